@@ -46,7 +46,9 @@ async def identify(request: Request, token: str | None) -> Caller:
         caller = await request.app.state.context.database.read(holder_of, token)
         if caller is None:
             remembered.pop(token, None)
-            raise NotSignedIn("This API token is unknown or has been revoked")
+            raise NotSignedIn(
+                "This API token is unknown or has been revoked, or its maker is switched off"
+            )
         if not token.startswith(SESSION_PREFIX):
             remembered[token] = (caller, time.monotonic() + REMEMBER_SECONDS)
     return caller

@@ -35,11 +35,13 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
     """`same`: the content is that of a known document, returned with fresh validators.
 
     `stored`: other content, now in the store. `failed`: nothing was had; see `problem`.
+    `held`: the bytes of one of the library's own files, which were not stored.
     """
 
-    result: Literal["same", "stored", "failed"]
+    result: Literal["same", "stored", "held", "failed"]
     document: Document | None = None
     problem: str | None = None
+    lost: tuple[str, ...] = ()  # known documents whose stored file is damaged, and was not mended
 
 
 def document_key(sha256: str) -> str:

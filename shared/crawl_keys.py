@@ -19,3 +19,9 @@ def warc_key(crawl_name: str, number: int) -> str:
 
 def wacz_key(crawl_name: str) -> str:
     return f"{crawl_folder(crawl_name)}/{crawl_name}.wacz"
+
+
+def crawl_named(key: str) -> str | None:
+    """The crawl that a key in `crawls/` belongs to."""
+    name, _, rest = key.removeprefix("crawls/").removeprefix("pieces/").partition("/")
+    return name if rest else None

@@ -9,17 +9,10 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlencode
 from msgspec import Struct
 from msgspec.structs import replace
 
+from accessio.shared.address_secrets import MASK, is_secret, masked, unmasked
 from accessio.shared.fetching import Fetcher, FetchError, Request, Response
 from accessio.shared.fetching.urls import host_of, resolve, shown
 
-MASK = "********"
-
-_KEY_NAME = re.compile(
-    r"(?i)([\w.-]*(api|access|auth|app|client|subscription|private|ws)[_.-]?(key|token|secret))"
-    r"|token|secret|password"
-)
-# Plain `key` is as often a sort key or a search word.
-_LOOKS_RANDOM = re.compile(r"(?=.*\d)[\w-]{16,}|DEMO_KEY")
 _LOG_IN = re.compile(r"(?i)(https?://)([^/?#]*)@")
 _PUBLIC_HEADERS = {"accept", "accept-language", "content-type", "origin", "referer", "user-agent"}
 
@@ -28,12 +21,14 @@ class Credentials(Struct, frozen=True):
     home: str  # an address on the site that they belong to
     headers: dict[str, str] = {}
     keys: dict[str, str] = {}  # query parameters
+    # What the masks in a record's address stand for, on whichever site that is.
+    masks: dict[str, str] = {}
 
     def __repr__(self) -> str:
         return "<Credentials>"
 
     def __bool__(self) -> bool:
-        return bool(self.headers or self.keys)
+        return bool(self.headers or self.keys or self.masks)
 
     def belong_to(self, url: str) -> bool:
         """The same host and port, and never from HTTPS down to HTTP."""
@@ -63,6 +58,7 @@ class Credentials(Struct, frozen=True):
             return value
         if value.startswith(("http://", "https://")):
             value = self.unsigned(value)
+        value = masked(value, self.masks.values()) if self.masks else value
         private = [v for name, v in self.headers.items() if name.lower() not in _PUBLIC_HEADERS]
         for secret in (*self.keys.values(), *private, *(v.rpartition(" ")[2] for v in private)):
             # A very short one would blot out ordinary words and numbers.
@@ -75,13 +71,14 @@ class Credentials(Struct, frozen=True):
         """As `fetcher.fetch`. No secret is left in the response's `url` or in an error."""
         if not self:
             return await fetcher.fetch(request)
-        request = replace(request, secret_headers=self.headers, secret_for=self.home)
+        url = unmasked(request.url, self.masks)
+        request = replace(request, url=url, secret_headers=self.headers, secret_for=self.home)
         try:
             response = await self._follow(fetcher, request)
         except FetchError as error:
             error.args = (self.scrubbed(str(error)),)
             raise
-        response.url = self.unsigned(response.url)
+        response.url = masked(self.unsigned(response.url), self.masks.values())
         return response
 
     async def _follow(self, fetcher: Fetcher, request: Request) -> Response:
@@ -116,11 +113,7 @@ def lift_secrets(url: str) -> Credentials:
         token = b64encode(f"{unquote(user)}:{unquote(password)}".encode()).decode()
         headers["Authorization"] = f"Basic {token}"
         url = log_in[1] + url[log_in.end() :]
-    keys = {
-        name: value
-        for name, value in _parameters(url).items()
-        if value and (_KEY_NAME.fullmatch(name) or (name == "key" and _LOOKS_RANDOM.match(value)))
-    }
+    keys = {name: value for name, value in _parameters(url).items() if is_secret(name, value)}
     return Credentials(with_parameters(url, dict.fromkeys(keys)), headers, keys)
 
 

@@ -43,7 +43,9 @@ def checked_zone(name: str) -> str:
 
 
 def cron_times(line: str, zone: str, after: float, count: int) -> list[datetime]:
-    return list(islice(CronSim(line, datetime.fromtimestamp(after, ZoneInfo(zone))), count))
+    times = CronSim(line, datetime.fromtimestamp(after, ZoneInfo(zone)))
+    # In the hour that autumn repeats, the next time on the clock's face may have been already.
+    return list(islice((moment for moment in times if moment.timestamp() > after), count))
 
 
 @cache

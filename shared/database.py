@@ -20,6 +20,7 @@ from accessio.shared.settings import Settings
 from accessio.shared.tables import short_hash
 
 T = TypeVar("T")
+Row = sa.Row[*tuple[Any, ...]]
 
 CONNECTIONS = 4
 SQLITE_BUSY_SECONDS = 60
@@ -39,6 +40,8 @@ class Database:
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         # Called, in the writing thread, with the kinds of message that a commit has sent.
         self.on_sent: list[Callable[[set[str]], object]] = []
+        # Called first in each transaction, which it may refuse.
+        self.before_writing: Callable[[Connection], None] = lambda tx: None
         self._readers = ThreadPoolExecutor(CONNECTIONS, "database-read")
         self._writers = ThreadPoolExecutor(1 if self.is_sqlite else CONNECTIONS, "database-write")
         try:
@@ -90,6 +93,7 @@ class Database:
             if self.is_sqlite:
                 # Take the write lock first: a reader that turns writer cannot wait for it.
                 tx.exec_driver_sql("BEGIN IMMEDIATE")
+            self.before_writing(tx)
             sent = tx.info["sent"] = set()
             yield tx
         if sent:
@@ -189,3 +193,11 @@ def _engine(settings: Settings) -> Engine:
         connection.execute("PRAGMA synchronous=FULL")
 
     return engine
+
+
+def freeze(connection: Connection) -> None:
+    """Make a fresh connection see one moment of the database, without holding up its writers."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN")
+    else:
+        connection.execution_options(isolation_level="REPEATABLE READ")

@@ -39,6 +39,17 @@ class FileStore(Store):
     async def put_file(self, key: str, path: Path) -> bool:
         return await self._placing.do((path, self._path(key)))
 
+    async def replace_file(self, key: str, path: Path) -> None:
+        def replace() -> None:
+            self._make_folder((target := self._path(key)).parent)
+            sync([path])
+            with self.spool() as link:
+                os.link(path, link)
+                link.replace(target)
+            sync([target.parent])
+
+        await _in_thread(replace)
+
     async def stream(
         self, key: str, start: int = 0, end: int | None = None
     ) -> AsyncIterator[bytes]:

@@ -15,7 +15,8 @@ from pydantic import (
     model_validator,
 )
 
-from accessio.shared.credentials import MASK, Credentials, lift_secrets
+from accessio.shared.address_secrets import MASK
+from accessio.shared.credentials import Credentials, lift_secrets
 from accessio.shared.errors import BadInput
 from accessio.shared.fetching.urls import resolve, shown
 from accessio.shared.selectors import compile_selector
@@ -175,7 +176,7 @@ def listing_of_sitemap(text: str, name: str) -> Listing:
 AnyListing = TypeVar("AnyListing", bound=Listing)
 
 
-def keep_secrets(edited: AnyListing, stored: Listing | None) -> AnyListing:
+def keep_headers_and_keys(edited: AnyListing, stored: Listing | None) -> AnyListing:
     """`edited`, with the stored value of each secret that was left masked.
 
     Not if the site changed: whoever may edit a source could then send its keys anywhere.

@@ -30,6 +30,10 @@ MOST_BATCH_BYTES = 16_000_000
 
 _m = messages.c
 _IDS = sa.ARRAY(sa.BigInteger)
+# Replicas' clocks always differ a little.
+SET_IN_THE_FUTURE = (_m.due_at > sa.bindparam("now", type_=sa.Double)) & (
+    _m.waiting_since > sa.bindparam("now", type_=sa.Double) + 1
+)
 _encode = msgspec.msgpack.Encoder().encode
 
 
@@ -39,6 +43,7 @@ class _NewRow(NamedTuple):
     run_id: str | None
     trace: str | None
     created_at: float
+    waiting_since: float
     due_at: float
     body: bytes
 
@@ -46,7 +51,8 @@ class _NewRow(NamedTuple):
 _INSERT = f"INSERT INTO {messages.name} ({', '.join(_NewRow._fields)})"
 _INSERT_COLUMNS = (
     f"{_INSERT} SELECT * FROM unnest("
-    "%b::text[], %b::text[], %b::text[], %b::text[], %b::float8[], %b::float8[], %b::bytea[])"
+    "%b::text[], %b::text[], %b::text[], %b::text[], "
+    "%b::float8[], %b::float8[], %b::float8[], %b::bytea[])"
 )
 
 
@@ -78,7 +84,7 @@ def _row(message: Message, delay: float = 0) -> _NewRow:
     now, run_id = time.time(), message.run_id
     trace = message.trace or run_id or logs.only_trace()
     kind, lane = type(message).__name__, storable(message.lane)
-    return _NewRow(kind, lane, run_id, trace, now, now + delay, _encode(message))
+    return _NewRow(kind, lane, run_id, trace, now, now, now + delay, _encode(message))
 
 
 def _insert_rows(tx: Connection, rows: list[_NewRow]) -> None:
@@ -88,7 +94,7 @@ def _insert_rows(tx: Connection, rows: list[_NewRow]) -> None:
     if tx.dialect.name == "sqlite":
         # Not executemany, which waits for the interpreter's lock again after every row.
         for chunk in in_chunks(rows, 500):
-            values = ", ".join(["(?, ?, ?, ?, ?, ?, ?)"] * len(chunk))
+            values = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * len(chunk))
             tx.exec_driver_sql(f"{_INSERT} VALUES {values}", tuple(chain.from_iterable(chunk)))
     else:
         tx.exec_driver_sql(_INSERT_COLUMNS, tuple(map(list, zip(*rows, strict=True))))
@@ -152,7 +158,7 @@ def claim(
     attempts = first.attempts + (len(ids) == 1)
     mark = messages.update().where(with_ids(tx.dialect, ids))
     mark = mark.values(
-        claim=token, due_at=now + lease, alone=True, attempts=attempts, published_at=None
+        claim=token, alone=True, attempts=attempts, published_at=None, **_due_in(lease)
     )
     rows = tx.execute(mark.returning(_m.id, _m.run_id, _m.trace, _m.body)).all()
     return Claim(token, first.lane, attempts, sorted(rows, key=lambda row: row.id))
@@ -185,7 +191,7 @@ def _each_kind(kinds: tuple[str, ...], condition: sa.ColumnElement[bool]) -> sa.
 
 def extend(tx: Connection, claims: Iterable[Claim], lease: float) -> None:
     for held in claims:
-        tx.execute(messages.update().where(_rows_of(tx, held)).values(due_at=time.time() + lease))
+        tx.execute(messages.update().where(_rows_of(tx, held)).values(_due_in(lease)))
 
 
 def finish(tx: Connection, held: Claim) -> None:
@@ -212,7 +218,7 @@ def retry_parked(tx: Connection, ids: Sequence[int] | None = None) -> int:
     revive = messages.update().where(_m.due_at.is_(None))
     if ids is not None:
         revive = revive.where(with_ids(tx.dialect, ids))
-    revive = revive.values(due_at=time.time(), attempts=0)
+    revive = revive.values(attempts=0, **_due_in(0))
     kinds = tx.scalars(revive.returning(_m.kind)).all()
     tx.info["sent"].update(kinds)
     return len(kinds)
@@ -234,13 +240,27 @@ def announce_drained(tx: Connection, run_ids: Iterable[str | None]) -> None:
     send(tx, (RunDrained(run_id=run_id) for run_id in candidates if run_id not in busy))
 
 
+def rewind(tx: Connection) -> None:
+    """Waits that began by a faster clock begin again now, with the same length."""
+    now = time.time()
+    ahead = messages.update().where(SET_IN_THE_FUTURE).returning(_m.kind)
+    earlier = {"due_at": now + (_m.due_at - _m.waiting_since), "waiting_since": now}
+    again = ahead.values(created_at=now, published_at=None, **earlier)
+    tx.info["sent"].update(tx.scalars(again, {"now": now}))
+
+
+def _due_in(seconds: float) -> dict[str, float]:
+    now = time.time()
+    return {"due_at": now + seconds, "waiting_since": now}
+
+
 def _rows_of(tx: Connection, held: Claim) -> sa.ColumnElement[bool]:
     return with_ids(tx.dialect, held.ids) & (_m.claim == held.token)
 
 
 def _release(tx: Connection, held: Claim, seconds: float, **values: object) -> None:
     release = messages.update().where(_rows_of(tx, held))
-    tx.execute(release.values(claim=None, due_at=time.time() + seconds, **values))
+    tx.execute(release.values(claim=None, **_due_in(seconds), **values))
 
 
 def _park(tx: Connection, which: sa.ColumnElement[bool], error: str) -> None:

@@ -53,6 +53,9 @@ class S3Store(Store):
     async def put_file(self, key: str, path: Path) -> bool:
         return await self._upload(key, path, path.stat().st_size)
 
+    async def replace_file(self, key: str, path: Path) -> None:
+        await self._upload(key, path, path.stat().st_size, replace=True)
+
     async def stream(
         self, key: str, start: int = 0, end: int | None = None
     ) -> AsyncIterator[bytes]:
@@ -91,10 +94,12 @@ class S3Store(Store):
                 for entry in page:
                     yield entry["path"]
 
-    async def _upload(self, key: str, content: bytes | Path, size: int) -> bool:
+    async def _upload(
+        self, key: str, content: bytes | Path, size: int, replace: bool = False
+    ) -> bool:
         in_parts = size > PART_BYTES
         # The client cannot make an upload in parts conditional.
-        if in_parts and await self.size(key) is not None:
+        if in_parts and not replace and await self.size(key) is not None:
             return False
         media_type = _MEDIA_TYPES.get(PurePosixPath(key).suffix, "application/octet-stream")
         async with self._uploads:
@@ -103,7 +108,7 @@ class S3Store(Store):
                     _checked(key),
                     content,
                     attributes={"Content-Type": media_type},
-                    mode="overwrite" if in_parts else "create",
+                    mode="overwrite" if in_parts or replace else "create",
                     use_multipart=in_parts,
                     chunk_size=max(PART_BYTES, size // MOST_PARTS + 1),
                     max_concurrency=PARTS_AT_A_TIME,

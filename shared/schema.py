@@ -1,5 +1,6 @@
 """Creates and upgrades the database's schema."""
 
+import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,13 +9,14 @@ from sqlalchemy import Connection
 
 from accessio.shared.errors import BadInput
 from accessio.shared.tables import whole_schema
+from accessio.shared.tables.installation import installation
 
 if TYPE_CHECKING:
     from alembic.config import Config
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 # The newest migration. Named here so that a start with nothing to do need not import Alembic.
-HEAD = "0003"
+HEAD = "0004"
 
 _stamp = sa.Table(
     "alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True)
@@ -30,6 +32,7 @@ def upgrade(tx: Connection) -> None:
     revision = _revision(tx)
     if revision is None:
         whole_schema().create_all(tx, checkfirst=False)
+        tx.execute(installation.insert().values(id=secrets.token_hex(16)))
         _stamp.create(tx)
         tx.execute(_stamp.insert().values(version_num=HEAD))
     elif revision > HEAD:

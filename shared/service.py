@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 from sqlalchemy import Connection
 
 from accessio.shared.database import Database
+from accessio.shared.installation.position import Installation
 from accessio.shared.messages import Message
 from accessio.shared.outbox import Poster
 from accessio.shared.settings import Settings
@@ -34,6 +35,7 @@ class Context:
         self._open = AsyncExitStack()
         self.database = Database(settings)
         self._open.callback(self.database.close)
+        self.installation = Installation(self.database, lambda: self.store)
         self.poster = Poster(self.database)
 
     @cached_property

@@ -6,15 +6,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from msgspec.structs import replace
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from accessio.shared import rechecks
+from accessio.shared.address_secrets import MASK, masked, secrets_in, sites_in, unmasked
+from accessio.shared.credentials import Credentials
 from accessio.shared.cron import checked_cron, checked_zone
 from accessio.shared.drafts import Capture
 from accessio.shared.errors import BadInput
 from accessio.shared.harvest_options import HarvestOptions
 from accessio.shared.history_text import read_history
-from accessio.shared.listing import WITH_SECRETS, Listing
+from accessio.shared.listing import WITH_SECRETS, Listing, keep_headers_and_keys
 from accessio.shared.selectors import compile_selector
 from accessio.shared.source_yaml import read_yaml, write_yaml
 from accessio.shared.suggestions import suggestion
@@ -83,6 +86,38 @@ class Source(Listing):
         if self.cloud_sitemap:
             return {self.cloud_sitemap}
         return {self.id, str((self.sitemap or {}).get("_id") or self.id)}
+
+    @property
+    def address_secrets(self) -> dict[str, list[tuple[str, str]]]:
+        """By key, the passwords and keys in its addresses. A listing's are in `keys` instead."""
+        document = source_document(self, secrets=True)
+        return {key: found for key, value in document.items() if (found := secrets_in(value))}
+
+    @property
+    def masks(self) -> dict[str, str]:
+        """What each mask in a record's address stands for."""
+        by_rank = sorted(self.address_secrets.items(), key=lambda entry: entry[0] == "document")
+        return {name: value for _, found in by_rank for name, value in found}
+
+    @property
+    def secret_values(self) -> set[str]:
+        return {value for found in self.address_secrets.values() for _, value in found} - {MASK}
+
+    @property
+    def document_credentials(self) -> Credentials:
+        return replace(self.credentials, masks=self.masks)
+
+    def with_masks(self) -> "Source":
+        """For filling the template: what it makes is shown to staff and the public."""
+        return parse_source(source_document(self)) if self.address_secrets else self
+
+    def faults(self) -> list[str]:
+        return super().faults() + [
+            f"{key}: '{name}' is masked; type its value again"
+            for key, found in self.address_secrets.items()
+            for name, value in found
+            if value == MASK
+        ]
 
     def recheck_interval(self, age_seconds: float) -> float | None:
         """Seconds until a document held for so long is looked at again; None for never."""
@@ -193,7 +228,33 @@ def source_document(source: Source, *, secrets: bool = False) -> dict[str, Any]:
     context = WITH_SECRETS if secrets else None
     document = source.model_dump(mode="json", by_alias=True, exclude_defaults=True, context=context)
     listing = {key: document.pop(key) for key in Listing.model_fields if key in document}
-    return document | {key: value for key, value in listing.items() if value != {}}
+    document |= {key: value for key, value in listing.items() if value != {}}
+    return document if secrets else masked(document)
+
+
+def keep_secrets(edited: Source, stored: Source | None) -> Source:
+    """`edited`, with the stored value of each secret that was left masked.
+
+    Not if it names another site: whoever may edit a source could then send its keys anywhere.
+    """
+    edited = keep_headers_and_keys(edited, stored)
+    document = source_document(edited, secrets=True)
+    before = source_document(stored, secrets=True) if stored else {}
+    for key, found in edited.address_secrets.items():
+        known = dict(secrets_in(before.get(key)))
+        for name in (name for name, value in found if value == MASK):
+            if name not in known:
+                raise BadInput(f"{key}: '{name}' is masked and no value is stored. Type it again.")
+            if not _sites(document, key) <= _sites(before, key):
+                raise BadInput(f"{key}: the site has changed, so type the value of '{name}' again.")
+        is_as_shown = document[key] == masked(before.get(key))
+        document[key] = before[key] if is_as_shown else unmasked(document[key], known)
+    return parse_source(document) if edited.address_secrets else edited
+
+
+def _sites(document: dict[str, Any], key: str) -> set[str]:
+    """Those that a secret under this key may go to: a template's links come from the listing."""
+    return sites_in([document.get(name) for name in (key, "sitemap", "feed", "api")])
 
 
 def dump_source(source: Source) -> str:

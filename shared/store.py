@@ -1,4 +1,4 @@
-"""Where files are kept. A write is durable when it returns, and never replaces an object."""
+"""Where files are kept. A write is durable when it returns, and replaces no object unasked."""
 
 import hashlib
 import time
@@ -38,6 +38,10 @@ class Store(ABC):
     @abstractmethod
     async def put_file(self, key: str, path: Path) -> bool:
         """As `put`, for a file from `spool`. The caller must not change the file afterwards."""
+
+    @abstractmethod
+    async def replace_file(self, key: str, path: Path) -> None:
+        """In one step. Only for an object that is damaged, or must not stay as it is."""
 
     @abstractmethod
     def stream(self, key: str, start: int = 0, end: int | None = None) -> AsyncIterator[bytes]:

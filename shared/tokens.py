@@ -22,18 +22,26 @@ Role = Literal["viewer", "reviewer", "administrator"]
 ROLE_SCOPES: dict[Role, Scope] = {"viewer": "read", "reviewer": "review", "administrator": "admin"}
 SESSION_PREFIX = "ses_"
 
+# Only an administrator may make a token, so it works only while its maker is one.
+_IS_SUSPENDED = sa.exists().where(
+    users.c.id == tokens.c.user_id, users.c.disabled | (users.c.role != "administrator")
+)
+
 
 @dataclass(frozen=True)
 class Caller:
     name: str  # as it appears in a record's history
     scopes: Collection[str]
     user_id: int | None = None  # None for an API token
+    maker_id: int | None = None  # of an API token, the account that it depends on
 
     def may(self, scope: Scope) -> bool:
         return any(scope == own or scope in _IMPLIED.get(own, ()) for own in self.scopes)
 
 
-def create_token(tx: Connection, name: str, scopes: Collection[str]) -> dict[str, Any]:
+def create_token(
+    tx: Connection, name: str, scopes: Collection[str], maker: Caller
+) -> dict[str, Any]:
     """The answer is the only place where the token itself ever appears."""
     if not 0 < len(name.strip()) <= 100 or not name.isprintable():
         raise BadInput("A token needs a name of 1 to 100 printable characters")
@@ -41,12 +49,16 @@ def create_token(tx: Connection, name: str, scopes: Collection[str]) -> dict[str
         raise BadInput(f"A token's scopes are one or more of: {', '.join(SCOPES)}")
     token = f"acc_{secrets.token_urlsafe(32)}"
     shown = {"name": name.strip(), "scopes": sorted(set(scopes)), "created_at": time.time()}
-    insert = tokens.insert().values(sha256=digest(token), **shown)
-    return {"id": tx.scalar(insert.returning(tokens.c.id)), "token": token, **shown}
+    shown["made_by"] = maker.name
+    user_id = maker.user_id or maker.maker_id
+    insert = tokens.insert().values(sha256=digest(token), user_id=user_id, **shown)
+    token_id = tx.scalar(insert.returning(tokens.c.id))
+    return {"id": token_id, "token": token, "suspended": False, **shown}
 
 
 def list_tokens(connection: Connection) -> list[dict[str, Any]]:
-    shown = sa.select(*tokens.c["id", "name", "scopes", "created_at"]).order_by(tokens.c.id)
+    columns = tokens.c["id", "name", "scopes", "created_at", "made_by"]
+    shown = sa.select(*columns, _IS_SUSPENDED.label("suspended")).order_by(tokens.c.id)
     return [row._asdict() for row in connection.execute(shown)]
 
 
@@ -62,8 +74,20 @@ def holder_of(connection: Connection, token: str) -> Caller | None:
         signed_in = users.select().join(sessions, sessions.c.user_id == users.c.id).where(live)
         user = connection.execute(signed_in).first()
         return Caller(user.username, [ROLE_SCOPES[user.role]], user.id) if user else None
-    row = connection.execute(tokens.select().where(tokens.c.sha256 == digest(token))).first()
-    return Caller(row.name, row.scopes) if row else None
+    valid = tokens.select().where(tokens.c.sha256 == digest(token), ~_IS_SUSPENDED)
+    row = connection.execute(valid).first()
+    return Caller(row.name, row.scopes, maker_id=row.user_id) if row else None
+
+
+def switching_off_note(connection: Connection, user_id: int) -> str:
+    """What switching an account off has done to API tokens, and what it could not."""
+    names = sa.select(tokens.c.name).order_by(tokens.c.id)
+    own = ", ".join(connection.scalars(names.filter_by(user_id=user_id)))
+    unknown = ", ".join(connection.scalars(names.filter_by(made_by=None)))
+    notes = [f"Its API tokens no longer work: {own}."] if own else []
+    if unknown:
+        notes.append(f"Who made these tokens is not known, so they still work: {unknown}.")
+    return " ".join(notes)
 
 
 def digest(token: str) -> str:

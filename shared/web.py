@@ -12,14 +12,17 @@ from fastapi import Depends, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, BeforeValidator
 
+from accessio.shared.captures import document_key
 from accessio.shared.errors import BadInput, NotFound, TooLarge
 from accessio.shared.service import Context
 from accessio.shared.store import Store
+from accessio.shared.stored_documents import DamagedFile, known_damaged, sound_stream
 
 T = TypeVar("T")
 
 API = "/api/v1"
 LARGEST_ID = 2**63 - 1
+CHECKED_BEFOREHAND_BYTES = 16 << 20
 
 
 async def _context(request: Request) -> Context:
@@ -65,6 +68,25 @@ async def _limited(request: Request, limit: int) -> AsyncIterator[bytes]:
             yield chunk
     if max(size, declared) > limit:
         raise TooLarge(f"The request is larger than the limit of {limit:,} bytes")
+
+
+async def stored_document(
+    request: Request, context: Context, sha256: str, filename: str, headers: Mapping[str, str]
+) -> Response:
+    """As `stored_file`, but never damaged bytes as if they were the document."""
+    key, store = document_key(sha256), context.store
+    if await known_damaged(context, [sha256]):
+        raise DamagedFile(sha256)
+    answer = await stored_file(
+        request, store, key, "application/pdf", filename=filename, headers=headers
+    )
+    if isinstance(answer, StreamingResponse) and answer.status_code == 200:
+        answer.body_iterator = sound_stream(context, sha256)
+        # A larger file's answer is broken off instead, and refused from then on.
+        if int(answer.headers["Content-Length"]) <= CHECKED_BEFOREHAND_BYTES:
+            content = b"".join([piece async for piece in sound_stream(context, sha256)])
+            return Response(content, headers=answer.headers)
+    return answer
 
 
 async def stored_file(

@@ -61,7 +61,8 @@ class Worker:
         event_loop = asyncio.get_running_loop()
         self._on_sent = lambda kinds: event_loop.call_soon_threadsafe(self._sent, kinds)
         self._context.database.on_sent.append(self._on_sent)
-        chores = [Chore(self._lease / 4, self._extend_leases), *self._chores]
+        upkeep = (self._extend_leases, self._rewind_waits)
+        chores = [*(Chore(self._lease / 4, task) for task in upkeep), *self._chores]
         loops = [*map(self._repeat, chores), *self._feeds()]
         self._loops = [asyncio.create_task(loop) for loop in loops]
         return self
@@ -156,6 +157,8 @@ class Worker:
     async def _attempt(self, handler: Handler[Any], held: Claim) -> str:
         try:
             batch = [msgspec.msgpack.decode(row.body, type=handler.message) for row in held.rows]
+            for message, row in zip(batch, held.rows, strict=True):
+                message.taken_from_queue(row.id)
             commit = await handler.handle(self._context, batch)
             await self._context.database.write(_commit, held, commit, handler.message.ends_run)
         except ClaimLost:
@@ -194,6 +197,11 @@ class Worker:
     async def _extend_leases(self, context: Context) -> None:
         if claims := [held for _, held in self._running.values()]:
             await context.database.write(outbox.extend, claims, self._lease)
+
+    async def _rewind_waits(self, context: Context) -> None:
+        kinds = list(self._woken)
+        if await context.database.read(outbox.kinds_with, kinds, outbox.SET_IN_THE_FUTURE):
+            await context.database.write(outbox.rewind)
 
     async def _repeat(self, chore: Chore) -> None:
         while True:

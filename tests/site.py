@@ -30,11 +30,11 @@ class Site:
     A path is looked up with its query, then without.
     """
 
-    def __init__(self, host="127.0.0.1", etags=False):
+    def __init__(self, host="127.0.0.1", etags=False, port=0):
         self.pages = {}
         self.requests = []
         self.etags = etags
-        self._server = _Server((host, 0), _Handler)
+        self._server = _Server((host, port), _Handler)
         self._server.site = self
         self.origin = f"http://{host}:{self._server.server_port}"
 

@@ -8,7 +8,7 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.crawler import frontier, ledger
+from accessio.services.crawler import frontier, ledger, manifests
 from accessio.services.crawler.plans import Plan
 from accessio.services.crawler.seed_lists import read_seed_list
 from accessio.services.crawler.visits import decode_visit, is_pdf
@@ -75,6 +75,13 @@ def fire_schedules(tx: Connection, now: float) -> None:
         tx.execute(crawl_plans.update().where(_p.id == plan_id).values(next_at=following))
 
 
+def rewind(tx: Connection, now: float) -> None:
+    """After the clock has gone back, no seed list waits beyond its schedule's next time."""
+    for plan in tx.execute(sa.select(_p.id, _p.cron, _p.timezone).where(_p.next_at > now)).all():
+        due = next_due(plan.cron, plan.timezone, now)
+        tx.execute(crawl_plans.update().where(_p.id == plan.id).values(next_at=due))
+
+
 def steer(tx: Connection, crawl_id: int, action: str) -> None:
     """Pause, resume or stop. Workers notice at their next commit."""
     state = ledger.locked_state(tx, crawl_id)
@@ -109,6 +116,7 @@ def notice_lost_work(tx: Connection) -> None:
 def close(tx: Connection, crawl_id: int, summary: dict[str, Any]) -> None:
     state = ledger.locked_state(tx, crawl_id)
     ledger.update(tx, crawl_id, status="finished", ended_at=time.time(), summary=summary)
+    manifests.crawl_finished(tx, crawl_id)
     after = tx.scalar(sa.select(_p.after).where(_p.id == state.plan_id)) or {}
     for kind in after.get("deliveries", ()):
         order_delivery(tx, crawl_id, kind)

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Query
 from sqlalchemy import Connection
 
-from accessio.services.crawler import control, ledger
+from accessio.services.crawler import control, ledger, manifests
 from accessio.services.crawler.plans import LARGEST_SEED_LIST, Limits, Plan
 from accessio.services.crawler.scope import Scope
 from accessio.services.crawler.seed_lists import SeedList, checked_seed_list, read_seed_list
@@ -77,6 +77,7 @@ async def save_plan(
             raise Conflict(f"There is a seed list named {plan_id} already. Choose another name.")
         insert = insert_or(tx, crawl_plans).values(id=plan_id, **values)
         tx.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
+        manifests.plan_changed(tx, plan_id)
         return _view(tx, plan_id, seed_list)
 
     return await context.database.write(save)
@@ -101,10 +102,13 @@ async def show_plan(context: Ctx, caller: Reader, plan_id: PlanId) -> Any:
 @router.delete("/{plan_id}", status_code=204)
 async def delete_plan(context: Ctx, caller: Admin, plan_id: PlanId) -> None:
     """Its crawls and their files are kept."""
-    await context.database.read(control.saved_plan, plan_id)
-    await context.database.write(
-        lambda tx: tx.execute(crawl_plans.delete().where(_p.id == plan_id))
-    )
+
+    def delete(tx: Connection) -> None:
+        control.saved_plan(tx, plan_id)
+        tx.execute(crawl_plans.delete().where(_p.id == plan_id))
+        manifests.plan_changed(tx, plan_id)
+
+    await context.database.write(delete)
 
 
 @router.get("/{plan_id}/scope", response_model=Verdict)

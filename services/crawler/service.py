@@ -18,6 +18,7 @@ from accessio.services.crawler.checkpoints import Holding
 from accessio.services.crawler.control import CrawlSettings
 from accessio.services.crawler.delivery.holdings import Holdings, in_store
 from accessio.services.crawler.ledger import Crawl
+from accessio.services.crawler.manifests import MANIFESTS
 from accessio.services.crawler.session import Session
 from accessio.services.crawler.shelves import StoreShelf
 from accessio.shared import outbox
@@ -31,8 +32,10 @@ from accessio.shared.tables.crawls import crawl_pieces, crawl_shares, crawls
 LONGEST_SLEEP = 10
 
 
-async def crawl_share(context: Context, batch: list[CrawlShare]) -> Commit:
+async def crawl_share(context: Context, batch: list[CrawlShare]) -> Commit | None:
     (message,) = batch
+    if await _has_finished(context, message.crawl_id):
+        return None
     crawl_id, holding = message.crawl_id, Holding(message.share, secrets.token_hex(8))
     share = (crawl_shares.c.crawl_id == crawl_id) & (crawl_shares.c.share == holding.share)
 
@@ -57,8 +60,10 @@ async def crawl_share(context: Context, batch: list[CrawlShare]) -> Commit:
     return hand_back
 
 
-async def finish_crawl(context: Context, batch: list[FinishCrawl]) -> Commit:
+async def finish_crawl(context: Context, batch: list[FinishCrawl]) -> Commit | None:
     (message,) = batch
+    if await _has_finished(context, message.crawl_id):
+        return None
     database = context.database
     crawl = await database.read(ledger.load, message.crawl_id)
     again = FinishCrawl(crawl_id=crawl.id, settled=True)
@@ -91,6 +96,11 @@ async def finish_crawl(context: Context, batch: list[FinishCrawl]) -> Commit:
         await context.store.delete(key)
     summary = await _store_outputs(context, crawl)
     return lambda tx: control.close(tx, crawl.id, summary)
+
+
+async def _has_finished(context: Context, crawl_id: int) -> bool:
+    """A database that was brought up to the store may still have work queued for such a crawl."""
+    return bool((await context.database.read(ledger.state, crawl_id)).status == "finished")
 
 
 async def _store_outputs(context: Context, crawl: Crawl) -> dict[str, Any]:
@@ -166,5 +176,6 @@ HANDLERS = [
     Handler(CrawlShare, crawl_share, concurrency=2 * ledger.SHARES),
     Handler(FinishCrawl, finish_crawl),
     Handler(DeliverCrawl, deliver_crawl, concurrency=2),
+    MANIFESTS.handler,
 ]
 CHORES = [Chore(5, start_scheduled), Chore(60, look_for_lost_work)]

@@ -48,6 +48,10 @@ class User(BaseModel):
     created_at: Time
 
 
+class ChangedUser(User):
+    note: str = Field(description="What the change did to API tokens.")
+
+
 class NewUser(BaseModel):
     username: Typed
     role: Role = "reviewer"
@@ -84,6 +88,8 @@ class NewToken(BaseModel):
 class Token(NewToken):
     id: int
     created_at: Time
+    made_by: str | None
+    suspended: bool = Field(description="Its maker is switched off, or no administrator any more.")
 
 
 class TokenWithSecret(Token):
@@ -161,7 +167,7 @@ async def add_user(context: Ctx, caller: Admin, new: NewUser) -> Any:
     return await make_link(context, caller, user["id"])
 
 
-@router.patch("/users/{user_id}", response_model=User)
+@router.patch("/users/{user_id}", response_model=ChangedUser)
 async def change_user(context: Ctx, _: Admin, user_id: Id, change: UserChange) -> Any:
     return await context.database.write(users.change_user, user_id, change.role, change.disabled)
 
@@ -179,8 +185,8 @@ async def list_tokens(context: Ctx, _: Admin) -> Any:
 
 
 @router.post("/tokens", status_code=201, response_model=TokenWithSecret)
-async def create_token(context: Ctx, _: Admin, new: NewToken) -> Any:
-    return await context.database.write(tokens.create_token, new.name, new.scopes)
+async def create_token(context: Ctx, caller: Admin, new: NewToken) -> Any:
+    return await context.database.write(tokens.create_token, new.name, new.scopes, caller)
 
 
 @router.delete("/tokens/{token_id}", status_code=204)

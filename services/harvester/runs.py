@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.harvester import run_order
 from accessio.shared import outbox
 from accessio.shared.database import insert_or, storable
 from accessio.shared.drafts import Row, RowProblem
@@ -41,7 +42,10 @@ def start_run(
     whole: bool = False,
 ) -> str | None:
     """Returns the run's id, or None while another run of the source is under way."""
-    source, run_id = load_saved(tx, source_id).source, new_run_id()
+    source = load_saved(tx, source_id).source
+    run = _next_runs(tx, [source_id], trigger)[source_id]
+    run["recheck_all"] = recheck
+    run_id: str = run["id"]
     first: Message
     if trigger == "recheck" or (recheck and not source.has_listing and not source.harvest):
         first = RunDrained(run_id=run_id)
@@ -52,19 +56,27 @@ def start_run(
     else:
         walked = tx.scalar(sa.select(sources.c.walked_whole_at).where(sources.c.id == source_id))
         first = _first_visit(run_id, source, None if whole or recheck else walked)
-    run = _new_run(run_id, source_id, trigger) | {"recheck_all": recheck}
     return run_id if _open_runs(tx, [run], [first]) else None
 
 
 def start_scheduled_runs(tx: Connection, due: Sequence[tuple[Source, sa.Row[Any]]]) -> None:
     """Each source comes with its row. Schedules favour round times, so many fall due together."""
     opening, firsts = [], []
+    new = _next_runs(tx, [source.id for source, _ in due], "schedule")
     for source, state in due:
-        run_id = new_run_id()
-        opening.append(_new_run(run_id, source.id, "schedule") | {"due_at": state.next_due_at})
-        firsts.append(_first_visit(run_id, source, state.walked_whole_at))
+        opening.append(new[source.id] | {"due_at": state.next_due_at})
+        firsts.append(_first_visit(new[source.id]["id"], source, state.walked_whole_at))
     if opening:
         _open_runs(tx, opening, firsts)
+
+
+def _next_runs(
+    tx: Connection, source_ids: Sequence[str], trigger: str
+) -> dict[str, dict[str, Any]]:
+    return {
+        source_id: _new_run(new_run_id(sequence), source_id, trigger, sequence)
+        for source_id, sequence in run_order.next_sequences(tx, source_ids).items()
+    }
 
 
 def _first_visit(run_id: str, source: Source, walked_whole_at: float | None) -> Message:
@@ -89,9 +101,10 @@ def run_under_way(connection: Connection, source_id: str) -> str | None:
 
 def open_pushed_runs(tx: Connection, batch: Sequence[RowsReceived]) -> None:
     opened, outgoing = [], list[Message]()
-    for pushed in batch:
+    for pushed, place in zip(batch, run_order.places_of_pushed(tx, batch), strict=True):
         error = pushed.error or (None if any(map(has_values, pushed.rows)) else NO_ROWS)
-        run = _new_run(pushed.run_id, pushed.source_id, pushed.trigger)
+        run = _new_run(pushed.run_id, pushed.source_id, pushed.trigger, place.sequence)
+        run["arrival"] = place.arrival
         run |= {"rows": len(pushed.rows), "complete": pushed.complete and not error}
         opened.append(run | {"error": storable(error) if error else None})
         problems = pushed.problems or ([RowProblem(0, error)] if error else [])
@@ -130,13 +143,14 @@ def close_runs(tx: Connection, batch: Sequence[RunSettled]) -> None:
     tx.execute(_finish.values(occupies=None), closed)
 
 
-def _new_run(run_id: str, source_id: str, trigger: str) -> dict[str, Any]:
+def _new_run(run_id: str, source_id: str, trigger: str, sequence: float) -> dict[str, Any]:
     return {
         "id": run_id,
         "source_id": source_id,
         "trigger": trigger,
         "status": "running",
-        "started_at": run_began(run_id),
+        "started_at": min(run_began(run_id), time.time()),
+        "sequence": sequence,
         "recheck_all": False,
         "pages": 0,
         "rows": 0,

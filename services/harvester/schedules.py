@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from accessio.services.harvester.runs import start_run, start_scheduled_runs
 from accessio.shared.cron import cron_times
 from accessio.shared.database import in_chunks
-from accessio.shared.saved_sources import is_runnable, runnable_sources
+from accessio.shared.saved_sources import all_saved, is_runnable, runnable_sources
 from accessio.shared.source import Source
 from accessio.shared.tables.records import records
 from accessio.shared.tables.sources import runs, sources
@@ -56,3 +56,11 @@ def fire_rechecks(tx: Connection, now: float) -> None:
     query = RECHECKS_DUE.with_for_update(skip_locked=True, of=sources)
     for due in tx.execute(query, {"now": now}).all():
         start_run(tx, due.id, "recheck")
+
+
+def rewind(tx: Connection, now: float) -> None:
+    """After the clock has gone back, no source waits beyond its schedule's next time."""
+    for source, _ in all_saved(tx):
+        if due := next_due(source, now):
+            later = sources.update().where(sources.c.id == source.id, sources.c.next_due_at > due)
+            tx.execute(later.values(next_due_at=due))

@@ -13,7 +13,8 @@ from accessio.shared.tables.sources import runs, source_versions, sources
 def source_views(connection: Connection, only: str | None = None) -> list[dict[str, Any]]:
     shown = shown_sources(connection, only)
     own = runs.alias()
-    latest = sa.select(sa.func.max(own.c.id)).where(own.c.source_id == sources.c.id)
+    latest = sa.select(own.c.id).where(own.c.source_id == sources.c.id)
+    latest = latest.order_by(own.c.sequence.desc()).limit(1)
     query = sa.select(sources, runs.c.id.label("run_id"), runs.c.status, runs.c.started_at)
     query = query.outerjoin_from(sources, runs, runs.c.id == latest.scalar_subquery())
     if only is not None:

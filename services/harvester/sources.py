@@ -6,11 +6,12 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.harvester.schedules import next_due
+from accessio.shared import outbox
 from accessio.shared.database import lock, storable
 from accessio.shared.errors import Conflict, NotFound
-from accessio.shared.listing import keep_secrets
+from accessio.shared.messages.pipeline import WriteSourceManifests
 from accessio.shared.saved_sources import Saved, load_saved
-from accessio.shared.source import Source, parse_source, source_document
+from accessio.shared.source import Source, keep_secrets, parse_source, source_document
 from accessio.shared.tables.sources import source_versions, sources
 
 
@@ -43,6 +44,7 @@ def save_source(tx: Connection, source: Source, actor: str, expected: int | None
         tx.execute(sources.update().where(sources.c.id == source.id).values(state))
     else:
         tx.execute(sources.insert().values(id=source.id, paused=False, created_at=now, **state))
+    outbox.send(tx, [WriteSourceManifests()])
     return version
 
 
@@ -51,6 +53,7 @@ def set_paused(tx: Connection, source_id: str, paused: bool) -> None:
     tx.execute(
         sources.update().where(sources.c.id == source_id).values(paused=paused, next_due_at=due)
     )
+    outbox.send(tx, [WriteSourceManifests()])
 
 
 def source_at(connection: Connection, source_id: str, version: int) -> Source:

@@ -12,12 +12,13 @@ from accessio.services.ingest import catalogue, differences, packing, review, sh
 from accessio.services.ingest.searching import Search, Status
 from accessio.shared import mods
 from accessio.shared.access import Reader, Reviewer
-from accessio.shared.captures import Document, document_key
+from accessio.shared.captures import Document
 from accessio.shared.children import ChildFailed
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.mods import indented
+from accessio.shared.stored_documents import DamagedFile, keep_document, sound_file
 from accessio.shared.tables.records import records
-from accessio.shared.web import API, Ctx, Id, Limit, Page, save_body, stored_file
+from accessio.shared.web import API, Ctx, Id, Limit, Page, save_body, stored_document
 
 LARGEST_UPLOAD = 2 * 1024**3
 DECISIONS = {"approve": review.approve, "reject": review.reject, "undo": review.undo}
@@ -113,10 +114,8 @@ async def read_file(
     held = await context.database.read(catalogue.version_of, record_id, version)
     if held.sha256 is None:
         raise NotFound(f"Record {record_id} has no file")
-    key, headers = document_key(held.sha256), {"ETag": f'"{held.sha256}"'}
-    return await stored_file(
-        request, context.store, key, "application/pdf", filename=held.filename, headers=headers
-    )
+    headers = {"ETag": f'"{held.sha256}"'}
+    return await stored_document(request, context, held.sha256, held.filename, headers)
 
 
 @router.put("/{record_id}/file", response_model=shapes.Record)
@@ -134,7 +133,7 @@ async def upload_file(
         except (BadInput, ChildFailed) as fault:
             raise BadInput(f"The uploaded file {fault}") from None
         document = Document(sha256=sha256, size=path.stat().st_size, pages=pages)
-        await context.store.put_file(document.key, path)
+        await keep_document(context, sha256, path)
     act = partial(review.upload, actor=caller.name, document=document)
     await context.database.write(review.act_on_one, record_id, revision, act)
     return await show_record(context, caller, record_id)
@@ -163,15 +162,16 @@ async def read_changes(
     before = await context.database.read(catalogue.version_of, record_id, against)
     passages, note = [], None
     if before.sha256 and after.sha256 and before.sha256 != after.sha256:
-        local = context.store.local
-        async with (
-            local(document_key(before.sha256)) as old,
-            local(document_key(after.sha256)) as new,
-        ):
-            try:
+        try:
+            async with (
+                sound_file(context, before.sha256) as old,
+                sound_file(context, after.sha256) as new,
+            ):
                 passages = await context.children.call(differences.text_changes, old, new)
-            except (BadInput, ChildFailed) as fault:
-                note = f"Comparing the two files {fault}"
+        except (DamagedFile, NotFound) as fault:
+            note = f"{fault}."
+        except (BadInput, ChildFailed) as fault:
+            note = f"Comparing the two files {fault}"
     if len(passages) > differences.MOST_PASSAGES:
         note = f"Only the first {differences.MOST_PASSAGES} changes are shown."
     return {

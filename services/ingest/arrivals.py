@@ -13,7 +13,7 @@ from accessio.services.ingest.model import Record, Version, address_hash, title_
 from accessio.services.ingest.rechecks import schedule_recheck
 from accessio.shared.database import in_chunks
 from accessio.shared.drafts import Flag
-from accessio.shared.messages.pipeline import DocumentCaptured, run_began
+from accessio.shared.messages.pipeline import DocumentCaptured
 from accessio.shared.tables import short_hash
 from accessio.shared.tables.records import records
 
@@ -36,7 +36,7 @@ class Arrivals:
         self._same_title = self._one_each(_r.title_hash, titles, ledger.ours)
         self._unlisted: dict[str | None, list[Record]] = defaultdict(list)
         if batch and (self._same_content or self._same_title):
-            began = max(run_began(seen.run_id) for seen in batch)
+            began = max(ledger.sequence(seen.run_id) for seen in batch)
             failed = {title_hash(s.draft) for s in batch if s.outcome.result == "failed"}
             may_move = (_r.listed_at < began, _r.key_hash.is_not(None))
             for record in ledger.find_by(_r.content_hash, self._same_content, *may_move):
@@ -52,7 +52,7 @@ class Arrivals:
         candidates = [
             record
             for record in self._unlisted.get(document.sha256 if document else title_hash(draft), ())
-            if record.origin and record.listed_at < run_began(seen.run_id)
+            if record.origin and record.listed_at < self._ledger.sequence(seen.run_id)
         ]
 
         # The same bytes under another title and another date are another publication.
@@ -63,7 +63,7 @@ class Arrivals:
 
     def add(self, seen: DocumentCaptured, *flags: Flag) -> None:
         ledger, draft, document = self._ledger, seen.draft, seen.outcome.document
-        began = run_began(seen.run_id)
+        began = ledger.sequence(seen.run_id)
         record = Record(
             source_id=ledger.source_id,
             key=draft.key,
@@ -71,7 +71,7 @@ class Arrivals:
             s3_path=draft.s3_path,
             filename=draft.filename,
             listed_at=began,
-            checked_at=max(seen.fetched_at, began),
+            checked_at=began,
             source_version=ledger.source_version,
             created_at=ledger.now,
             updated_at=ledger.now,

@@ -17,6 +17,7 @@ from accessio.shared import outbox
 from accessio.shared.captures import document_key
 from accessio.shared.database import insert_or
 from accessio.shared.errors import AccessioError, Conflict
+from accessio.shared.installation.position import read_state
 from accessio.shared.messages.pipeline import DeliverRecord
 from accessio.shared.mods import indented
 from accessio.shared.service import Commit, Context, Handler
@@ -41,11 +42,20 @@ class Copy(NamedTuple):
 _other_store = cache(store_at)
 
 
-def destination(context: Context) -> Store | None:
+def mods_copy(record_id: int, mods: str) -> Copy:
+    content = indented(mods).encode()
+    return Copy(record_id, hashlib.sha256(content).hexdigest(), content)
+
+
+async def destination(context: Context) -> Store | None:
     """The embedded folder is no place for other systems to look: they get `accessio export`."""
     if url := DeliverySettings.load().delivery_url:
         return _other_store(url)
-    return context.store if context.settings.store_url else None
+    if not context.settings.store_url:
+        return None
+    folder = (await context.database.read(read_state)).delivery_folder
+    url, mark, options = context.settings.store_url.partition("?")
+    return _other_store(f"{url.rstrip('/')}/{folder}{mark}{options}") if folder else context.store
 
 
 def deliver_all(tx: Connection) -> int:
@@ -62,7 +72,7 @@ def reclaim(tx: Connection, ids: Sequence[int]) -> None:
 
 
 async def deliver(context: Context, batch: list[DeliverRecord]) -> Commit | None:
-    target = destination(context)
+    target = await destination(context)
     if target is None:
         return None
     ids = sorted({message.record_id for message in batch})
@@ -115,8 +125,7 @@ def _wanted(connection: Connection, ids: Sequence[int]) -> dict[str, Copy]:
     copies = {}
     for row in connection.execute(query.where(published, records.c.id.in_(ids))):
         key, mods_key = paths_of(row.s3_path, row.filename)
-        mods = indented(row.mods).encode()
-        copies[mods_key] = Copy(row.id, hashlib.sha256(mods).hexdigest(), mods)
+        copies[mods_key] = mods_copy(row.id, row.mods)
         if row.sha256:
             copies[key] = Copy(row.id, row.sha256)
     return copies

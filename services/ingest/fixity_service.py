@@ -9,7 +9,6 @@ from msgspec import Meta
 from sqlalchemy import Connection
 
 from accessio.services.ingest.fixity import audits
-from accessio.services.ingest.manifests import write_source_manifests
 from accessio.shared import outbox
 from accessio.shared.database import lock
 from accessio.shared.messages.preservation import AuditFiles
@@ -76,4 +75,4 @@ async def start_when_due(context: Context) -> None:
 
 
 HANDLERS = [Handler(AuditFiles, audit_slice)]
-CHORES = [Chore(3600, start_when_due), Chore(30, write_source_manifests)]
+CHORES = [Chore(3600, start_when_due)]

@@ -1,8 +1,9 @@
 """What the library held before Accessio, so that a first run does not flood the queue."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
+from typing import Any
 from urllib.parse import unquote
 
 import sqlalchemy as sa
@@ -10,85 +11,145 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from accessio.services.ingest.ledger import Ledger
+from accessio.services.ingest.list_manifests import HOLDINGS, MANIFESTS
 from accessio.services.ingest.model import address
 from accessio.services.ingest.versioning import MAYBE_HELD
 from accessio.shared.database import in_chunks, insert_or, storable
 from accessio.shared.drafts import Draft, Flag
 from accessio.shared.holding_marks import address_mark, holding_hash, is_address, name_mark
-from accessio.shared.messages.pipeline import DraftsMade
+from accessio.shared.messages.pipeline import DocumentCaptured, DraftsMade
 from accessio.shared.saved_sources import load_saved
 from accessio.shared.tables.records import holdings
+from accessio.shared.upserts import upsert
 
 _h = holdings.c
 
 Listed = tuple[DraftsMade, Draft]
 
 
-def add_holdings(tx: Connection, values: Iterable[str], source_id: str | None) -> int:
-    """Addresses, file names or paths, for one source or for any. Returns how many were new."""
+def add_holdings(
+    tx: Connection,
+    values: Iterable[str],
+    source_id: str | None,
+    sha256s: Mapping[str, str] | None = None,
+) -> int:
+    """Addresses, file names or paths, for one source or for any. Returns how many were new.
+
+    `sha256s` has the digests of those that are files at hand.
+    """
     if source_id:
         load_saved(tx, source_id)
     given = {holding_hash(value): storable(value) for value in values if value.strip()}
     insert = insert_or(tx, holdings).on_conflict_do_nothing().returning(_h.value_hash)
     rows = [{"value_hash": h, "source_id": source_id or "", "value": v} for h, v in given.items()]
-    return len(tx.execute(insert, rows).all()) if rows else 0
+    added = len(tx.execute(insert, rows).all()) if rows else 0
+    _note_digests(tx, source_id or "", sha256s or {})
+    MANIFESTS.changed(tx, HOLDINGS)
+    return added
+
+
+def _note_digests(tx: Connection, source_id: str, sha256s: Mapping[str, str]) -> None:
+    by_name = defaultdict(set)
+    for value, sha256 in sha256s.items():
+        by_name[holding_hash(value)].add(sha256)
+    for chunk in in_chunks(list(by_name)):
+        named = holdings.select().where(_h.source_id == source_id, _h.value_hash.in_(chunk))
+        rows = [
+            row._asdict() | {"sha256s": sorted(by_name[row.value_hash].union(row.sha256s or ()))}
+            for row in tx.execute(named)
+        ]
+        upsert(tx, holdings, ["value_hash", "source_id"], rows)
 
 
 def clear_holdings(tx: Connection, source_id: str | None) -> int:
     if source_id:
         load_saved(tx, source_id)
+    MANIFESTS.changed(tx, HOLDINGS)
     return tx.execute(holdings.delete().where(_h.source_id == (source_id or ""))).rowcount
 
 
-def without_held(ledger: Ledger, listed: Sequence[Listed]) -> list[Listed]:
-    """An address settles it. A file name does only while a single publication answers to it.
-
-    Either stands for the date that it was first listed with: current.pdf will be other issues.
-    """
+def without_held(
+    ledger: Ledger, listed: Sequence[Listed]
+) -> tuple[list[Listed], dict[str, list[str]]]:
+    """Also, by key, the digests of the library's files that each of the rest may equal."""
     ours = holdings.select().where(_h.source_id.in_(("", ledger.source_id)))
     if not listed or ledger.tx.execute(ours.limit(1)).first() is None:
-        return list(listed)
+        return list(listed), {}
     names = [_hashes(draft) for _, draft in listed]
-    wanted = list({name for own in names for name in own})
-    rows = (ledger.tx.execute(ours.where(_h.value_hash.in_(c))) for c in in_chunks(wanted))
-    # The source's own holding comes last, and so outranks one for any source.
-    found = {r.value_hash: r for chunk in rows for r in sorted(chunk, key=lambda r: r.source_id)}
+    found = _holdings_named(ledger, {name for own in names for name in own})
     distinct = {(name, d.key) for own, (_, d) in zip(names, listed, strict=True) for name in own}
     claimants = Counter(name for name, _ in distinct)
-    remaining, matched = [], []
+    remaining, copies, matched = [], {}, []
     for own, (made, draft) in zip(names, listed, strict=True):
         rivals = [found[name] for name in own if name in found]
-        sure = [
-            row
-            for row in rivals
-            if row.matched_key_hash in _marks(ledger, row.value, draft)
-            or (
-                not row.matched_key_hash
-                and (is_address(row.value) or claimants[row.value_hash] == 1)
-            )
-        ]
-        if sure:
+        if sure := [
+            row for row in rivals if _proves(ledger, row, draft, claimants[row.value_hash])
+        ]:
             ledger.log(made.run_id, "already_held", f"The library holds {sure[0].value}.", draft)
             matched += [
-                {
-                    "_hash": r.value_hash,
-                    "_of": r.source_id,
-                    "_key": _marks(ledger, r.value, draft)[0],
-                }
-                for r in sure
-                if not r.matched_key_hash
+                row._asdict() | {"matched_key_hash": _marks(ledger, row.value, draft)[0]}
+                for row in sure
+                if not row.matched_key_hash
             ]
             continue
         if rivals:
-            doubt = f"The library holds {rivals[0].value}, but several publications go by it."
-            draft = replace(draft, flags=(*draft.flags, Flag(MAYBE_HELD, doubt)))
+            draft = replace(draft, flags=(*draft.flags, Flag(MAYBE_HELD, _doubt(rivals[0]))))
+            copies[draft.key] = [sha256 for row in rivals for sha256 in row.sha256s or ()]
         remaining.append((made, draft))
-    if matched:
-        mark = holdings.update().where(
-            _h.value_hash == sa.bindparam("_hash"), _h.source_id == sa.bindparam("_of")
-        )
-        ledger.tx.execute(mark.values(matched_key_hash=sa.bindparam("_key")), matched)
-    return remaining
+    _save(ledger, matched)
+    return remaining, copies
+
+
+def without_copies(ledger: Ledger, batch: Sequence[DocumentCaptured]) -> list[DocumentCaptured]:
+    """An address that gave the very bytes of a library's file is a holding from now on."""
+    copies = [seen for seen in batch if seen.outcome.result == "held"]
+    found = _holdings_named(ledger, {name for seen in copies for name in _hashes(seen.draft)})
+    proven = {}
+    for seen in copies:
+        draft, url = seen.draft, seen.draft.parts[0].url
+        ledger.log(seen.run_id, "already_held", "The library holds the same file.", draft)
+        for row in (found[name] for name in _hashes(draft) if name in found):
+            proven[holding_hash(url), row.source_id] = {
+                "value_hash": holding_hash(url),
+                "source_id": row.source_id,
+                "value": storable(url),
+                "matched_key_hash": address_mark(draft.date or ""),
+            }
+    _save(ledger, list(proven.values()))
+    return [seen for seen in batch if seen.outcome.result != "held"]
+
+
+def _holdings_named(ledger: Ledger, hashes: Collection[str]) -> dict[str, sa.Row[Any]]:
+    ours = holdings.select().where(_h.source_id.in_(("", ledger.source_id)))
+    rows = (ledger.tx.execute(ours.where(_h.value_hash.in_(c))) for c in in_chunks(list(hashes)))
+    # The source's own holding comes last, and so outranks one for any source.
+    return {r.value_hash: r for chunk in rows for r in sorted(chunk, key=lambda r: r.source_id)}
+
+
+def _proves(ledger: Ledger, holding: sa.Row[Any], draft: Draft, claimants: int) -> bool:
+    """An address does. A file name does within its own source, while one publication has it.
+
+    Either stands for the date that it was first listed with: current.pdf will be other issues.
+    """
+    if not is_address(holding.value) and (holding.sha256s or not holding.source_id):
+        return False
+    if holding.matched_key_hash:
+        return holding.matched_key_hash in _marks(ledger, holding.value, draft)
+    return is_address(holding.value) or claimants == 1
+
+
+def _doubt(holding: sa.Row[Any]) -> str:
+    if holding.sha256s:
+        return f"The library holds {holding.value}, whose bytes are not the same."
+    if holding.source_id or is_address(holding.value):
+        return f"The library holds {holding.value}, but several publications go by it."
+    return f"The library holds a file called {holding.value}, which may be another publisher's."
+
+
+def _save(ledger: Ledger, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        upsert(ledger.tx, holdings, ["value_hash", "source_id"], rows)
+        MANIFESTS.changed(ledger.tx, HOLDINGS)
 
 
 def _marks(ledger: Ledger, value: str, draft: Draft) -> tuple[str, str]:

@@ -14,7 +14,6 @@ from accessio.services.ingest.sightings import keep, revise
 from accessio.services.ingest.staging import Staged, stage, take_staged
 from accessio.shared.database import insert_or
 from accessio.shared.errors import Conflict
-from accessio.shared.messages.pipeline import run_began
 from accessio.shared.tables.records import records, source_holds, staged_changes
 
 _h, _r = source_holds.c, records.c
@@ -29,7 +28,7 @@ def hold_changes(ledger: Ledger, run_id: str, changes: Sequence[Staged], reason:
 
 def notice_absences(ledger: Ledger, run_id: str) -> None:
     """After a complete walk. A record that is no longer listed is noted, and always kept."""
-    absent = _absent(run_id)
+    absent = _absent(ledger, run_id)
     gone = ledger.count(absent)
     if gone and is_bulk(gone, of := ledger.count(_r.gone_at.is_(None))):
         _raise(ledger, "vanished", run_id, f"{gone} of {of} records left the listing at once.")
@@ -64,12 +63,12 @@ def resolve_hold(tx: Connection, source_id: str, accept: bool) -> int:
                 ledger.touch(record)
     if "vanished" not in holds:
         return len(changes)
-    gone = records.update().where(_r.source_id == source_id, _absent(holds["vanished"]))
+    gone = records.update().where(_r.source_id == source_id, _absent(ledger, holds["vanished"]))
     return len(changes) + tx.execute(gone.values(gone_at=ledger.now)).rowcount
 
 
-def _absent(run_id: str) -> sa.ColumnElement[bool]:
-    return _r.gone_at.is_(None) & (_r.listed_at < run_began(run_id))
+def _absent(ledger: Ledger, run_id: str) -> sa.ColumnElement[bool]:
+    return _r.gone_at.is_(None) & (_r.listed_at < ledger.sequence(run_id))
 
 
 def _on_hold(ledger: Ledger) -> sa.ColumnElement[bool]:

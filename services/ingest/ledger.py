@@ -25,6 +25,7 @@ from accessio.shared.messages.pipeline import (
     DocumentHeld,
     PublicationChanged,
     WriteManifest,
+    run_began,
 )
 from accessio.shared.saved_sources import load_saved
 from accessio.shared.settings import Settings
@@ -94,9 +95,17 @@ class Ledger:
         """Whether the run walked the listing, but not all of it."""
         return bool((run := self._run(run_id)) and run.pages and not run.complete)
 
+    def sequence(self, run_id: str) -> float:
+        """Retries reorder messages, so this, not arrival, says which of two listings is newer."""
+        return float(run.sequence) if (run := self._run(run_id)) else run_began(run_id)
+
+    def load_runs(self, run_ids: Iterable[str]) -> None:
+        if missing := set(run_ids) - self._runs.keys():
+            found = self.tx.execute(runs.select().where(runs.c.id.in_(missing)))
+            self._runs |= dict.fromkeys(missing) | {run.id: run for run in found}
+
     def _run(self, run_id: str) -> sa.Row[Any] | None:
-        if run_id not in self._runs:
-            self._runs[run_id] = self.tx.execute(runs.select().where(runs.c.id == run_id)).first()
+        self.load_runs([run_id])
         return self._runs[run_id]
 
     def load_versions(self, wanted: Iterable[Record]) -> None:

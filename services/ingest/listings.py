@@ -12,10 +12,11 @@ from accessio.services.ingest.ledger import Ledger, ledgers
 from accessio.services.ingest.model import Record, title_hash
 from accessio.services.ingest.sightings import record_sightings, request_capture
 from accessio.services.ingest.staging import digests_on_hold
+from accessio.shared.address_secrets import masked
 from accessio.shared.captures import Outcome
 from accessio.shared.database import in_chunks
 from accessio.shared.drafts import Draft
-from accessio.shared.messages.pipeline import DocumentCaptured, DraftsMade, run_began
+from accessio.shared.messages.pipeline import DocumentCaptured, DraftsMade
 from accessio.shared.tables import short_hash
 from accessio.shared.tables.records import records
 
@@ -33,7 +34,10 @@ def compare_drafts(tx: Connection, batch: Sequence[DraftsMade]) -> None:
 
 
 def _compare(ledger: Ledger, batch: Sequence[DraftsMade]) -> None:
+    ledger.load_runs(made.run_id for made in batch)
     keys = {short_hash(draft.key) for made in batch for draft in made.drafts}
+    if any(made.deleted_keys for made in batch) and (secrets := ledger.source.secret_values):
+        batch = [replace(made, deleted_keys=masked(made.deleted_keys, secrets)) for made in batch]
     keys.update(short_hash(key) for made in batch for key in made.deleted_keys)
     held = {record.key: record for record in ledger.find_by(records.c.key_hash, keys)}
     on_hold = digests_on_hold(ledger) if held else {}
@@ -61,7 +65,7 @@ def _compare(ledger: Ledger, batch: Sequence[DraftsMade]) -> None:
             if key in held:
                 review.withdraw(ledger, held[key], made.run_id)
 
-    unknown = holdings.without_held(ledger, unknown)
+    unknown, library_copies = holdings.without_held(ledger, unknown)
     alike: dict[str, list[Record]] = defaultdict(list)
     for record in ledger.find_by(records.c.title_hash, {title_hash(d) for _, d in unknown}):
         if record.origin and record.key_hash:
@@ -74,9 +78,10 @@ def _compare(ledger: Ledger, batch: Sequence[DraftsMade]) -> None:
             request_capture(ledger, made.run_id, draft, [record])
         else:
             # One of these may be the same document, moved here and saved again.
-            began = run_began(made.run_id)
+            began = ledger.sequence(made.run_id)
             unlisted = [r for r in alike.get(title_hash(draft), ()) if r.listed_at < began]
-            request_capture(ledger, made.run_id, draft, unlisted[-MOST_MOVE_CANDIDATES:])
+            like = unlisted[-MOST_MOVE_CANDIDATES:]
+            request_capture(ledger, made.run_id, draft, like, library_copies.get(draft.key, ()))
     if without_document:
         record_sightings(ledger, without_document)
 
@@ -94,7 +99,7 @@ def _without_repeats(ledger: Ledger, made: DraftsMade) -> list[Draft]:
 
 
 def _mark_listed(ledger: Ledger, run_id: str, listed: Sequence[Record]) -> None:
-    began = run_began(run_id)
+    began = ledger.sequence(run_id)
     newer = [record for record in listed if record.listed_at < began]
     for record in newer:
         record.listed_at, record.gone_at = began, None
@@ -128,7 +133,7 @@ def _why_unchanged(
     """None when the publication needs a closer look."""
     if record.status == "rejected":
         return None if reissues.is_redated(record, draft) else "It was rejected, and stays so."
-    if record.listed_at > run_began(run_id):
+    if record.listed_at > ledger.sequence(run_id):
         return "A later run has already listed it."
     if not _is_same_row(record, draft) or record.status == "withdrawn":
         return None

@@ -14,12 +14,11 @@ from sqlalchemy import Connection
 from accessio.services.ingest.catalogue import SHOWN_VERSION, find_ids
 from accessio.services.ingest.filenames import paths_of
 from accessio.services.ingest.searching import Search
-from accessio.shared.captures import document_key
-from accessio.shared.checksums import sha256_of
 from accessio.shared.database import in_chunks
 from accessio.shared.errors import NotFound, TooLarge
 from accessio.shared.mods import indented
 from accessio.shared.service import Context
+from accessio.shared.stored_documents import DamagedFile, sound_file
 from accessio.shared.tables.records import records, versions
 
 # A ZIP's directory is held in memory until the end.
@@ -68,7 +67,7 @@ async def packed(context: Context, ids: Sequence[int]) -> AsyncIterator[bytes]:
                         async with aclosing(_add_pdf(context, archive, name, row.sha256)) as adding:
                             async for _ in adding:
                                 yield out.drain()
-                except NotFound as fault:
+                except (NotFound, DamagedFile) as fault:
                     problems.append(f"Record {row.id}, {name}: {fault}\n")
             yield out.drain()
         if problems:
@@ -80,10 +79,8 @@ async def _add_pdf(
     context: Context, archive: zipfile.ZipFile, name: str, sha256: str
 ) -> AsyncGenerator[None, None]:
     """Pauses after each piece."""
-    async with context.store.local(document_key(sha256)) as path:
-        # Read twice, since what has been sent cannot be taken back.
-        if await asyncio.to_thread(sha256_of, path) != sha256:
-            raise NotFound(f"The stored file {document_key(sha256)} is damaged")
+    # Read twice, since what has been sent cannot be taken back.
+    async with sound_file(context, sha256) as path:
         member = _member(name)
         member.file_size = path.stat().st_size
         with path.open("rb", buffering=0) as stored, archive.open(member, "w") as copy:

@@ -2,8 +2,12 @@
 
 from zlib import crc32
 
-from accessio.services.ingest.ledger import Ledger
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.services.ingest.ledger import Ledger, ledgers
 from accessio.services.ingest.model import Record
+from accessio.shared.tables.records import records
 
 FIRST_RETRY_SECONDS = 15 * 60
 DAY = 24 * 3600
@@ -41,10 +45,24 @@ def catch_up(ledger: Ledger, record: Record) -> None:
     record.source_version = ledger.source_version
     ledger.touch(record)
     if record.origin and not record.failures:
-        planned = record.next_check_at
-        schedule_recheck(ledger, record)
-        if planned is not None and record.next_check_at is not None:
-            record.next_check_at = min(planned, record.next_check_at)
+        _schedule_no_later(ledger, record)
+
+
+def rewind(tx: Connection, now: float) -> None:
+    """After the clock has gone back, rechecks that were planned by it are planned again."""
+    ahead = (records.c.checked_at > now) & (records.c.next_check_at > now)
+    with ledgers(tx, tx.scalars(sa.select(records.c.source_id).where(ahead).distinct())) as opened:
+        for ledger in opened.values():
+            for record in ledger.find(ahead):
+                _schedule_no_later(ledger, record)
+                ledger.touch(record)
+
+
+def _schedule_no_later(ledger: Ledger, record: Record) -> None:
+    planned = record.next_check_at
+    schedule_recheck(ledger, record)
+    if planned is not None and record.next_check_at is not None:
+        record.next_check_at = min(planned, record.next_check_at)
 
 
 def _interval(ledger: Ledger, record: Record) -> float | None:

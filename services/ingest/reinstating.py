@@ -11,19 +11,24 @@ from sqlalchemy import Connection
 from accessio.services.ingest import delivery_service
 from accessio.services.ingest.filenames import numbered, path_hash, taken
 from accessio.services.ingest.ledger import Ledger, ledgers
-from accessio.services.ingest.manifests import PARTS, Manifest
+from accessio.services.ingest.manifests import PARTS
 from accessio.services.ingest.model import Record, Version
 from accessio.services.ingest.terms import terms_of
-from accessio.shared.errors import Conflict
+from accessio.shared import outbox
+from accessio.shared.manifests.sealing import Manifest
 from accessio.shared.messages import Message
 from accessio.shared.messages.pipeline import (
     DeliverRecord,
     DocumentHeld,
     PublicationChanged,
+    WriteManifest,
     run_began,
 )
 from accessio.shared.messages.preservation import PurgeDumps, PurgeLinks, PurgeRecord
-from accessio.shared.tables.records import record_terms, records, staged_changes
+from accessio.shared.numbering import last_number, skip_numbers
+from accessio.shared.tables.deliveries import deliveries
+from accessio.shared.tables.links import link_documents
+from accessio.shared.tables.records import record_terms, records, run_log, staged_changes
 
 _r = records.c
 _REUSED = {"address_reused": True, "next_check_at": None}
@@ -34,7 +39,7 @@ def reinstate(tx: Connection, manifests: Sequence[Manifest]) -> None:
     found = {msgspec.convert(each["record"], Record): each for each in manifests}
     ids = [record.id for record in found]
     with ledgers(tx, (record.source_id for record in found)) as opened:
-        replaced = _clear(tx, list(found))
+        _clear(tx, list(found))
         _settle_rivalries(tx, opened, list(found))
         tx.execute(records.insert(), [asdict(record) for record in found])
         _mark_reused_addresses(tx, found)
@@ -51,7 +56,8 @@ def reinstate(tx: Connection, manifests: Sequence[Manifest]) -> None:
             held = {v.number: v for v in msgspec.convert(manifest["versions"], list[Version])}
             shown, ledger = held[record.version], opened[record.source_id]
             terms += [{"term": term, "record_id": record.id} for term in terms_of(record, shown)]
-            ledger.outgoing += _announcements(ledger, record, held, record.id in replaced)
+            was_public = any(entry["action"] == "approved" for entry in manifest["history"])
+            ledger.outgoing += _announcements(ledger, record, held, was_public)
             for takedown in manifest.get("takedowns", ()):
                 ledger.outgoing += _purges(record.id, takedown)
         if terms:
@@ -59,19 +65,24 @@ def reinstate(tx: Connection, manifests: Sequence[Manifest]) -> None:
     delivery_service.reclaim(tx, ids)
 
 
-def _clear(tx: Connection, coming: Sequence[Record]) -> set[int]:
-    born = {record.id: record.created_at for record in coming}
-    gone = tx.execute(records.delete().where(_r.id.in_(born)).returning(_r.id, _r.created_at)).all()
-    for row in gone:
-        if row.created_at != born[row.id]:
-            raise Conflict(
-                f"Record {row.id} in the database is not the one in the store: the two belong to "
-                "different installations. Use an empty database."
-            )
-    if replaced := {row.id for row in gone}:
+def renumber(tx: Connection, record_id: int) -> int:
+    """Give a record a new number: the store shows that its own was another publication's first."""
+    new_id = last_number(tx, records) + 1
+    skip_numbers(tx, records, new_id)
+    tx.execute(records.update().filter_by(id=record_id).values(id=new_id))
+    for table in (*PARTS, record_terms, staged_changes, run_log, deliveries, link_documents):
+        tx.execute(table.update().filter_by(record_id=record_id).values(record_id=new_id))
+    kinds = (WriteManifest, PublicationChanged, DeliverRecord)
+    outbox.send(tx, [kind(record_id=new_id) for kind in kinds])
+    outbox.send(tx, [PublicationChanged(record_id=record_id)])
+    return new_id
+
+
+def _clear(tx: Connection, coming: Sequence[Record]) -> None:
+    gone = records.delete().where(_r.id.in_([record.id for record in coming])).returning(_r.id)
+    if replaced := tx.scalars(gone).all():
         for table in (*PARTS, record_terms, staged_changes):
             tx.execute(table.delete().where(table.c.record_id.in_(replaced)))
-    return replaced
 
 
 def _settle_rivalries(tx: Connection, opened: dict[str, Ledger], coming: Sequence[Record]) -> None:
@@ -117,10 +128,10 @@ def _mark_reused_addresses(tx: Connection, found: dict[Record, Manifest]) -> Non
 
 
 def _announcements(
-    ledger: Ledger, record: Record, held: dict[int, Version], replaced: bool
+    ledger: Ledger, record: Record, held: dict[int, Version], was_public: bool
 ) -> Iterator[Message]:
-    if record.published_version or replaced:
-        yield PublicationChanged(record_id=record.id)
+    if was_public:
+        yield PublicationChanged(record_id=record.id, was_public=True)
         yield DeliverRecord(record_id=record.id)
     if ledger.source.robustify and record.status in ("pending", "approved"):
         for number in {record.version, record.published_version or record.version}:

@@ -4,12 +4,18 @@ import time
 
 from sqlalchemy import Connection
 
+from accessio.services.ingest import list_manifests
 from accessio.services.ingest.listings import compare_drafts
-from accessio.services.ingest.manifests import write_manifests
+from accessio.services.ingest.manifests import write_manifests, write_source_manifests
 from accessio.services.ingest.settling import settle_runs
 from accessio.services.ingest.sightings import record_captures
 from accessio.shared.messages import RunDrained
-from accessio.shared.messages.pipeline import DocumentCaptured, DraftsMade, WriteManifest
+from accessio.shared.messages.pipeline import (
+    DocumentCaptured,
+    DraftsMade,
+    WriteManifest,
+    WriteSourceManifests,
+)
 from accessio.shared.service import Chore, Context, Handler, in_transaction
 from accessio.shared.tables.records import run_log
 
@@ -31,5 +37,7 @@ HANDLERS = [
     Handler(DocumentCaptured, in_transaction(record_captures), batch=500),
     Handler(RunDrained, in_transaction(settle_runs), batch=200),
     Handler(WriteManifest, write_manifests, batch=200, concurrency=2),
+    Handler(WriteSourceManifests, write_source_manifests, batch=1000),
+    list_manifests.MANIFESTS.handler,
 ]
 CHORES = [Chore(3600, prune_log)]

@@ -19,7 +19,7 @@ from accessio.services.ingest.sightings import keep, request_capture, revise
 from accessio.services.ingest.staging import Staged, take_staged
 from accessio.shared import outbox
 from accessio.shared.messages import RunDrained
-from accessio.shared.messages.pipeline import RunSettled, run_began
+from accessio.shared.messages.pipeline import RunSettled
 from accessio.shared.tables import short_hash
 from accessio.shared.tables.messages import messages
 from accessio.shared.tables.records import records, staged_changes
@@ -36,7 +36,7 @@ Run = sa.Row[Any]
 def settle_runs(tx: Connection, batch: Sequence[RunDrained]) -> None:
     """Each step may send more work. A run is over when it drains and no step has any."""
     ids = sorted({drained.run_id for drained in batch})
-    ended = tx.execute(runs.select().where(runs.c.id.in_(ids)).order_by(runs.c.id)).all()
+    ended = tx.execute(runs.select().where(runs.c.id.in_(ids)).order_by(runs.c.sequence)).all()
     of_these = sa.select(messages.c.run_id).where(messages.c.run_id.in_(ids))
     parked = Counter(tx.scalars(of_these.where(messages.c.due_at.is_(None))))
     with ledgers(tx, (run.source_id for run in ended)) as opened:
@@ -63,7 +63,7 @@ def _settle(ledger: Ledger, run: Run, whole: bool) -> None:
     _decide_revisions(ledger, run, take_staged(ledger, _staged_in([run.id])), whole)
     if whole and run.finished_at is None:
         holds.notice_absences(ledger, run.id)
-        unlisted = _r.listed_at < run_began(run.id)
+        unlisted = _r.listed_at < ledger.sequence(run.id)
         for record in ledger.find(unlisted, _r.source_version != ledger.source_version):
             catch_up(ledger, record)
     ledger.save()
@@ -79,7 +79,7 @@ def _decide_moves(ledger: Ledger, moves: Sequence[Staged], whole: bool) -> None:
     taken = {record.key for record in ledger.find_by(_r.key_hash, keys)}
     arrivals = Arrivals(ledger, [move.seen for move in moves])
     for record, seen, _ in moves:
-        draft, began = seen.draft, run_began(seen.run_id)
+        draft, began = seen.draft, ledger.sequence(seen.run_id)
         unlisted = record.listed_at < began and record.key_hash is not None
         if draft.key in taken:
             ledger.log(seen.run_id, "unchanged", "Another run has taken it in meanwhile.", draft)
@@ -102,8 +102,8 @@ def _move(ledger: Ledger, move: Staged) -> None:
     record, seen, _ = move
     shown, reason = ledger.shown(record), f"It has moved from {address(record.draft)}."
     record.key, record.key_hash = seen.draft.key, short_hash(seen.draft.key)
-    record.listed_at, record.gone_at = run_began(seen.run_id), None
-    record.checked_at, record.failures = max(seen.fetched_at, record.listed_at), 0
+    record.listed_at, record.gone_at = ledger.sequence(seen.run_id), None
+    record.checked_at, record.failures = record.listed_at, 0
     shown.url = address(seen.draft)
     ledger.changed(record, "moved", note=reason, run_id=seen.run_id)
     same = judge(record, seen.draft, seen.outcome.document) is Verdict.UNCHANGED
@@ -117,7 +117,7 @@ def _move(ledger: Ledger, move: Staged) -> None:
 
 def _recheck_unlisted(ledger: Ledger, run: Run) -> bool:
     """Ask for held documents that are due, though this run has not listed them."""
-    began = run_began(run.id)
+    began = ledger.sequence(run.id)
     wanted = _r.next_check_at <= ledger.now
     if run.recheck_all:
         wanted = _r.address_hash.is_not(None) & ~_r.address_reused
@@ -157,7 +157,7 @@ def _follows_from_edit(ledger: Ledger, change: Staged) -> bool:
 def _why_hold(ledger: Ledger, run: Run, changes: Sequence[Staged], whole: bool) -> str | None:
     if not is_bulk(len(changes), 0) or ledger.source.harvest:
         return None
-    began = run_began(run.id)
+    began = ledger.sequence(run.id)
     of = ledger.count(_r.listed_at >= began) if whole else ledger.count()
     if is_bulk(len(changes), of):
         return f"{len(changes)} of {max(of, len(changes))} records changed in one run."

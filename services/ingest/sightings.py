@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from accessio.services.ingest import reissues, takedowns, versioning
+from accessio.services.ingest import holdings, reissues, takedowns, versioning
 from accessio.services.ingest.arrivals import Arrivals
 from accessio.services.ingest.ledger import Ledger, ledgers
 from accessio.services.ingest.model import Record
@@ -12,12 +13,18 @@ from accessio.services.ingest.rechecks import schedule_recheck
 from accessio.services.ingest.revisions import Verdict, judge
 from accessio.services.ingest.staging import Staged, stage, unstage
 from accessio.shared.drafts import Draft, Flag
-from accessio.shared.messages.pipeline import CaptureDocument, DocumentCaptured, run_began
+from accessio.shared.messages.pipeline import CaptureDocument, DocumentCaptured
 from accessio.shared.tables import short_hash
 from accessio.shared.tables.records import records
 
 
-def request_capture(ledger: Ledger, run_id: str, draft: Draft, like: Sequence[Record]) -> None:
+def request_capture(
+    ledger: Ledger,
+    run_id: str,
+    draft: Draft,
+    like: Sequence[Record],
+    library_copies: Sequence[str] = (),
+) -> None:
     ledger.outgoing.append(
         CaptureDocument(
             run_id=run_id,
@@ -25,6 +32,7 @@ def request_capture(ledger: Ledger, run_id: str, draft: Draft, like: Sequence[Re
             draft=draft,
             capture=ledger.source.capture,
             known=[record.origin for record in like if record.origin],
+            library_copies=list(library_copies),
         )
     )
 
@@ -36,12 +44,15 @@ def record_captures(tx: Connection, batch: Sequence[DocumentCaptured]) -> None:
 
 
 def record_sightings(ledger: Ledger, batch: Sequence[DocumentCaptured]) -> None:
-    batch = takedowns.allowed_sightings(ledger, batch)
+    ledger.load_runs(seen.run_id for seen in batch)
+    batch = holdings.without_copies(ledger, takedowns.allowed_sightings(ledger, batch))
     keys = {short_hash(seen.draft.key) for seen in batch}
     held = {record.key: record for record in ledger.find_by(records.c.key_hash, keys)}
     arrivals = Arrivals(ledger, [seen for seen in batch if seen.draft.key not in held])
     repeats, met, fresh, changes = [], set(), [], []
-    for seen in sorted(batch, key=lambda seen: (seen.run_id, seen.draft.row_number)):
+    for seen in sorted(
+        batch, key=lambda seen: (ledger.sequence(seen.run_id), seen.draft.row_number)
+    ):
         if seen.draft.key in met:
             repeats.append(seen)
         elif record := held.get(seen.draft.key):
@@ -70,7 +81,7 @@ def _see_again(
     ledger: Ledger, record: Record, seen: DocumentCaptured, arrivals: Arrivals
 ) -> Verdict | None:
     """None if the sighting says nothing. Revisions are left to the caller to stage."""
-    document, began = seen.outcome.document, run_began(seen.run_id)
+    document, began = seen.outcome.document, ledger.sequence(seen.run_id)
     # Retries repeat and reorder messages, so arrival order proves nothing.
     rejected = record.status == "rejected"
     stays_out = rejected and not reissues.follows_rejected(record, seen.draft, document)
@@ -80,13 +91,16 @@ def _see_again(
         return None
     if seen.draft.row_number:
         record.listed_at = began
+    if record.origin and record.origin.sha256 in seen.outcome.lost:
+        # Our copy cannot be mended, so even the same content is worth a version.
+        record.origin = replace(record.origin, fingerprint=None)
     verdict = Verdict.NEXT_ISSUE if rejected else judge(record, seen.draft, document)
     differs = verdict in (Verdict.CONTENT, Verdict.NEXT_ISSUE)
     if differs and record.origin and record.content_hash not in seen.compared_with:
         # It arrived from another run meanwhile. Other bytes alone do not prove other content.
         request_capture(ledger, seen.run_id, seen.draft, [record])
         return None
-    record.checked_at = max(seen.fetched_at, began)
+    record.checked_at = began
     ledger.touch(record)
     if seen.outcome.result == "failed":
         _fail(ledger, record, seen)

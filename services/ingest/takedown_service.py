@@ -5,8 +5,9 @@ import time
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.ingest.manifests import manifest_key, manifests_of
+from accessio.services.ingest.manifests import manifests_of
 from accessio.shared.captures import document_key
+from accessio.shared.manifests.keys import manifest_key
 from accessio.shared.messages.preservation import PurgeRecord
 from accessio.shared.service import Commit, Context, Handler
 from accessio.shared.tables.preservation import takedowns
@@ -17,11 +18,16 @@ async def purge(context: Context, batch: list[PurgeRecord]) -> Commit:
     ids = sorted({message.record_id for message in batch})
     keys = await context.database.read(doomed_keys, ids)
     # First, so that the record is never without a manifest.
-    await context.store.put_many(await context.database.read(manifests_of, ids))
+    await context.installation.advance(await context.database.read(manifests_of, ids))
     for key in keys:
         await context.store.delete(key)
     unfinished = takedowns.c.record_id.in_(ids) & takedowns.c.purged_at.is_(None)
-    return lambda tx: tx.execute(takedowns.update().where(unfinished).values(purged_at=time.time()))
+
+    def commit(tx: Connection) -> None:
+        tx.execute(takedowns.update().where(unfinished).values(purged_at=time.time()))
+        context.installation.confirm(tx)
+
+    return commit
 
 
 def doomed_keys(connection: Connection, ids: list[int] | None = None) -> list[str]:

@@ -10,6 +10,7 @@ from accessio.services.ingest.filenames import path_hash
 from accessio.services.ingest.ledger import Ledger, ledgers
 from accessio.services.ingest.model import Record, Version
 from accessio.services.ingest.staging import take_staged
+from accessio.shared.address_secrets import MASK, unmasked
 from accessio.shared.captures import Document
 from accessio.shared.database import in_chunks, insert_or, storable
 from accessio.shared.drafts import Draft, Flag
@@ -141,7 +142,7 @@ def _empty(record: Record, held: dict[int, Version]) -> None:
         )
     record.key, record.key_hash, record.edits = "", None, {}
     record.status, record.published_version, record.next_check_at = "rejected", None, None
-    record.gone_at = record.gone_at or record.listed_at
+    record.gone_at = record.gone_at or record.updated_at
     record.filename = f"taken-down-{record.id}.pdf"
     record.s3_path = "/"
     record.path_hash = record.wanted_path_hash = path_hash("\0", record.filename)
@@ -170,9 +171,11 @@ def _require_all_holders(tx: Connection, record_ids: Collection[int]) -> None:
 
 
 def _listing_marks(ledger: Ledger, draft: Draft) -> set[str]:
-    marks = {short_hash(ledger.source_id, draft.key)}
+    # A takedown from before keys were masked knows the address with its key.
+    keys = {draft.key, unmasked(draft.key, ledger.source.masks) if MASK in draft.key else draft.key}
+    marks = {short_hash(ledger.source_id, key) for key in keys}
     # Under an explicit key, each issue may take the address of the one before.
-    return marks | {short_hash(draft.key)} if draft.keyed_by_address else marks
+    return marks | set(map(short_hash, keys)) if draft.keyed_by_address else marks
 
 
 def _content_marks(documents: Iterable[Document | None]) -> set[str]:

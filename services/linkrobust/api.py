@@ -13,7 +13,6 @@ from accessio.services.linkrobust.block_list import parse_entries
 from accessio.services.linkrobust.finding_service import LARGEST_PDF, store_pdf
 from accessio.services.linkrobust.views import DocumentView, DocumentWithLinks, LinkView
 from accessio.shared.access import Admin, Forbidden, Reader, Reviewer, authorize
-from accessio.shared.errors import BadInput
 from accessio.shared.fetching import shown
 from accessio.shared.incoming import bearer_token
 from accessio.shared.messages.links import Recipient
@@ -56,8 +55,13 @@ class Audience(_Given):
 
 
 class Submission(Audience):
-    published: bool = Field(False, description="Lets anyone open the snapshots")
+    published: bool = Field(False, description="Lets anyone open the snapshots. Needs `review`")
     date: str | None = Field(None, pattern=_DATE, description="Of publication")
+
+    def sent_by(self, context: Context, caller: Caller) -> dict[str, object]:
+        if self.published and not caller.may("review"):
+            raise Forbidden("Publishing needs the scope `review`. Leave `published` out.")
+        return {"recipients": self.recipients(context), "sender": caller.name}
 
 
 class Upload(Submission):
@@ -147,7 +151,7 @@ async def upload_pdf(
 ) -> DocumentWithLinks:
     """The body is the PDF. Poll `Location` until `status` is `done` or `failed`."""
     about = upload.model_dump(include={"published", "date", "identifier"})
-    about |= {"recipients": upload.recipients(context), "sender": caller.name}
+    about |= upload.sent_by(context, caller)
     with context.store.spool() as path:
         await save_body(request, path, LARGEST_PDF)
         sha256 = await store_pdf(context, path, upload.filename)
@@ -163,7 +167,7 @@ async def submit_address(
 ) -> DocumentWithLinks:
     """Archive a single address. It becomes a document with one link."""
     about = given.model_dump(include={"url", "text", "published", "date"})
-    about |= {"recipients": given.recipients(context), "sender": caller.name}
+    about |= given.sent_by(context, caller)
     document_id = await context.database.write(lambda tx: documents.add_address(tx, **about))
     return await _accepted(context, response, document_id)
 
@@ -199,10 +203,7 @@ async def publish_snapshots(
     context: Ctx, caller: Reviewer, document_id: Id, given: Publication
 ) -> DocumentWithLinks:
     """Let anyone open an upload's snapshots, or only staff again."""
-    if (await context.database.read(documents.document_row, document_id)).kind == "record":
-        raise BadInput("A record's snapshots become public when the record is approved")
-    change = link_documents.update().filter_by(id=document_id).values(published=given.published)
-    await context.database.write(lambda tx: tx.execute(change))
+    await context.database.write(documents.set_published, document_id, given.published)
     return await document_view(context, document_id)
 
 

@@ -99,10 +99,10 @@ async def _snapshot(context: Context, url: str, fresh: bool) -> int:
         if age is not None and age < 1:
             await asyncio.sleep(1)  # a memento's address tells only seconds apart
         taken = await take_snapshot(context, url)
-        return await context.database.write(_keep_snapshot, url, taken, settings)
+        return await context.database.write(keep_snapshot, url, taken, settings)
 
 
-def _keep_snapshot(tx: Connection, url: str, taken: dict[str, Any], settings: LinkSettings) -> int:
+def keep_snapshot(tx: Connection, url: str, taken: dict[str, Any], settings: LinkSettings) -> int:
     identity = {"url_hash": mementos.url_hash(url), "taken_at": taken["taken_at"]}
     now = time.time()
     watch = {

@@ -8,6 +8,7 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.linkrobust import manifests
 from accessio.services.linkrobust.block_list import BlockList, entries_in_file
 from accessio.services.linkrobust.extraction import addresses
 from accessio.services.linkrobust.extraction.found import Link
@@ -23,7 +24,7 @@ from accessio.shared.messages.links import (
     Recipient,
 )
 from accessio.shared.tables.links import document_links as links
-from accessio.shared.tables.links import link_blocks, snapshot_citations
+from accessio.shared.tables.links import link_blocks, snapshot_citations, snapshots
 from accessio.shared.tables.links import link_documents as documents
 
 MOST_ADDRESSES = 20_000
@@ -52,6 +53,8 @@ def _create(
     }
     insert = insert_or(tx, documents).values(row).on_conflict_do_nothing()
     document_id: int | None = tx.scalar(insert.returning(documents.c.id))
+    if document_id and kind != "record":  # a record's own manifest brings that one back
+        manifests.documents_changed(tx, document_id)
     return document_id
 
 
@@ -163,6 +166,7 @@ def revise_link(
         raise NotFound(f"There is no link {link_id}")
     if not remove:
         _queue(tx, [row], fresh=url is None)
+    manifests.documents_changed(tx, row.document_id)
     settle(tx, row.document_id)
     return int(row.document_id)
 
@@ -183,8 +187,32 @@ def record_outcome(tx: Connection, work: LinkWork, **outcome: Any) -> bool:
         if snapshot_id := outcome.get("snapshot_id"):
             cited = {"snapshot_id": snapshot_id, "link_id": work.link_id}
             tx.execute(insert_or(tx, snapshot_citations).values(cited).on_conflict_do_nothing())
+            _adopt_uncited(tx, work.link_id, snapshot_id)
         settle(tx, document_id)
     return bool(document_id)
+
+
+def _adopt_uncited(tx: Connection, link_id: int, snapshot_id: int) -> None:
+    """Snapshots that a rebuild had only the WARC of. Copies of the PDF may point to them."""
+    address = sa.select(snapshots.c.url_hash).filter_by(id=snapshot_id).scalar_subquery()
+    is_cited = sa.exists().where(snapshot_citations.c.snapshot_id == snapshots.c.id)
+    uncited = sa.select(snapshots.c.id).where(snapshots.c.url_hash == address, ~is_cited)
+    if rows := [{"snapshot_id": number, "link_id": link_id} for number in tx.scalars(uncited)]:
+        tx.execute(insert_or(tx, snapshot_citations).on_conflict_do_nothing(), rows)
+
+
+def set_published(tx: Connection, document_id: int, published: bool) -> None:
+    if document_row(tx, document_id).kind == "record":
+        raise BadInput("A record's snapshots become public when the record is approved")
+    tx.execute(documents.update().filter_by(id=document_id).values(published=published))
+    manifests.documents_changed(tx, document_id)
+
+
+def resume(tx: Connection) -> None:
+    """After a rebuild: queue the work that its manifests show to be unfinished."""
+    unread = documents.select().filter_by(status="reading").where(documents.c.sha256.is_not(None))
+    outbox.send(tx, [FindLinks(document_id=d.id, trace=trace_of(d.id)) for d in tx.execute(unread)])
+    _queue(tx, tx.execute(links.select().filter_by(status="waiting")).all())
 
 
 def settle(tx: Connection, document_id: int) -> None:
@@ -204,7 +232,10 @@ def fail(tx: Connection, document_id: int, problem: str) -> None:
 def _set_status(tx: Connection, document_id: int, **values: str) -> None:
     update = documents.update().filter_by(id=document_id).values(values)
     recipients = tx.scalar(update.returning(documents.c.recipients))
-    if recipients and values["status"] != "archiving":
+    if recipients is None or values["status"] == "archiving":
+        return
+    manifests.documents_changed(tx, document_id)
+    if recipients:
         outbox.send(tx, [AnnounceLinks(document_id=document_id, trace=trace_of(document_id))])
 
 
@@ -231,6 +262,7 @@ def blocked_entries(connection: Connection) -> list[str]:
 
 def replace_blocked_entries(tx: Connection, entries: Sequence[str]) -> None:
     lock(tx, ["link block list"])
+    manifests.MANIFESTS.changed(tx, manifests.BLOCK_LIST)
     tx.execute(link_blocks.delete())
     if entries:
         tx.execute(

@@ -9,13 +9,14 @@ from sqlalchemy import Connection
 
 from accessio.services.linkrobust import documents
 from accessio.services.linkrobust.extraction.document import ExtractionSettings, extract
-from accessio.shared.captures import document_key
+from accessio.services.linkrobust.manifests import MANIFESTS
 from accessio.shared.children import ChildFailed, Named
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.fetching import FetchError, HostBusy, Request, shown
 from accessio.shared.messages.links import FindLinks, PdfOffered
 from accessio.shared.messages.pipeline import DocumentHeld
 from accessio.shared.service import Commit, Context, Handler, Wait, in_transaction
+from accessio.shared.stored_documents import keep_document, sound_file
 from accessio.shared.tables.links import link_documents
 from accessio.shared.tables.records import versions
 
@@ -30,7 +31,7 @@ async def store_pdf(context: Context, spooled: Path, name: str) -> str:
         )
     except (BadInput, ChildFailed) as error:
         raise BadInput(f"{name} {error}") from None
-    await context.store.put_file(document_key(sha256), spooled)
+    await keep_document(context, sha256, spooled)
     return str(sha256)
 
 
@@ -46,9 +47,10 @@ def add_held(tx: Connection, batch: list[DocumentHeld]) -> None:
 
 def add_offered(tx: Connection, batch: list[PdfOffered]) -> None:
     for offer in batch:
-        # Anyone can download an offered PDF, so its links give nothing away.
-        about = {"identifier": offer.identifier, "recipients": [offer.recipient], "published": True}
-        documents.add_pdf(tx, "offer", shown(offer.identifier), offer.pdf_url, **about)
+        about = {"identifier": offer.identifier, "recipients": [offer.recipient]}
+        documents.add_pdf(
+            tx, "offer", shown(offer.identifier), offer.pdf_url, published=offer.published, **about
+        )
 
 
 async def find_links(context: Context, batch: list[FindLinks]) -> Commit | None:
@@ -64,7 +66,7 @@ async def find_links(context: Context, batch: list[FindLinks]) -> Commit | None:
         raise Wait(busy.retry_after) from None
     except (FetchError, BadInput) as error:
         return partial(fail, problem=str(error))
-    async with context.store.local(document_key(sha256)) as path:
+    async with sound_file(context, sha256) as path:
         try:
             found = await extract(context.children, path, ExtractionSettings.load())
         except (BadInput, ChildFailed) as error:
@@ -76,7 +78,8 @@ async def find_links(context: Context, batch: list[FindLinks]) -> Commit | None:
             "pages": found.pages,
             "page_problems": msgspec.to_builtins(found.problems),
         }
-        if tx.execute(link_documents.update().filter_by(id=work.document_id).values(read)).rowcount:
+        unread = link_documents.update().filter_by(id=work.document_id, status="reading")
+        if tx.execute(unread.values(read)).rowcount:
             documents.add_links(tx, work.document_id, found.links)
 
     return commit
@@ -96,4 +99,5 @@ HANDLERS = [
     Handler(PdfOffered, in_transaction(add_offered), batch=200),
     # One at a time, which leaves the other child processes to the records.
     Handler(FindLinks, find_links),
+    MANIFESTS.handler,
 ]

@@ -28,7 +28,11 @@ IS_PUBLISHED = link_documents.c.published | sa.exists().where(
     versions.c.sha256 == link_documents.c.sha256,
 ).correlate(link_documents)
 
+_current = snapshots.alias()
 _IS_PUBLIC = sa.exists().where(
+    # Earlier snapshots of the address that the link has now, but none from before a correction.
+    _current.c.id == document_links.c.snapshot_id,
+    _current.c.url_hash == snapshots.c.url_hash,
     snapshot_citations.c.snapshot_id == snapshots.c.id,
     document_links.c.id == snapshot_citations.c.link_id,
     document_links.c.status != "removed",

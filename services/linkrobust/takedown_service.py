@@ -6,13 +6,19 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.linkrobust import manifests
 from accessio.services.linkrobust.mementos import url_hash
-from accessio.shared.database import in_chunks
+from accessio.shared.database import in_chunks, insert_or
 from accessio.shared.fetching.urls import resolve
 from accessio.shared.messages.preservation import PurgeLinks
 from accessio.shared.service import Commit, Context, Handler
 from accessio.shared.tables.links import document_links as links
-from accessio.shared.tables.links import link_deliveries, link_documents, snapshots
+from accessio.shared.tables.links import (
+    link_deliveries,
+    link_documents,
+    purged_snapshots,
+    snapshots,
+)
 from accessio.shared.tables.links import snapshot_citations as citations
 
 
@@ -34,7 +40,9 @@ def _snapshots(connection: Connection, purge: PurgeLinks) -> Sequence[sa.Row[int
     )
     urls = [resolve(url) or url for url in purge.urls]
     of_it = snapshots.c.url_hash.in_([*map(url_hash, urls)]) | snapshots.c.final_url.in_(urls)
-    doomed = (snapshots.c.id.in_(own) & ~shared) | of_it
+    # A backup from before the takedown brings back what it purged.
+    purged = snapshots.c.warc_key.in_(sa.select(purged_snapshots.c.warc_key))
+    doomed = (snapshots.c.id.in_(own) & ~shared) | of_it | purged
     return connection.execute(sa.select(snapshots.c.id, snapshots.c.warc_key).where(doomed)).all()
 
 
@@ -46,7 +54,16 @@ async def purge_links(context: Context, batch: list[PurgeLinks]) -> Commit:
         await context.store.delete(snapshot.warc_key)
 
     def commit(tx: Connection) -> None:
+        changed = set(tx.scalars(_documents(purge)))
+        if doomed:
+            keys = [{"warc_key": snapshot.warc_key} for snapshot in doomed]
+            tx.execute(insert_or(tx, purged_snapshots).on_conflict_do_nothing(), keys)
+            manifests.MANIFESTS.changed(tx, manifests.PURGED)
         for ids in in_chunks([snapshot.id for snapshot in doomed]):
+            citing = sa.select(links.c.document_id).join(
+                citations, citations.c.link_id == links.c.id
+            )
+            changed.update(tx.scalars(citing.where(citations.c.snapshot_id.in_(ids))))
             gone = {
                 "snapshot_id": None,
                 "status": "failed",
@@ -63,6 +80,7 @@ async def purge_links(context: Context, batch: list[PurgeLinks]) -> Commit:
                 link_documents.c.id.in_(_documents(purge).correlate(None))
             )
         )
+        manifests.documents_changed(tx, *changed)
 
     return commit
 

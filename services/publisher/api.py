@@ -15,11 +15,10 @@ from accessio.services.publisher.addresses import EVERYTHING, ROOT, Addresses
 from accessio.services.publisher.dumps import KINDS, Dumps
 from accessio.services.publisher.negotiation import REPRESENTATIONS, Representation, negotiate
 from accessio.services.publisher.reading import Row
-from accessio.shared.captures import document_key
 from accessio.shared.database import storable
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.service import Context
-from accessio.shared.web import Ctx, read_body, stored_file
+from accessio.shared.web import Ctx, read_body, stored_document, stored_file
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -202,10 +201,7 @@ async def _pdf(request: Request, context: Context, here: Addresses, row: Row) ->
     headers = _HEADERS | {"ETag": f'"{row.pdf_sha256}"', "Link": described}
     if headers["ETag"] in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
-    key = document_key(row.pdf_sha256)
-    return await stored_file(
-        request, context.store, key, "application/pdf", filename=row.filename, headers=headers
-    )
+    return await stored_document(request, context, row.pdf_sha256, row.filename, headers)
 
 
 def _represent(row: Row, offer: Representation, here: Addresses) -> str:

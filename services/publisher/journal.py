@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import sqlalchemy as sa
@@ -62,7 +62,12 @@ async def present_moment(database: Database) -> int:
     return await database.write(_tick)
 
 
-def publish(tx: Connection, record_ids: Iterable[int], addresses: Addresses | None) -> None:
+def publish(
+    tx: Connection,
+    record_ids: Iterable[int],
+    addresses: Addresses | None,
+    once_public: Collection[int] = (),
+) -> None:
     """Safe to repeat, and in any order: each record is read afresh, under the lock."""
     journal, ids = _Journal(tx), sorted(set(record_ids))
     approved = {row.id: row for row in tx.execute(_approved.where(records.c.id.in_(ids)))}
@@ -71,10 +76,17 @@ def publish(tx: Connection, record_ids: Iterable[int], addresses: Addresses | No
     before = {row["record_id"]: dict(row) for row in held}
     for record_id in ids:
         if row := approved.get(record_id):
-            known = before.get(record_id) or journal.enrol(record_id, row.source_id, row)
+            known = before.get(record_id) or journal.enrol(
+                record_id, row.source_id, len(row.mods) + (row.size or 0)
+            )
             journal.change(known, _content(row, addresses))
         elif record_id in before:
             journal.change(before[record_id], dict.fromkeys((*_CONTENT, "mods")))
+    forgotten = set(once_public) - approved.keys() - before.keys()
+    for row in tx.execute(
+        sa.select(*records.c["id", "source_id"]).where(records.c.id.in_(forgotten))
+    ):
+        journal.bury(journal.enrol(row.id, row.source_id, 0))
     journal.save()
 
 
@@ -140,9 +152,8 @@ class _Journal:
         self._rows: list[Values] = []
         self._changes: list[Values] = []
 
-    def enrol(self, record_id: int, source_id: str, row: Row) -> Values:
+    def enrol(self, record_id: int, source_id: str, size: int) -> Values:
         position, source_position = self._count(source_id, "positions", 1)
-        size = len(row.mods) + (row.size or 0)
         return dict.fromkeys((*_CONTENT, "pdf_moment", "mods_moment")) | {
             "record_id": record_id,
             "source_id": source_id,
@@ -166,6 +177,12 @@ class _Journal:
         if (after["version"] or 0) < (before["version"] or 0):
             after["retracted"] = self._moment
         self._rows.append(after)
+
+    def bury(self, row: Values) -> None:
+        """For a record that harvesters may hold from before a rebuild."""
+        for resource in ("mods", "pdf"):
+            self._log(row, resource, "deleted")
+        self._rows.append(row | {"mods": None})
 
     def save(self) -> None:
         tx = self._tx

@@ -17,7 +17,8 @@ RECORDS_AT_ONCE = 1000
 
 async def publish_changes(context: Context, batch: list[PublicationChanged]) -> Commit:
     ids, addresses = [changed.record_id for changed in batch], _lasting(context)
-    return lambda tx: journal.publish(tx, ids, addresses)
+    once_public = [changed.record_id for changed in batch if changed.was_public]
+    return lambda tx: journal.publish(tx, ids, addresses, once_public)
 
 
 async def purge_dumps(context: Context, batch: list[PurgeDumps]) -> None:

@@ -2,11 +2,11 @@
 
 import asyncio
 import hashlib
-from collections.abc import Coroutine, Sequence
+from collections.abc import Collection, Coroutine, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec.structs import replace
 
@@ -17,7 +17,9 @@ from accessio.shared.captures import Document, Outcome
 from accessio.shared.drafts import Draft, Part
 from accessio.shared.errors import NotFound
 from accessio.shared.fetching import shown
+from accessio.shared.service import Context
 from accessio.shared.store import Store
+from accessio.shared.stored_documents import keep_document
 
 MOST_PARTS = 500
 PARTS_AT_ONCE = 4
@@ -28,22 +30,38 @@ T = TypeVar("T")
 @dataclass
 class Capturer:
     maker: PieceMaker
-    store: Store
+    context: Context
 
-    async def capture(self, draft: Draft, known: Sequence[Document]) -> Outcome:
+    @property
+    def store(self) -> Store:
+        return self.context.store
+
+    async def capture(
+        self,
+        draft: Draft,
+        known: Sequence[Document],
+        library_copies: Collection[str] = (),
+        damaged: Collection[str] = (),
+    ) -> Outcome:
+        """`damaged` are the digests of stored files that vouch for nothing."""
         if not 0 < len(draft.parts) <= MOST_PARTS:
             raise CaptureFailed(f"A document has 1 to {MOST_PARTS} parts, not {len(draft.parts)}.")
+        sound = [document for document in known if document.sha256 not in damaged]
         with self.store.spool() as path:
             if len(draft.parts) == 1:
-                piece = await self._single(draft.parts[0].url, path, known)
+                piece = await self._single(draft.parts[0].url, path, sound)
             else:
-                piece = await self._merged(draft, path, known)
+                piece = await self._merged(draft, path, sound)
             document = piece.document
-            if not piece.is_known:
-                await self.store.put_file(document.key, path)
+            if document.sha256 in library_copies and not piece.is_known:
+                return Outcome(result="held")
+            if not piece.is_known or piece.has_stored_bytes:
+                await keep_document(self.context, document.sha256, path)
             if draft.refill is not None and document.first_page_text is None:
                 document = replace(document, first_page_text=await self._first_page(piece, path))
-        return Outcome(result="same" if piece.is_known else "stored", document=document)
+        lost = {old.sha256 for old in known if old not in sound} - {document.sha256}
+        result: Literal["same", "stored"] = "same" if piece.is_known else "stored"
+        return Outcome(result=result, document=document, lost=tuple(lost))
 
     async def _first_page(self, piece: Piece, path: Path) -> str:
         if not piece.is_known:

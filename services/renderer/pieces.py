@@ -25,6 +25,7 @@ class Piece:
     document: Document
     # It is one of the known documents, with fresh validators, and there may be no file.
     is_known: bool = False
+    has_stored_bytes: bool = False  # the file is there after all, and can mend the stored one
 
 
 @dataclass
@@ -60,7 +61,8 @@ class PieceMaker:
             else:
                 found.sha256 = found.response.sha256
             if same := by_bytes.get(found.sha256):
-                return Piece(_as_seen(same, url, found), is_known=True)
+                is_identical = found.page_type is None and found.sha256 == same.sha256
+                return Piece(_as_seen(same, url, found), True, is_identical)
             if found.page_type is None:
                 new = Document(sha256=found.sha256, size=found.response.size, pages=pages)
                 return Piece(_as_seen(new, url, found))

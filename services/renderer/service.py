@@ -2,13 +2,16 @@
 
 import logging
 import time
+from collections.abc import Collection
 from contextlib import suppress
 
+import msgspec
 from sqlalchemy import Connection
 
 from accessio.services.renderer.documents import Capturer, all_or_first_error
 from accessio.services.renderer.pieces import PieceMaker
 from accessio.shared import outbox
+from accessio.shared.address_secrets import masked
 from accessio.shared.captures import Outcome
 from accessio.shared.credentials import Credentials
 from accessio.shared.errors import AccessioError, NotFound, Unavailable, as_outage
@@ -17,6 +20,7 @@ from accessio.shared.messages import Message
 from accessio.shared.messages.pipeline import CaptureDocument, DocumentCaptured, RefillDraft
 from accessio.shared.saved_sources import saved_source
 from accessio.shared.service import Commit, Context, Handler
+from accessio.shared.stored_documents import known_damaged
 
 log = logging.getLogger(__name__)
 
@@ -28,9 +32,10 @@ async def capture_documents(context: Context, batch: list[CaptureDocument]) -> C
     credentials = {}
     for source_id in {order.source_id for order in batch}:
         with suppress(NotFound):  # deleted meanwhile
-            credentials[source_id] = (await saved_source(context, source_id)).credentials
+            credentials[source_id] = (await saved_source(context, source_id)).document_credentials
+    damaged = await known_damaged(context, {old.sha256 for order in batch for old in order.known})
     results = await all_or_first_error(
-        [answer(context, order, credentials.get(order.source_id)) for order in batch]
+        [answer(context, order, credentials.get(order.source_id), damaged) for order in batch]
     )
 
     def commit(tx: Connection) -> None:
@@ -43,12 +48,17 @@ async def capture_documents(context: Context, batch: list[CaptureDocument]) -> C
 
 
 async def answer(
-    context: Context, order: CaptureDocument, credentials: Credentials | None
+    context: Context,
+    order: CaptureDocument,
+    credentials: Credentials | None,
+    damaged: Collection[str] = (),
 ) -> Message | HostBusy:
     fetched_at = time.time()
     maker = PieceMaker(context, order.capture, (order.source_id, order.run_id), credentials)
     try:
-        outcome = await Capturer(maker, context.store).capture(order.draft, order.known)
+        outcome = await Capturer(maker, context).capture(
+            order.draft, order.known, order.library_copies, damaged
+        )
     except Unavailable:
         raise
     except AccessioError as error:
@@ -61,6 +71,10 @@ async def answer(
         log.exception("Capturing a document of %s failed", order.source_id)
         problem = f"Accessio could not handle this document ({type(error).__name__}). See its log."
         outcome = Outcome(result="failed", problem=problem)
+    if credentials and credentials.masks:  # a landing page's link may repeat them
+        outcome = msgspec.convert(
+            masked(msgspec.to_builtins(outcome), credentials.masks.values()), Outcome
+        )
     run_id, source_id = order.run_id, order.source_id
     captured = DocumentCaptured(
         run_id=run_id,

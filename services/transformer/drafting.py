@@ -61,6 +61,7 @@ def drafts_of_runs(source: Source, runs: list[list[Row]]) -> list[Made]:
 
 
 def _maker(source: Source) -> Callable[[list[Row]], Made]:
+    source = source.with_masks()
     declared = columns_for_template(source)
     history = history_of(source) if source.refine else None
 
@@ -100,7 +101,7 @@ def refill(source: Source, draft: Draft, first_page_text: str) -> Draft:
     if draft.refill is None:
         return draft
     rows = draft.refill["rows"]
-    template = Template(source, rows[0], all_known=False, guess_typos=False)
+    template = Template(source.with_masks(), rows[0], all_known=False, guess_typos=False)
     for column, order in zip(template.reading.date_columns, draft.refill["orders"], strict=False):
         column.order = column.order or order
     filled = [template.fill(row, first_page_text) for row in rows]

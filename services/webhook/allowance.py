@@ -15,7 +15,7 @@ WINDOW_SECONDS = 15 * 60
 def reserve_calls(tx: Connection, count: int) -> float:
     """Take `count` calls and return 0, or take none and return the seconds to wait."""
     account, now = _account(tx), time.time()
-    recent = sorted(at for at in account.calls if at > now - WINDOW_SECONDS)
+    recent = sorted(at for at in account.calls if now - WINDOW_SECONDS < at < now + WINDOW_SECONDS)
     excess = len(recent) + count - CALLS_PER_WINDOW
     free_at = max(account.paused_until, recent[excess - 1] + WINDOW_SECONDS if excess > 0 else 0)
     if free_at > now:

@@ -83,6 +83,8 @@ async def receive_notification(
     offer = offer_in(activity)
     if offer and not context.settings.public_url:
         raise Conflict("This service cannot answer offers until ACCESSIO_PUBLIC_URL is set")
+    if offer:
+        offer.published = sender.may("review")
     identity = offer.recipient.in_reply_to if offer else None
     number = await context.database.write(_keep, sender.name, identity, body.decode(), offer)
     location = own_address(request, f"{INBOX_PATH}{number}")

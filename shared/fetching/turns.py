@@ -142,6 +142,7 @@ def _settle(tx: Connection, me: str, stakes: dict[str, _Stake]) -> dict[str, _St
     lock(tx, ["host turns"])
     now = _clock(tx)
     shift = now - time.monotonic()
+    _rewind(tx, now)
     rows: dict[str, list[sa.Row[Any]]] = defaultdict(list)
     for hosts in in_chunks(list(stakes)):
         for row in tx.execute(host_turns.select().where(_t.host.in_(hosts))).all():
@@ -188,6 +189,15 @@ def _settle(tx: Connection, me: str, stakes: dict[str, _Stake]) -> dict[str, _St
         stale = now - FORGET_SECONDS
         tx.execute(host_turns.delete().where(_t.expires_at < stale, _t.paused_until < stale))
     return standings
+
+
+def _rewind(tx: Connection, now: float) -> None:
+    """A lease that outlasts its length was written by a faster clock, as was all in its row."""
+    ahead = _t.expires_at - (now + LEASE_SECONDS)
+    times = ("turn_since", "waiting_since", "last_start", "paused_until", "expires_at")
+    tx.execute(
+        host_turns.update().where(ahead > 1).values({name: _t[name] - ahead for name in times})
+    )
 
 
 def _clock(tx: Connection) -> float:

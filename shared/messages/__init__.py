@@ -19,6 +19,9 @@ class Message(Struct, kw_only=True, omit_defaults=True):
         """A batch holds one lane, and a busy lane does not hold up the others."""
         return ""
 
+    def taken_from_queue(self, number: int) -> None:
+        """Tells a message that needs it the order in which it was sent."""
+
 
 class RunMessage(Message, kw_only=True):
     run_id: str

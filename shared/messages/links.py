@@ -19,6 +19,7 @@ class PdfOffered(Message, kw_only=True):
     pdf_url: str
     identifier: str
     recipient: Recipient
+    published: bool = True  # its sender may publish
 
 
 class FindLinks(Message, kw_only=True):

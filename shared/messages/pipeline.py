@@ -17,7 +17,6 @@ def new_run_id(began: float | None = None) -> str:
 
 
 def run_began(run_id: str) -> float:
-    """Retries reorder messages, so this, not arrival, says which of two listings is newer."""
     return int(run_id[:13], 16) / 1e6
 
 
@@ -41,6 +40,10 @@ class RowsReceived(RunMessage, kw_only=True):
     problems: list[RowProblem] = []  # rows that could not be read; keep `{}` in their place
     complete: bool = False  # the rows are the publisher's whole listing
     error: str | None = None  # the run has failed, for this reason
+    queue_number: int = 0
+
+    def taken_from_queue(self, number: int) -> None:
+        self.queue_number = number
 
 
 class RowsFound(RunMessage, kw_only=True):
@@ -68,6 +71,7 @@ class CaptureDocument(RunMessage, kw_only=True):
     draft: Draft
     capture: Capture
     known: list[Document] = []
+    library_copies: list[str] = []  # the SHA-256 of the library's own files of the same name
 
     @property
     def lane(self) -> str:
@@ -106,6 +110,10 @@ class WriteManifest(Message, kw_only=True):
     record_id: int
 
 
+class WriteSourceManifests(Message, kw_only=True):
+    """To ingest: a source was saved, paused or resumed."""
+
+
 class DocumentHeld(Message, kw_only=True):
     """To linkrobust: a version has a PDF that the record did not have before."""
 
@@ -119,6 +127,7 @@ class PublicationChanged(Message, kw_only=True):
     """To the publisher: `published_version` was set, changed or cleared. Read it afresh."""
 
     record_id: int
+    was_public: bool = False  # after a rebuild, when the publisher's own tables no longer say so
 
 
 class DeliverRecord(Message, kw_only=True):

@@ -35,3 +35,21 @@ class PurgeLinks(Message, kw_only=True):
     record_id: int
     sha256s: list[str] = []
     urls: list[str] = []
+
+
+class WriteTableManifest(Message, kw_only=True):
+    """To the service that owns the tables: put the rows of this name in the store."""
+
+    name: str
+
+
+class WriteLinkManifest(WriteTableManifest, kw_only=True):
+    pass
+
+
+class WriteCrawlManifest(WriteTableManifest, kw_only=True):
+    pass
+
+
+class WriteListManifest(WriteTableManifest, kw_only=True):
+    pass

@@ -1,7 +1,7 @@
 """A digest of what a PDF shows, blind to how the file was saved.
 
-Each page gives its text, its images' pixels, its shapes' bounds, its annotations, and a small
-anti-aliased picture of itself, which covers drawings of every kind, wherever the file keeps them.
+Each page gives its text, its images' pixels, its shapes' bounds, its annotations, its links'
+targets, and a small anti-aliased picture of itself, which covers drawings of every kind.
 Pictures depend on PDFium's version and the installed fonts, so two fingerprints made at
 different times can differ for one file: only equality is proof.
 """
@@ -54,6 +54,7 @@ def _page_content(page: pdfium.PdfPage) -> Iterator[bytes]:
     count = raw.FPDFPage_CountObjects(handle)
     yield from _figures(raw.FPDFPage_GetObject(handle, index) for index in range(count))
     yield from sorted(_annotations(page))
+    yield from sorted(set(_link_targets(page)))
 
 
 def _figures(objects: Iterable[Any]) -> Iterator[bytes]:
@@ -95,6 +96,16 @@ def _annotations(page: pdfium.PdfPage) -> Iterator[bytes]:
                 yield _digest([_value(note, b"Contents"), _value(note, b"V"), *figures])
         finally:
             raw.FPDFPage_CloseAnnot(note)
+
+
+def _link_targets(page: pdfium.PdfPage) -> Iterator[bytes]:
+    position, link = ctypes.c_int(0), raw.FPDF_LINK()
+    while raw.FPDFLink_Enumerate(page, position, link):
+        action = raw.FPDFLink_GetAction(link)
+        if action and (size := raw.FPDFAction_GetURIPath(page.pdf, action, None, 0)):
+            target = ctypes.create_string_buffer(size)
+            raw.FPDFAction_GetURIPath(page.pdf, action, target, size)
+            yield target.raw
 
 
 def _value(note: Any, key: bytes) -> bytes:

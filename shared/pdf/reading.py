@@ -4,9 +4,11 @@ import io
 import mmap
 import os
 import re
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -14,11 +16,19 @@ import pypdfium2.raw as raw
 from accessio.shared.checksums import sha256_of
 from accessio.shared.pdf.signature import HEAD_BYTES, BadPdf, header_offset, looks_like_html
 
+if TYPE_CHECKING:
+    import pikepdf
+
 # A file's path, or its bytes. A path is cheaper to pass to a child process.
 Pdf = str | Path | bytes
 
 _PDFIUM_JUNK_BYTES = 1024
+# What a failed disk or a download in parts leaves. Pictures and fonts may hold it too.
+_ZEROED_SECTOR = bytes(512)
 _UNFINISHED_UPDATE = re.compile(rb"\d\s+\d+\s+obj\b|\bendstream\b|\bendobj\b|^xref\s", re.M)
+_LOST_OBJECT = re.compile(
+    "expected n n obj|expected \\d+ \\d+ obj|not found in file|expected endstream"
+)
 _INDEX_OFFSET = re.compile(rb"startxref\s+(\d{1,18})\s*$")
 _DECLARED_LENGTH = re.compile(rb"/Linearized\s[^>]*?/L\s+(\d{1,18})")
 
@@ -27,12 +37,13 @@ def check_pdf(pdf: Pdf) -> int:
     """The number of pages of a whole, readable PDF. Anything else raises BadPdf."""
     with _mapped(pdf) as data:
         is_short = _check_ending(data, _start(data[:HEAD_BYTES]))
+        has_zeros = data.find(_ZEROED_SECTOR, 0, data.rfind(b"%%EOF")) >= 0
     with opened(pdf) as document:
         pages = len(document)
         if not raw.FPDF_GetPageSizeByIndexF(document, pages - 1, raw.FS_SIZEF()):
             raise BadPdf(f"is a damaged PDF: page {pages} is missing")
-        if is_short or not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
-            _check_repaired(pdf, is_short)
+        if is_short or has_zeros or not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
+            _check_objects(pdf, is_short, has_zeros)
         return pages
 
 
@@ -115,19 +126,51 @@ def _check_ending(data: bytes | mmap.mmap, start: int) -> bool:
     return is_short or (index is not None and int(index[1]) > end)
 
 
-def _check_repaired(pdf: Pdf, is_short: bool) -> None:
+def _check_objects(pdf: Pdf, is_short: bool, has_zeros: bool) -> None:
     """A wrong index of objects is common and harmless, unless it is wrong because of a hole."""
     import pikepdf
 
     try:
         with pikepdf.open(io.BytesIO(pdf) if isinstance(pdf, bytes) else pdf) as document:
-            for item in document.objects:
-                if isinstance(item, pikepdf.Stream) and item.get("/Filter") == "/FlateDecode":
-                    item.get_stream_buffer()
-            has_hole = is_short and any("endstream" in line for line in document.get_warnings())
+            streams = [item for item in document.objects if isinstance(item, pikepdf.Stream)]
+            for stream in streams:
+                if stream.get("/Filter") in (
+                    "/FlateDecode",
+                    pikepdf.Array([pikepdf.Name.FlateDecode]),
+                ):
+                    stream.get_stream_buffer()
+                    # qpdf passes over a wrong checksum, which is common. Beside zeros it is not.
+                    if has_zeros and _ZEROED_SECTOR in (packed := stream.read_raw_bytes()):
+                        _inflate(packed)
+            warnings = document.get_warnings()
+            has_hole = is_short and any("endstream" in line for line in warnings)
+            if has_zeros and not has_hole:
+                has_hole = any(map(_LOST_OBJECT.search, warnings)) or _has_zeroed_page(document)
     except pikepdf.PasswordError:  # it guards only attached files, or PDFium would have asked
         has_hole = is_short
-    except pikepdf.PdfError:
+    except (pikepdf.PdfError, zlib.error):
         has_hole = True
     if has_hole:
         raise BadPdf("is a damaged PDF: part of it is missing or garbled")
+
+
+def _inflate(packed: bytes) -> None:
+    inflating = zlib.decompressobj()
+    while inflating.decompress(packed, 1 << 20) and not inflating.eof:
+        packed = inflating.unconsumed_tail
+    if not inflating.eof:
+        raise zlib.error
+
+
+def _has_zeroed_page(document: "pikepdf.Pdf") -> bool:
+    """Of those whose drawing is not compressed, and has no picture (`BI`) within it."""
+    import pikepdf
+
+    for page in document.pages:
+        contents = page.get("/Contents")
+        for part in contents if isinstance(contents, pikepdf.Array) else [contents]:
+            if isinstance(part, pikepdf.Stream) and "/Filter" not in part:
+                drawing = part.read_raw_bytes()
+                if _ZEROED_SECTOR in drawing and not re.search(rb"\sBI\s", drawing):
+                    return True
+    return False

@@ -31,3 +31,11 @@ def whole_schema() -> MetaData:
 def short_hash(*texts: str) -> str:
     """Stands in an index for text of any length: Postgres refuses long index entries."""
     return hashlib.blake2b("\0".join(texts).encode(errors="replace"), digest_size=16).hexdigest()
+
+
+def wait(*, longest: float = 0, since: str | None = None) -> dict[str, object]:
+    """The `info` of a time that work waits for, by which it is mended after a wrong clock.
+
+    It is at most `longest` seconds ahead, or else it was set at the time in the column `since`.
+    """
+    return {"longest_wait": longest, "waiting_since": since}

@@ -2,7 +2,10 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Table, Text
 
-from accessio.shared.tables import Serial, metadata
+from accessio.shared.tables import Serial, metadata, wait
+
+SESSION_SECONDS = 12 * 3600
+LINK_SECONDS = 3 * 86_400
 
 users = Table(
     "users",
@@ -21,7 +24,7 @@ sessions = Table(
     metadata,
     Column("sha256", Text, primary_key=True),
     Column("user_id", BigInteger, nullable=False, index=True),
-    Column("expires_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False, info=wait(longest=SESSION_SECONDS)),
 )
 
 # One-time links for choosing a password.
@@ -30,7 +33,7 @@ account_links = Table(
     metadata,
     Column("sha256", Text, primary_key=True),
     Column("user_id", BigInteger),  # null for the link that makes the first account
-    Column("expires_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False, info=wait(longest=LINK_SECONDS)),
 )
 
 login_attempts = Table(
@@ -40,7 +43,7 @@ login_attempts = Table(
     # Hashed, since people type their password where the name belongs.
     Column("username_hash", Text, nullable=False),
     Column("address", Text, nullable=False),
-    Column("at", Double, nullable=False),
+    Column("at", Double, nullable=False, info=wait()),
     Index(None, "username_hash", "at"),
     Index(None, "address", "at"),
 )

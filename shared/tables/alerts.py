@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
 
-from accessio.shared.tables import Serial, metadata
+from accessio.shared.tables import Serial, metadata, wait
 
 alerts = Table(
     "alerts",
@@ -15,7 +15,8 @@ alerts = Table(
     Column("detail", Text, nullable=False),
     Column("path", Text, nullable=False),
     Column("opened_at", Double, nullable=False),
-    Column("quiet_since", Double),  # a problem that comes and goes has not been seen since
+    # A problem that comes and goes has not been seen since.
+    Column("quiet_since", Double, info=wait()),
     Column("resolved_at", Double),
     Column("dismissed_by", Text),
     sqlite_autoincrement=True,
@@ -26,7 +27,7 @@ alert_reports = Table(
     "alert_reports",
     metadata,
     Column("key", Text, primary_key=True),
-    Column("at", Double, nullable=False),
+    Column("at", Double, nullable=False, info=wait()),
 )
 
 source_health = Table(
@@ -34,10 +35,10 @@ source_health = Table(
     metadata,
     Column("source_id", Text, primary_key=True),
     # The source is examined again at this time, or when one of the next two has changed.
-    Column("due_at", Double, nullable=False),
+    Column("due_at", Double, nullable=False, info=wait()),
     Column("run_id", Text, nullable=False),  # the latest that had ended
     Column("on_hold", Boolean, nullable=False),
-    Column("read_at", Double, nullable=False),  # when its newest records were last read
+    Column("read_at", Double, nullable=False, info=wait()),  # of its newest records
     Column("counted_to", BigInteger, nullable=False),  # the last record in `arrivals`
     Column("arrivals", JSON, nullable=False),  # records by day since the epoch
     Column("last_arrival_at", Double),
@@ -56,7 +57,7 @@ subscriptions = Table(
     Column("digest_cron", Text, nullable=False),
     Column("timezone", Text, nullable=False),
     Column("digest_due_at", Double),
-    Column("digest_sent_at", Double, nullable=False),
+    Column("digest_sent_at", Double, nullable=False, info=wait()),
     Column("created_at", Double, nullable=False),
     sqlite_autoincrement=True,
 )
@@ -74,7 +75,7 @@ notices = Table(
     Column("status", Text, nullable=False),  # waiting, sent, failed
     Column("attempts", Integer, nullable=False),
     Column("tried_at", Double),
-    Column("next_try_at", Double),
+    Column("next_try_at", Double, info=wait(since="tried_at")),
     Column("error", Text),
     Index(None, "subscription_id", "id"),
     sqlite_autoincrement=True,

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Boolean, Column, Double, Integer, Table, Text
 
-from accessio.shared.tables import Serial, metadata
+from accessio.shared.tables import Serial, metadata, wait
 
 # What names are checked against. One row, or none.
 authority_setup = Table(
@@ -57,5 +57,6 @@ name_lookups = Table(
     Column("corporate", Boolean, nullable=False),
     Column("candidates", JSON, nullable=False),
     Column("error", Text),  # why a service gave no answer
-    Column("due_at", Double, nullable=False, index=True),  # to ask again, or to forget the answer
+    # To ask again, or to forget the answer.
+    Column("due_at", Double, nullable=False, index=True, info=wait()),
 )

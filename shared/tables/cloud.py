@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Column, Double, Integer, Table, Text
 
-from accessio.shared.tables import metadata
+from accessio.shared.tables import metadata, wait
 
 # Jobs as they were when fetched or queued, so that a poll asks only for what has changed.
 cloud_jobs = Table(
@@ -19,6 +19,6 @@ cloud_account = Table(
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("calls", JSON, nullable=False),  # when each recent call was made
-    Column("paused_until", Double, nullable=False),
-    Column("polled_at", Double, nullable=False),
+    Column("paused_until", Double, nullable=False, info=wait()),
+    Column("polled_at", Double, nullable=False, info=wait()),
 )

@@ -14,7 +14,7 @@ from sqlalchemy import (
     text,
 )
 
-from accessio.shared.tables import Serial, metadata
+from accessio.shared.tables import Serial, metadata, wait
 
 # A seed list with its limits and schedule. Each of its crawls is compared with the one before.
 crawl_plans = Table(
@@ -40,7 +40,7 @@ crawls = Table(
     Column("ending", Text),  # why it ended early
     Column("started_at", Double, nullable=False),
     Column("ended_at", Double),
-    Column("worked_at", Double, nullable=False),
+    Column("worked_at", Double, nullable=False, info=wait()),
     Column("seconds", Double, nullable=False),  # without pauses
     Column("totals", JSON, nullable=False),
     Column("timeline", JSON, nullable=False),
@@ -81,7 +81,7 @@ crawl_hosts = Table(
     Column("origin", Text, primary_key=True),
     Column("share", Integer, nullable=False),
     Column("queued", BigInteger, nullable=False, server_default="0"),
-    Column("not_before", Double, nullable=False, server_default="0"),
+    Column("not_before", Double, nullable=False, server_default="0", info=wait()),
     Column("robots", LargeBinary),
     Index(
         None,

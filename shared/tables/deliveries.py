@@ -13,3 +13,15 @@ deliveries = Table(
     Column("record_id", BigInteger, primary_key=True, index=True),
     Column("key", Text, nullable=False),
 )
+
+
+# The same for `accessio export`, in each folder that it has written to.
+exported_files = Table(
+    "exported_files",
+    metadata,
+    Column("folder_hash", Text, primary_key=True),
+    Column("key_hash", Text, primary_key=True),
+    Column("sha256", Text, primary_key=True),
+    Column("record_id", BigInteger, nullable=False),
+    Column("key", Text, nullable=False),
+)

@@ -3,7 +3,7 @@
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
 from sqlalchemy import UniqueConstraint as Unique
 
-from accessio.shared.tables import Serial, metadata
+from accessio.shared.tables import Serial, metadata, wait
 
 link_documents = Table(
     "link_documents",
@@ -71,7 +71,7 @@ snapshots = Table(
     Column("similarity", Double),
     Column("failures", Integer, nullable=False),
     Column("checked_at", Double, nullable=False),
-    Column("next_check_at", Double, nullable=False, index=True),
+    Column("next_check_at", Double, nullable=False, index=True, info=wait(since="checked_at")),
     Unique("url_hash", "taken_at"),
     sqlite_autoincrement=True,
 )
@@ -83,6 +83,9 @@ snapshot_citations = Table(
     Column("snapshot_id", BigInteger, primary_key=True),
     Column("link_id", BigInteger, primary_key=True),
 )
+
+# The WARCs that takedowns have deleted, so that no backup keeps them or brings them back.
+purged_snapshots = Table("purged_snapshots", metadata, Column("warc_key", Text, primary_key=True))
 
 link_deliveries = Table(
     "link_deliveries",
@@ -112,7 +115,7 @@ archive_turns = Table(
     "archive_turns",
     metadata,
     Column("archive", Text, primary_key=True),
-    Column("next_at", Double, nullable=False),
+    Column("next_at", Double, nullable=False, info=wait()),
     Column("day", Integer, nullable=False),
     Column("taken", Integer, nullable=False),  # on that day
 )

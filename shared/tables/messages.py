@@ -15,6 +15,7 @@ messages = Table(
     Column("created_at", Double, nullable=False),
     # While a worker holds the row, the end of its lease. Null when parked.
     Column("due_at", Double),
+    Column("waiting_since", Double, nullable=False, server_default="0"),  # when `due_at` was set
     Column("claim", Text),
     Column("alone", Boolean, nullable=False, server_default="0"),
     Column("attempts", Integer, nullable=False, server_default="0"),  # made alone

@@ -2,14 +2,14 @@
 
 from sqlalchemy import JSON, BigInteger, Column, Double, Table, Text
 
-from accessio.shared.tables import Serial, metadata
+from accessio.shared.tables import Serial, metadata, wait
 
 # Those that were finished.
 audits = Table(
     "audits",
     metadata,
     Column("id", Serial, primary_key=True),
-    Column("started_at", Double, nullable=False),
+    Column("started_at", Double, nullable=False, info=wait()),
     Column("finished_at", Double, nullable=False),
     Column("files", BigInteger, nullable=False),
     Column("bytes", BigInteger, nullable=False),
@@ -24,7 +24,7 @@ fixity_faults = Table(
     Column("problem", Text, nullable=False),  # missing, damaged, unreadable
     Column("subject", Text, nullable=False),
     Column("found_at", Double, nullable=False),
-    Column("seen_at", Double, nullable=False),
+    Column("seen_at", Double, nullable=False, info=wait()),
 )
 
 # Of files that were stored without a digest, as an audit first saw them.

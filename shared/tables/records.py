@@ -27,9 +27,9 @@ records = Table(
     Column("address_reused", Boolean, nullable=False),  # by a later issue, so no more rechecks
     Column("content_hash", Text, index=True),  # of the origin's document
     Column("content_date", Text),  # the listed date when that content was first had
-    Column("listed_at", Double, nullable=False),  # when the latest run that listed it began
+    Column("listed_at", Double, nullable=False),  # the sequence of the latest run that listed it
     Column("gone_at", Double),  # when a complete walk first missed it
-    Column("checked_at", Double, nullable=False),
+    Column("checked_at", Double, nullable=False),  # and of the latest that looked at its document
     Column("next_check_at", Double),
     Column("failures", Integer, nullable=False),
     Column("source_version", Integer, nullable=False),
@@ -140,4 +140,5 @@ holdings = Table(
     Column("source_id", Text, primary_key=True),  # empty for any source
     Column("value", Text, nullable=False),
     Column("matched_key_hash", Text),  # a file name stands for one publication only
+    Column("sha256s", JSON(none_as_null=True)),  # of the library's files of this name, if known
 )

@@ -13,7 +13,7 @@ from sqlalchemy import (
     text,
 )
 
-from accessio.shared.tables import metadata
+from accessio.shared.tables import metadata, wait
 
 sources = Table(
     "sources",
@@ -22,8 +22,9 @@ sources = Table(
     Column("version", Integer, nullable=False),
     Column("paused", Boolean, nullable=False),
     Column("next_due_at", Double, index=True),
-    Column("walked_whole_at", Double),
+    Column("walked_whole_at", Double, info=wait()),
     Column("created_at", Double, nullable=False),
+    Column("last_sequence", Double, nullable=False, server_default="0"),  # of its runs
 )
 
 source_versions = Table(
@@ -50,7 +51,7 @@ detail_pages = Table(
     metadata,
     Column("source_id", Text, primary_key=True),
     Column("link_hash", Text, primary_key=True),  # of the sitemap, the link and its listing row
-    Column("read_at", Double, nullable=False, index=True),
+    Column("read_at", Double, nullable=False, index=True, info=wait()),
     Column("row", JSON, nullable=False),
 )
 
@@ -74,8 +75,13 @@ runs = Table(
     Column("blank_columns", JSON),  # that no row had a value for
     Column("counts", JSON),  # by outcome, once finished
     Column("error", Text),  # why the run as a whole failed
+    # Orders a source's runs. It is near the time of its start, but grows whatever the clock does.
+    Column("sequence", Double, nullable=False, server_default="0"),
+    # Of pushed rows: their number in the queue or, from the Cloud, the time of their job.
+    Column("arrival", Double),
     UniqueConstraint("source_id", "due_at"),
     Index(None, "source_id", "id"),
+    Index(None, "source_id", "sequence"),
 )
 # Nearly all runs are done. A query that states this condition finds the rest without reading them.
 NOT_DONE = text("status != 'done'")

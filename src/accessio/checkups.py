@@ -19,10 +19,10 @@ from accessio.services.ingest.alerts.mail import MailSettings
 from accessio.services.ingest.delivery_service import DeliverySettings
 from accessio.services.ingest.fixity.audits import known_faults, last_audit
 from accessio.services.ingest.fixity_service import DAY, next_audit_at
-from accessio.session import require_database
 from accessio.shared import logs, schema
 from accessio.shared.dpla import dpla_address_fault
 from accessio.shared.errors import AccessioError, BadInput
+from accessio.shared.installation.position import read_state
 from accessio.shared.saved_sources import all_saved
 from accessio.shared.service import Context
 from accessio.shared.settings import FromEnvironment, Settings
@@ -181,8 +181,15 @@ async def _mail(_: Settings) -> str:
     return "A mail server is set. The dashboard's Alerts page can send a test."
 
 
+async def _position(context: Context) -> str:
+    await context.installation.check()
+    is_apart = (await context.database.read(read_state)).delivery_folder
+    if context.settings.store_url and not (is_apart or DeliverySettings.load().delivery_url):
+        raise Caution("Delivered files lie beside unapproved ones. Set ACCESSIO_DELIVERY_URL.")
+    return "The database and the store belong together, and are in step."
+
+
 async def _sources(context: Context) -> str:
-    await require_database(context)
     saved = await context.database.read(all_saved)
     if drafts := [source.id for source, _ in saved if source.faults()]:
         raise Caution(f"These sources cannot run yet: {', '.join(drafts)}.")
@@ -239,6 +246,7 @@ _OF_THE_MACHINE: tuple[tuple[str, Callable[[Settings], Awaitable[str]], str], ..
     ("mail", _mail, "Set ACCESSIO_SMTP_URL."),
 )
 _OF_THE_INSTALLATION: tuple[tuple[str, Callable[[Context], Awaitable[str]], str], ...] = (
+    ("position", _position, "docs/preservation.md has each remedy."),
     ("sources", _sources, "`accessio source check ID` says what a source lacks."),
     ("accounts", _accounts, "`accessio serve` prints a link that makes the first one."),
     ("services", _services, "Start `accessio serve`, or look at its log."),

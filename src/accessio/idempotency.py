@@ -18,11 +18,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from accessio.shared.database import Database, insert_or
 from accessio.shared.errors import AccessioError, BadInput, Conflict, Unavailable
 from accessio.shared.incoming import bearer_token
+from accessio.shared.tables.idempotency import KEPT_SECONDS
 from accessio.shared.tables.idempotency import idempotent_calls as calls
 from accessio.shared.tokens import holder_of
 from accessio.shared.web import API
 
-KEPT_SECONDS = 24 * 3600
 _WRITING = frozenset(("POST", "PUT", "PATCH", "DELETE"))
 _NONCE_BYTES = 12
 _KEY_PATTERN = "^[ -~]{1,255}$"

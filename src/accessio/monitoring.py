@@ -108,7 +108,7 @@ def _source_metrics(connection: Connection) -> list[Metric]:
 
     def latest(condition: sa.ColumnElement[bool]) -> sa.ScalarSelect[str]:
         own = sa.select(runs.c.id).where(runs.c.source_id == sources.c.id, condition)
-        return own.order_by(runs.c.id.desc()).limit(1).correlate(sources).scalar_subquery()
+        return own.order_by(runs.c.sequence.desc()).limit(1).correlate(sources).scalar_subquery()
 
     last, since = runs.alias(), runs.alias()
     failed_since = sa.select(sa.func.count()).where(

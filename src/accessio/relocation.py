@@ -1,4 +1,4 @@
-"""Copies an installation to another database and store, and reads the copy back."""
+"""Copies files and tables to another store and database, and reads the copy back."""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -12,14 +12,15 @@ from sqlalchemy import Connection
 
 from accessio.shared.database import Database, lock
 from accessio.shared.errors import AccessioError, Conflict
+from accessio.shared.installation.marks import is_mark
+from accessio.shared.numbering import last_number, skip_numbers
 from accessio.shared.store import Store
 from accessio.shared.tables import whole_schema
+from accessio.shared.tables.installation import installation
 from accessio.shared.tasks import each_at_once
 
 FILES_AT_A_TIME = 16
 ROWS_AT_A_TIME = 500
-
-_sequences = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 
 
 @contextmanager
@@ -36,18 +37,34 @@ def sole_use(embedded: Database) -> Iterator[Connection]:
         yield connection
 
 
+def is_unused(connection: Connection) -> bool:
+    return _first_used(connection) is None
+
+
 def require_empty(target: Connection) -> None:
+    if table := _first_used(target):
+        raise Conflict(
+            f"The new database already has rows in `{table}`. Name an empty one, that no service "
+            "has used yet. Embedded, move accessio.db* away."
+        )
+
+
+def _first_used(connection: Connection) -> str | None:
     for table in whole_schema().sorted_tables:
-        if target.execute(table.select().limit(1)).first():
-            raise Conflict(
-                f"The new database already has rows in `{table.name}`. "
-                "Name an empty one, that no service has used yet."
-            )
+        if table is not installation and connection.execute(table.select().limit(1)).first():
+            return table.name
+    return None
+
+
+def clear_tables(tx: Connection) -> None:
+    for table in whole_schema().sorted_tables:
+        if table is not installation:
+            tx.execute(table.delete())
 
 
 async def copy_files(origin: Store, target: Store, advance: Callable[[], object]) -> int:
     """Files that an interrupted try has copied are only verified."""
-    keys = [key async for key in origin.keys("")]
+    keys = [key async for key in origin.keys("") if not is_mark(key)]
 
     async def copy(key: str) -> None:
         if await target.size(key) is None:
@@ -72,13 +89,14 @@ def copy_tables(origin: Connection, tx: Connection) -> int:
     """Returns the number of rows. A difference raises, so that nothing is committed."""
     lock(tx, ["relocation"])
     require_empty(tx)
+    tx.execute(installation.delete())
     total = 0
     for table in whole_schema().sorted_tables:
         _copy_rows(origin, tx, table)
         summary = _summary(origin, table)
         if _summary(tx, table) != summary:
             raise AccessioError(f"The copy of the table `{table.name}` differs from the original")
-        skip_numbers(tx, table, _last_number(origin, table))
+        skip_numbers(tx, table, last_number(origin, table))
         total += summary[0]
     if tx.dialect.name == "postgresql":
         tx.exec_driver_sql("ANALYZE")
@@ -123,29 +141,3 @@ def _summary(connection: Connection, table: sa.Table) -> tuple[int, int]:
         count += 1
         total += int.from_bytes(hashlib.sha256(msgspec.msgpack.encode(row)).digest())
     return count, total
-
-
-def _last_number(connection: Connection, table: sa.Table) -> int:
-    """The numbers of deleted rows count too: they must not come again."""
-    if (column := table.autoincrement_column) is None:
-        return 0
-    if connection.dialect.name == "sqlite":
-        given = connection.scalar(sa.select(_sequences.c.seq).filter_by(name=table.name))
-    else:
-        sequence = sa.func.pg_get_serial_sequence(table.name, column.name)
-        given = connection.scalar(sa.func.pg_sequence_last_value(sequence))
-    return int(max(given or 0, connection.scalar(sa.func.max(column)) or 0))
-
-
-def skip_numbers(tx: Connection, table: sa.Table, last: int) -> None:
-    """New rows are numbered from above `last`."""
-    if (column := table.autoincrement_column) is None:
-        return
-    if not (last := max(last, _last_number(tx, table))):
-        return
-    if tx.dialect.name == "postgresql":
-        sequence = sa.func.pg_get_serial_sequence(table.name, column.name)
-        tx.execute(sa.select(sa.func.setval(sequence, last)))
-    elif table.dialect_options["sqlite"]["autoincrement"]:
-        tx.execute(_sequences.delete().filter_by(name=table.name))
-        tx.execute(_sequences.insert().values(name=table.name, seq=last))

@@ -11,12 +11,14 @@ import sqlalchemy as sa
 from accessio import assembly
 from accessio.services.harvester.runs import run_under_way, start_run
 from accessio.services.ingest.run_views import show_run
+from accessio.session import MANIFEST_KINDS
 from accessio.shared.errors import Unavailable
 from accessio.shared.service import Context
 from accessio.shared.tables.messages import messages
 from accessio.shared.worker import Worker
 
 LOOK_SECONDS = 0.25
+_MANIFEST_WRITERS = {"WriteLinkManifest": "linkrobust", "WriteCrawlManifest": "crawler"}
 
 Progress = Callable[[dict[str, Any]], object]
 
@@ -67,8 +69,17 @@ async def finish_run(context: Context, run_id: str, progress: Progress) -> dict[
 
 async def drain(context: Context, services: Iterable[str], kinds: Collection[str]) -> None:
     """Embedded, handle the messages of these kinds that are due. A cluster's services do it."""
-    if context.settings.broker_url:
-        return
+    if not context.settings.broker_url:
+        await _handle_due(context, services, kinds)
+
+
+async def write_manifests(context: Context, kinds: Collection[str] = MANIFEST_KINDS) -> None:
+    """In a cluster too: what a command has saved is in the store, though no service may be up."""
+    services = {_MANIFEST_WRITERS.get(kind, "ingest") for kind in kinds}
+    await _handle_due(context, services, kinds)
+
+
+async def _handle_due(context: Context, services: Iterable[str], kinds: Collection[str]) -> None:
     handlers = [handler for handler in assembly.handlers(services) if handler.kind in kinds]
     # A message committed after the clock was read is due too: it was sent with no delay.
     due = (messages.c.due_at <= sa.bindparam("now")) | (messages.c.due_at <= messages.c.created_at)

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from accessio import __version__, assembly, monitoring
+from accessio.clock import TOLERANCE_SECONDS, follow_clock
 from accessio.error_answers import ErrorAnswer, error_response
 from accessio.idempotency import Idempotency, with_key_described
 from accessio.query_names import require_known_query_names
@@ -22,7 +23,7 @@ from accessio.request_bodies import (
 )
 from accessio.shared.direct_route import DirectRoute
 from accessio.shared.errors import AccessioError, as_outage
-from accessio.shared.service import Context
+from accessio.shared.service import Chore, Context
 from accessio.shared.settings import Settings
 from accessio.shared.web import API
 from accessio.shared.worker import Worker
@@ -93,11 +94,17 @@ def _add_checks(route: APIRoute) -> None:
 
 def _worker(context: Context, services: Sequence[str]) -> Worker:
     handlers, chores = assembly.handlers(services), assembly.chores(services)
+    chores += [Chore(TOLERANCE_SECONDS, follow_clock), Chore(60, _check_position)]
     if context.settings.broker_url:
         from accessio.shared.broker import BrokerWorker
 
         return BrokerWorker(context, handlers, chores)
     return Worker(context, handlers, chores)
+
+
+async def _check_position(context: Context) -> None:
+    """From then on this process writes nothing to a database that has been put back under it."""
+    await context.installation.check_writable()
 
 
 async def _unknown_address_response(request: Request, error: Exception) -> Response:

@@ -3,12 +3,13 @@
 import argparse
 import getpass
 import logging
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from accessio.shared.errors import Conflict, NotFound, Unavailable
+from accessio.shared.errors import BadInput, NotFound, Unavailable
 
 if TYPE_CHECKING:
     from accessio.shared.service import Context
@@ -18,7 +19,18 @@ SOURCE_SUFFIXES = (".yaml", ".yml", ".json")
 # The services and messages that carry out a takedown.
 TAKEDOWN_WORK = (
     ("ingest", "publisher", "linkrobust"),
-    {"WriteManifest", "DeliverRecord", "PurgeRecord", "PurgeDumps", "PurgeLinks"},
+    {
+        "WriteManifest",
+        "DeliverRecord",
+        "PurgeRecord",
+        "PurgeDumps",
+        "PurgeLinks",
+        "WriteLinkManifest",
+    },
+)
+# A record's own manifests are written by its run or its decision.
+MANIFEST_KINDS = frozenset(
+    ("WriteSourceManifests", "WriteLinkManifest", "WriteCrawlManifest", "WriteListManifest")
 )
 
 
@@ -27,6 +39,7 @@ def in_context(
     args: argparse.Namespace,
     *,
     recovering: bool = False,
+    store_may_lag: bool = False,
 ) -> int:
     import uvloop
 
@@ -35,26 +48,36 @@ def in_context(
 
     async def main() -> int:
         async with Context(Settings.load()) as context:
+            sent: set[str] = set()
+            context.database.on_sent.append(sent.update)
             if not recovering:
-                await require_database(context)
-            return await command(context, args)
+                await prepare(context, store_may_lag=store_may_lag)
+            try:
+                return await command(context, args)
+            finally:
+                # `serve` may not be up. After an outage or Ctrl-C, they wait in the queue.
+                if sent & MANIFEST_KINDS and isinstance(sys.exception(), BadInput | None):
+                    from accessio.running import write_manifests
+
+                    await write_manifests(context, sent & MANIFEST_KINDS)
 
     logging.basicConfig(format="accessio: %(message)s")
     return uvloop.run(main())
 
 
-async def require_database(context: "Context") -> None:
-    """Work on a new database would number its records as the store's are numbered."""
-    from accessio.shared.tables.sources import sources
+async def prepare(context: "Context", *, store_may_lag: bool = False) -> None:
+    """Refuse a database and a store that are out of step, and finish an upgrade."""
+    from accessio.clock import follow_clock
+    from accessio.shared.installation.position import read_state
 
-    if await context.database.read(lambda db: db.execute(sources.select().limit(1)).first()):
-        return
-    with suppress(Unavailable):
-        async for _ in context.store.keys("manifests/sources"):
-            raise Conflict(
-                "The database is empty, but the store holds an installation's files. Check "
-                "ACCESSIO_DATABASE_URL, or run `accessio restore BACKUP` or `accessio rebuild`."
-            )
+    await context.installation.check(store_may_lag=store_may_lag)
+    with suppress(Unavailable):  # a full disk or a store that is out stops no reading
+        await follow_clock(context)
+        if not (await context.database.read(read_state)).upgraded:
+            from accessio.preservation.completing import complete_store
+
+            await context.installation.check_writable()
+            await complete_store(context)
 
 
 def require_installation() -> None:

@@ -13,9 +13,8 @@ from accessio.services.harvester.sources import find_saved, save_source, source_
 from accessio.services.transformer.importer import import_source
 from accessio.shared.access import Admin
 from accessio.shared.errors import BadInput
-from accessio.shared.listing import keep_secrets
 from accessio.shared.service import Context
-from accessio.shared.source import Source, parse_source, source_document
+from accessio.shared.source import Source, keep_secrets, parse_source, source_document
 from accessio.shared.text import decode_text
 from accessio.shared.tokens import Caller
 from accessio.shared.web import API, Ctx, read_body

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-SAMPLES = sorted(Path(__file__).parent.glob("format-*.tar.xz"))
+SAMPLES = sorted(Path(__file__).parent.glob("format-?.tar.xz"))
 
 
 @pytest.mark.parametrize("database_lost", [False, True], ids=["opened", "rebuilt"])

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from accessio.shared.credentials import MASK
+from accessio.shared.address_secrets import MASK
 from accessio.shared.errors import BadInput
-from accessio.shared.listing import WITH_SECRETS, Listing, keep_secrets, listing_of_sitemap
+from accessio.shared.listing import WITH_SECRETS, Listing, keep_headers_and_keys, listing_of_sitemap
 from accessio.shared.sitemap import TYPES, Rule, expand_range
 from tests.listings.walks import many, rule, sitemap
 
@@ -102,12 +102,12 @@ def test_a_masked_source_keeps_its_secrets_only_on_the_same_site():
     assert "is masked" in Listing(**shown).faults()[0]
 
     edited = Listing(**shown | {"feed": f"{URL}new", "headers": {"X-Key": "new"}})
-    saved = keep_secrets(edited, stored)
+    saved = keep_headers_and_keys(edited, stored)
     assert (saved.headers, saved.keys) == ({"X-Key": "new"}, {"k": "old"})
 
     for elsewhere in ("https://example.net/", "http://example.org/", "https://example.org:8443/"):
         with pytest.raises(BadInput, match="the site has changed"):
-            keep_secrets(Listing(**shown | {"feed": elsewhere}), stored)
+            keep_headers_and_keys(Listing(**shown | {"feed": elsewhere}), stored)
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,6 @@
 import hashlib
 import json
 
-from tests.renderer.samples import make_pdf
-
 
 def test_the_demo_finds_new_items_then_nothing_then_a_revision(installation):
     steps = {step["step"]: step for step in installation.json("demo")}
@@ -82,7 +80,7 @@ def test_holdings_come_from_a_spreadsheet_or_a_folder(installation, office):
     listed = f"Our holdings\n\nTitle;Address\nCafé;{office.site.url('/a.pdf')}\n"
     (installation.folder / "held.csv").write_text(listed, "cp1252")
     (installation.folder / "shelf/2023").mkdir(parents=True)
-    (installation.folder / "shelf/2023/B.pdf").write_bytes(make_pdf())
+    (installation.folder / "shelf/2023/B.pdf").write_bytes(office.site.pages["/b.pdf"])
     for held in ("held.csv", "shelf"):
         assert installation.json("holdings", "import", held) == [{"read": 1, "added": 1}]
     (run,) = installation.json("run", office.source_file(installation.folder))

@@ -195,7 +195,7 @@ async def test_an_issue_that_is_not_wanted_does_not_hide_the_next(library, offic
     office.publish("current", "Bulletin", "May 5, 2023", body)
     held = {"address": office.site.url("/current.pdf"), "name": "current.pdf"}.get(fate)
     if held:
-        await library.write(lambda tx: add_holdings(tx, [held], None))
+        await library.write(lambda tx: add_holdings(tx, [held], "reports"))
     await library.run()
     if not held:
         await library.staff(review.reject)
@@ -273,7 +273,7 @@ async def test_what_the_library_holds_is_passed_over_only_where_that_is_certain(
     office.publish("c", date="May 3, 2023")
     office.publish("d", date="May 4, 2023"), office.publish("e", date="May 4, 2023")
     held = [office.site.url(by_address.path), r"C:\docs\REPORT_20230502.PDF", "c.pdf"]
-    await library.write(add_holdings, [*held, "report_20230504.pdf"], None)
+    await library.write(add_holdings, [*held, "report_20230504.pdf"], "reports")
     assert await library.run() == {"already_held": 3, "new": 2}
     office.publish("f", date="May 2, 2023")
     assert await library.run() == {"already_held": 3, "unchanged": 2, "new": 1}
@@ -316,7 +316,7 @@ async def test_a_routine_run_stops_paging_at_holdings_too(
         office.site[path] = office.listing(items[3 * number :][:3], more)
     await library.watch(with_pager(office.source()))
     held = [office.site.url(f"/n{day}.pdf") for day in range(2, 8)]
-    await library.write(add_holdings, [*held, "n8.pdf", "report_20230509.pdf"], None)
+    await library.write(add_holdings, [*held, "n8.pdf", "report_20230509.pdf"], "reports")
     assert await library.run() == {"already_held": 8, "new": 1}
     assert sum((await library.run()).values()) == 3 * pages_read
 

@@ -2,6 +2,7 @@ import pytest
 
 from accessio.shared.service import Context
 from tests.pipeline.office import Library, Office
+from tests.preservation.operator import Operator
 
 
 @pytest.fixture
@@ -16,3 +17,13 @@ async def library(settings, office):
         watching = Library(context)
         await watching.watch(office.source())
         yield watching
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def operator(request, tmp_path):
+    """On Postgres, with the store kept apart."""
+    places = {}
+    if request.param == "postgres":
+        places["database_url"] = request.getfixturevalue("postgres_url")
+        places["store_url"] = (tmp_path / "store").as_uri()
+    return Operator(tmp_path / "operator", **places)

@@ -56,7 +56,9 @@ async def rows_of(library, table):
 
 
 async def stored(library, folder=""):
-    return sorted([key async for key in library.context.store.keys(folder)])
+    """Without the marks of its position, and delivered copies."""
+    keys = [key async for key in library.context.store.keys(folder)]
+    return sorted(key for key in keys if not key.startswith(("installation/", "delivered/")))
 
 
 def flip(path, at=-20):

@@ -129,7 +129,7 @@ async def test_nothing_is_overwritten_and_damage_is_refused(library, office, tmp
             with pytest.raises(Conflict, match="another installation's files"):
                 await restore(lost, folder)
     async with elsewhere(library, tmp_path / "new") as empty:
-        with pytest.raises(Conflict, match="records that this installation lacks"):
+        with pytest.raises(Conflict, match="has what this installation lacks"):
             await back_up(empty, folder)
         flip(next(folder.glob("database-*")))
         with pytest.raises(AccessioError, match="missing or damaged"):

@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from accessio.preservation import verifying
-from accessio.services.ingest import fixity_service, manifests, review
+from accessio.services.ingest import fixity_service, review
 from accessio.services.ingest.fixity import audits, inventory
 from accessio.shared.captures import document_key
+from accessio.shared.manifests import keys as manifest_keys
+from accessio.shared.manifests import sealing
 from accessio.shared.tables.alerts import alerts
 from accessio.shared.tables.links import snapshots
 from accessio.shared.tables.sources import sources
@@ -26,16 +28,16 @@ async def faults(library):
 
 @given(st.text(), st.data())
 def test_any_changed_byte_of_a_manifest_is_noticed(title, data):
-    text = bytearray(manifests._encode({"title": title}))
-    assert manifests.decode(bytes(text), "key")["title"] == title
+    text = bytearray(sealing.encode({"title": title}))
+    assert sealing.decode(bytes(text), "key")["title"] == title
     text[data.draw(st.integers(0, len(text) - 1))] ^= data.draw(st.integers(1, 255))
-    assert manifests.decode(bytes(text), "key") is None
+    assert sealing.decode(bytes(text), "key") is None
 
 
 async def test_every_file_is_named_when_damaged_and_when_missing(library, office):
     await collect(library, office)
     root = library.context.store.root
-    latest = {manifests.manifest_key(r["id"], r["revision"]) for r in await library.records()}
+    latest = {manifest_keys.manifest_key(r["id"], r["revision"]) for r in await library.records()}
     assert await faults(library) == {}
 
     keys = await stored(library)

@@ -3,8 +3,8 @@ import pytest
 from accessio.preservation.rebuilding import rebuild
 from accessio.services.harvester.sources import set_paused
 from accessio.services.ingest import manifests, review
-from accessio.session import require_database
 from accessio.shared.errors import Conflict
+from accessio.shared.manifests import keys as manifest_keys
 from accessio.shared.tables.sources import sources
 from tests.preservation.holdings import (
     collect,
@@ -28,7 +28,7 @@ async def test_records_versions_and_decisions_come_back(
     url = request.getfixturevalue("postgres_url") if postgres_too else None
     async with elsewhere(library, tmp_path / "new", same_store=True, database_url=url) as rebuilt:
         with pytest.raises(Conflict, match="accessio rebuild"):
-            await require_database(rebuilt.context)
+            await rebuilt.context.installation.check()
         done = await rebuild(rebuilt.context, quietly)
         assert (done.records, done.sources, done.damaged) == (4, 1, [])
         assert await everything(rebuilt) == await everything(library)
@@ -59,8 +59,8 @@ async def test_damaged_manifests_are_named_and_cost_only_what_they_held(library,
     await library.run()
     await library.staff(review.approve, 1)
     await manifests.write_manifests(library.context, [manifests.WriteManifest(record_id=1)])
-    keys = [manifests.manifest_key(1, 2), manifests.manifest_key(2, 1)]
-    keys.append(manifests.source_key("reports", 1))
+    keys = [manifest_keys.manifest_key(1, 2), manifest_keys.manifest_key(2, 1)]
+    keys.append(manifest_keys.source_key("reports", 1))
     for key in keys:
         flip(library.context.store.root / key)
     async with elsewhere(library, tmp_path / "new", same_store=True) as rebuilt:

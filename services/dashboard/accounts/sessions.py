@@ -14,10 +14,15 @@ from accessio.shared.access import NotSignedIn
 from accessio.shared.database import Database, lock, storable
 from accessio.shared.errors import BadInput
 from accessio.shared.tables import short_hash
-from accessio.shared.tables.accounts import account_links, login_attempts, sessions, users
+from accessio.shared.tables.accounts import (
+    SESSION_SECONDS,
+    account_links,
+    login_attempts,
+    sessions,
+    users,
+)
 from accessio.shared.tokens import SESSION_PREFIX, digest
 
-SESSION_SECONDS = 12 * 3600
 ATTEMPT_SECONDS = 15 * 60
 ATTEMPTS_BY_NAME = 5
 # A whole library can share one address.

@@ -11,10 +11,15 @@ from sqlalchemy import Connection
 from accessio.shared.database import lock, storable
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.tables import short_hash
-from accessio.shared.tables.accounts import account_links, login_attempts, sessions, users
-from accessio.shared.tokens import Role, digest
+from accessio.shared.tables.accounts import (
+    LINK_SECONDS,
+    account_links,
+    login_attempts,
+    sessions,
+    users,
+)
+from accessio.shared.tokens import Role, digest, switching_off_note
 
-LINK_SECONDS = 3 * 86_400
 LINK_PATH = "/welcome?link="
 
 User = dict[str, Any]
@@ -76,7 +81,10 @@ def change_user(tx: Connection, user_id: int, role: Role | None, disabled: bool 
     )
     if disabled:
         _shut_out(tx, user_id)
-    return after
+    was_able, is_able = (
+        u["role"] == "administrator" and not u["disabled"] for u in (before, after)
+    )
+    return after | {"note": switching_off_note(tx, user_id) if was_able and not is_able else ""}
 
 
 def set_password(tx: Connection, user_id: int, password_hash: str) -> None:

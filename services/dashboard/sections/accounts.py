@@ -96,9 +96,8 @@ async def change_person(visit: Staff, user_id: Id) -> Response:
         return await _people(visit, error)
     state = "switched off" if user["disabled"] else f"active as {user['role']}"
     is_own = visit.user and visit.user["user_id"] == user_id
-    return visit.redirect(
-        "/" if is_own else "/accounts", f"The account {user['username']} is {state}."
-    )
+    message = f"The account {user['username']} is {state}. {user['note']}"
+    return visit.redirect("/" if is_own else "/accounts", message.strip())
 
 
 @router.post("/accounts/{user_id}/link")

@@ -10,7 +10,7 @@ from accessio.services.dashboard.sections.source_editing import editor
 from accessio.services.dashboard.sections.sources import load_source, source_names
 from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
-from accessio.shared.credentials import MASK
+from accessio.shared.address_secrets import MASK, secrets_in
 from accessio.shared.errors import AccessioError, BadInput, TooLarge
 from accessio.shared.source import parse_source, source_document
 from accessio.shared.text import decode_text
@@ -62,6 +62,7 @@ async def import_files(visit: Staff) -> Response:
         else:
             raise BadInput("Choose a source file or a sitemap that has something in it.")
         secrets = [*definition.get("headers", {}).items(), *definition.get("keys", {}).items()]
+        secrets += secrets_in(definition)
         if masked := ", ".join(name for name, value in secrets if value == MASK):
             raise BadInput(
                 f"An export holds no secrets. Write the value of {masked} into the file, "

@@ -2,13 +2,17 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 from urllib.parse import unquote
+
+import msgspec
 
 from accessio.services.harvester.exchange.crosswalk import as_mods
 from accessio.services.harvester.exchange.dublin_core import DOWNLOAD_ADDRESS, PDF_ADDRESS
 from accessio.services.harvester.exchange.entries import Entry, Resource
 from accessio.services.harvester.exchange.faulty_xml import ANY_ROOT, Element, Xml
 from accessio.services.harvester.exchange.places import safe_name
+from accessio.shared.address_secrets import masked
 from accessio.shared.drafts import Draft, Flag, Part
 from accessio.shared.errors import BadInput
 from accessio.shared.fetching.urls import resolve
@@ -58,6 +62,11 @@ def draft_of(source: Source, resource: Resource, content: bytes) -> Draft:
         parts=(Part(pdf),) if pdf else (),
         flags=tuple(flags),
     )
+
+
+def without_secrets(draft: Draft, secrets: Collection[str]) -> Draft:
+    """A repository may repeat our password or key in the addresses that it gives."""
+    return msgspec.convert(masked(msgspec.to_builtins(draft), secrets), Draft) if secrets else draft
 
 
 def _pdf_download(mods: Element) -> str | None:

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from accessio.services.harvester.exchange.drafting import draft_of, may_be_record
+from accessio.services.harvester.exchange.drafting import draft_of, may_be_record, without_secrets
 from accessio.services.harvester.exchange.entries import Entry, Outcome, Resource
 from accessio.services.harvester.exchange.faulty_xml import Unreadable
 from accessio.services.harvester.exchange.ledger import Holding, Ledger, State
@@ -54,6 +54,7 @@ _word = msgspec.msgpack.Decoder(_Word).decode
 class Pipeline:
     def __init__(self, context: Context, source: Source, run_id: str) -> None:
         self._database, self._source, self._run_id = context.database, source, run_id
+        self._secrets = source.secret_values
         self.spool = context.store.spool_folder
 
     async def commit(self, call: Callable[..., T], *args: Any) -> T:
@@ -78,7 +79,7 @@ class Pipeline:
         try:
             file = resource.file and Path(resource.file)
             content = read_bytes(file, MAX_CHARACTERS) if file else resource.content or b""
-            made = _Word(draft_of(self._source, resource, content))
+            made = _Word(without_secrets(draft_of(self._source, resource, content), self._secrets))
         except (BadInput, Unreadable) as error:
             cause = str(error).rstrip(".")
             made = _Word(problem=f"{shown(resource.entry.uri)} gave no record: {cause}.")

@@ -10,7 +10,7 @@ from msgspec import Struct
 from accessio.services.harvester.exchange import oai
 from accessio.services.harvester.exchange.discovery import discover, find_collections
 from accessio.services.harvester.exchange.downloads import get_resource
-from accessio.services.harvester.exchange.drafting import draft_of, may_be_record
+from accessio.services.harvester.exchange.drafting import draft_of, may_be_record, without_secrets
 from accessio.services.harvester.exchange.entries import Entry, Failure, Outcome, Resource
 from accessio.services.harvester.exchange.faulty_xml import Unreadable
 from accessio.services.harvester.exchange.ledger import Holding
@@ -77,7 +77,8 @@ async def sample(context: Context, source: Source) -> Sample:
             result.problems.append(f"{shown(outcome.entry.uri)}: {outcome.reason}")
         elif isinstance(outcome, Resource) and outcome.content:
             try:
-                result.drafts.append(draft_of(source, outcome, outcome.content))
+                draft = draft_of(source, outcome, outcome.content)
+                result.drafts.append(without_secrets(draft, source.secret_values))
             except (BadInput, Unreadable) as error:
                 result.problems.append(f"{shown(outcome.entry.uri)} gives no record: {error}")
     return result

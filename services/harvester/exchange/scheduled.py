@@ -16,6 +16,7 @@ from accessio.services.harvester.exchange.pipeline import Pipeline, TableLedger
 from accessio.services.harvester.exchange.progress import FetchWanted, Progress, Target
 from accessio.services.harvester.exchange.session import Session
 from accessio.shared import outbox
+from accessio.shared.address_secrets import unmasked
 from accessio.shared.database import in_chunks, insert_or, storable
 from accessio.shared.drafts import RowProblem
 from accessio.shared.errors import AccessioError, Unavailable
@@ -108,7 +109,7 @@ async def start_harvest(context: Context, batch: list[HarvestSource]) -> Commit 
             ledger.forget_content()
             progress = Progress(target=target, reading=progress.reading)
         else:
-            ledger.want_again(_without_file(tx, start))
+            ledger.want_again(unmasked(_without_file(tx, start), source.masks))
             if _takedown_was_lifted(tx, start):
                 # The emptied record no longer says which resource it was.
                 ledger.want_again(ledger.without_record())

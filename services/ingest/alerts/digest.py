@@ -37,6 +37,13 @@ def send_digests(tx: Connection, now: float) -> None:
         tx.execute(subscriptions.update().where(_s.id == due.id).values(state))
 
 
+def rewind(tx: Connection, now: float) -> None:
+    """After the clock has gone back, no digest waits beyond its schedule's next time."""
+    for later in tx.execute(subscriptions.select().where(_s.digest_due_at > now)).all():
+        due = next_digest(later.digest_cron, later.timezone, now)
+        tx.execute(subscriptions.update().where(_s.id == later.id).values(digest_due_at=due))
+
+
 def _digest(connection: Connection, since: float) -> dict[str, Any] | None:
     shown = (versions.c.record_id == _r.id) & (versions.c.number == _r.version)
     fresh = sa.select(_r.id).join_from(records, versions, shown)

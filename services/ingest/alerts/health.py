@@ -29,7 +29,9 @@ _h, _r = source_health.c, records.c
 _last_ended = sa.select(runs.c.id).where(
     runs.c.source_id == sources.c.id, runs.c.status != "running"
 )
-_run_id = sa.func.coalesce(_last_ended.order_by(runs.c.id.desc()).limit(1).scalar_subquery(), "")
+_run_id = sa.func.coalesce(
+    _last_ended.order_by(runs.c.sequence.desc()).limit(1).scalar_subquery(), ""
+)
 _on_hold = sa.exists().where(source_holds.c.source_id == sources.c.id)
 _states = sa.select(sources.c.id, sources.c.paused, _run_id.label("run"), _on_hold.label("held"))
 _is_overdue = sa.exists().where(
@@ -121,7 +123,7 @@ def _without_echoes(findings: Findings, open_keys: Collection[str], is_unsure: b
 def _is_running(tx: Connection, source_id: str, now: float) -> bool:
     """A run that never ends must not keep the source from being examined."""
     ours = sa.select(runs.c.status, runs.c.started_at).where(runs.c.source_id == source_id)
-    recent = tx.execute(ours.order_by(runs.c.id.desc()).limit(100)).all()
+    recent = tx.execute(ours.order_by(runs.c.sequence.desc()).limit(100)).all()
     return any(run.status == "running" and run.started_at > now - DAY for run in recent)
 
 

@@ -27,7 +27,7 @@ def telling_runs(connection: Connection, source_id: str) -> Sequence[Run]:
     """The last two that asked the publisher. A recheck or an upload shows nothing of a listing."""
     ended = runs.select().where(runs.c.source_id == source_id, runs.c.status != "running")
     ended = ended.where(runs.c.trigger.not_in(("recheck", "upload")))
-    return connection.execute(ended.order_by(runs.c.id.desc()).limit(2)).all()
+    return connection.execute(ended.order_by(runs.c.sequence.desc()).limit(2)).all()
 
 
 def check_runs(tx: Connection, source: Source, latest: Sequence[Run], now: float) -> Findings:

@@ -21,6 +21,7 @@ from accessio.services.ingest.authorities.matching import (
 from accessio.services.ingest.authorities.mods_names import without_matches
 from accessio.services.ingest.authorities.own_list import SETTLE_SECONDS
 from accessio.services.ingest.ledger import SYSTEM, Ledger, ledgers
+from accessio.services.ingest.list_manifests import MANIFESTS, NAME_MATCHES
 from accessio.services.ingest.model import Record
 from accessio.services.ingest.paging import page_by_id
 from accessio.shared import outbox
@@ -52,6 +53,7 @@ def confirm(
     save = insert_or(tx, name_matches).values(key=key_of(name), **values)
     save = save.on_conflict_do_update(index_elements=["key"], set_=values)
     saved: dict[str, Any] = tx.execute(save.returning(name_matches)).one()._asdict()
+    MANIFESTS.changed(tx, NAME_MATCHES)
     if record_id:
         note = f"“{name}” is {heading}." if heading else f"“{name}” stays as it is written."
         review.act_on_one(tx, record_id, None, partial(_check, actor=actor, note=note))
@@ -64,6 +66,7 @@ def forget(tx: Connection, match_id: int) -> None:
     gone = name_matches.delete().where(name_matches.c.id == match_id)
     if (match := tx.execute(gone.returning(name_matches)).first()) is None:
         raise NotFound(f"There is no confirmed name {match_id}")
+    MANIFESTS.changed(tx, NAME_MATCHES)
     _check_bearers(tx, match.heading or match.name)
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from accessio.services.ingest.authorities.forms import fold, keys_of_heading, near_key
 from accessio.services.ingest.authorities.list_files import read_list
 from accessio.services.ingest.authorities.matching import load_setup
+from accessio.services.ingest.list_manifests import MANIFESTS, NAME_LIST
 from accessio.services.ingest.paging import page_by_id
 from accessio.shared import outbox
 from accessio.shared.bulk import insert_rows
@@ -70,6 +71,7 @@ def search_list(connection: Connection, q: str, after: int, limit: int) -> dict[
 def _set_up(tx: Connection, **values: object) -> None:
     save = insert_or(tx, authority_setup).values(id=1, **values)
     tx.execute(save.on_conflict_do_update(index_elements=["id"], set_=values))
+    MANIFESTS.changed(tx, NAME_LIST)
     outbox.send(tx, [CheckNames()])
     if tx.dialect.name == "postgresql":  # SQLite has no other writer
         outbox.send(tx, [CheckNames()], delay=SETTLE_SECONDS)

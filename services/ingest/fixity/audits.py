@@ -8,11 +8,11 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from accessio.services.ingest import manifests
 from accessio.services.ingest.fixity.checks import Finding, check_files
 from accessio.services.ingest.fixity.inventory import SECTIONS, top_folder
 from accessio.shared import outbox
 from accessio.shared.database import insert_or, lock
+from accessio.shared.manifests import keys as manifest_keys
 from accessio.shared.messages.alerts import SetAlert
 from accessio.shared.messages.preservation import AuditFiles
 from accessio.shared.service import Context
@@ -51,7 +51,7 @@ def is_over(position: AuditFiles) -> bool:
 
 def is_first_sight(finding: Finding) -> bool:
     """Of a lasting file for which no digest is kept."""
-    transient_or_sealed = ("crawls/pieces/", f"{manifests.FOLDER}/")
+    transient_or_sealed = ("crawls/pieces/", f"{manifest_keys.FOLDER}/")
     key = finding.file.key
     return not (finding.problem or finding.file.sha256 or key.startswith(transient_or_sealed))
 

@@ -1,16 +1,15 @@
 """Reads stored files back, and says what is wrong with them."""
 
 import asyncio
-import gzip
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from accessio.services.ingest import manifests
 from accessio.services.ingest.fixity.inventory import Expected
 from accessio.shared.checksums import sha256_of
 from accessio.shared.errors import NotFound
+from accessio.shared.manifests import keys as manifest_keys
+from accessio.shared.manifests import sealing
 from accessio.shared.store import Store
 from accessio.shared.tasks import each_at_once
 
@@ -45,7 +44,7 @@ async def check_file(store: Store, file: Expected) -> Finding:
 def _examine(path: Path, file: Expected) -> Finding:
     try:
         sha256, size = sha256_of(path), path.stat().st_size
-        whole = sha256 == file.sha256 if file.sha256 else _looks_whole(path, file.key)
+        whole = sha256 == file.sha256 if file.sha256 else _looks_whole(path, file)
     except FileNotFoundError:
         return Finding(file, "missing")
     except OSError:
@@ -53,16 +52,10 @@ def _examine(path: Path, file: Expected) -> Finding:
     return Finding(file, None if whole and file.size in (None, size) else "damaged", sha256, size)
 
 
-def _looks_whole(path: Path, key: str) -> bool:
+def _looks_whole(path: Path, file: Expected) -> bool:
     """By the checksums that the file carries, if any."""
-    if key.startswith(f"{manifests.FOLDER}/"):
-        return manifests.is_whole(path.read_bytes())
-    if not key.endswith(".warc.gz"):
-        return True
-    try:
-        with gzip.open(path) as warc:
-            while warc.read(1 << 20):
-                pass
-            return warc.tell() > 0
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        return False
+    if not file.key.endswith((".warc.gz", ".jsonl.gz")):
+        if not file.key.startswith(f"{manifest_keys.FOLDER}/"):
+            return True
+        return sealing.is_whole(text := path.read_bytes()) and file.phrase in text
+    return sealing.is_whole_gzip(path)

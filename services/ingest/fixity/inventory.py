@@ -7,12 +7,14 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.ingest import manifests
+from accessio.shared import outbox
 from accessio.shared.captures import document_key
 from accessio.shared.crawl_keys import crawl_folder, warc_key
-from accessio.shared.messages.pipeline import WriteManifest
+from accessio.shared.manifests import keys as manifest_keys
+from accessio.shared.messages.pipeline import WriteManifest, WriteSourceManifests
 from accessio.shared.service import Context
 from accessio.shared.tables.crawls import crawl_pieces, crawl_warcs, crawls
+from accessio.shared.tables.installation import manifest_revisions
 from accessio.shared.tables.links import link_documents, snapshots
 from accessio.shared.tables.messages import messages
 from accessio.shared.tables.preservation import noted_digests
@@ -28,6 +30,7 @@ class Expected(NamedTuple):
     subject: str  # what it is, for people
     sha256: str | None = None
     size: int | None = None
+    phrase: bytes = b""  # that tells it from another record's manifest under the same key
 
 
 # The files after a cursor, and the next cursor: None at the section's end.
@@ -68,19 +71,24 @@ async def _record_manifests(context: Context, after: str) -> Page:
     ((start,),) = await _all(context, first)
     if start is None:
         return [], None
-    end = start - start % manifests.RECORDS_IN_A_FOLDER + manifests.RECORDS_IN_A_FOLDER
-    held = sa.select(records.c.id, records.c.revision).where(records.c.id.between(start, end - 1))
-    latest = {manifests.manifest_key(*row): row.id for row in await _all(context, held)}
+    end = start - start % manifest_keys.RECORDS_IN_A_FOLDER + manifest_keys.RECORDS_IN_A_FOLDER
+    held = sa.select(*records.c["id", "revision", "created_at"])
+    rows = await _all(context, held.where(records.c.id.between(start, end - 1)))
+    latest = {manifest_keys.manifest_key(row.id, row.revision): row.id for row in rows}
+    born = {row.id: b'"created_at": ' + msgspec.json.encode(row.created_at) for row in rows}
     stored = {
         key: named[0]
-        async for key in context.store.keys(manifests.folder_of(start))
-        if (named := manifests.record_named(key))
+        async for key in context.store.keys(manifest_keys.folder_of(start))
+        if (named := manifest_keys.record_named(key))
     }
     if latest.keys() - stored.keys():
         awaited = await context.database.read(_awaited_manifests)
         latest = {key: owner for key, owner in latest.items() if owner not in awaited}
-    files = sorted((stored | latest).items())
-    return [Expected(key, f"a manifest of record {owner}") for key, owner in files], str(end)
+    files = [
+        Expected(key, f"a manifest of record {owner}", phrase=born.get(owner, b""))
+        for key, owner in sorted((stored | latest).items())
+    ]
+    return files, str(end)
 
 
 def _awaited_manifests(connection: Connection) -> set[int]:
@@ -90,19 +98,34 @@ def _awaited_manifests(connection: Connection) -> set[int]:
 
 
 async def _source_manifests(context: Context, _: str) -> Page:
-    """A source has one at the latest when one of its records has."""
-    has_records = sa.exists().where(records.c.source_id == sources.c.id)
-    needing = await _all(context, sa.select(sources.c.id, sources.c.version).where(has_records))
-    awaited = await context.database.read(_awaited_manifests)
+    latest = await _all(context, sa.select(sources.c.id, sources.c.version))
+    kinds = [WriteSourceManifests.__name__]
+    is_awaited = await context.database.read(outbox.kinds_with, kinds, sa.true())
     stored = {
         key: named[0]
-        async for key in context.store.keys(manifests.SOURCES_FOLDER)
-        if (named := manifests.source_named(key))
+        async for key in context.store.keys(manifest_keys.SOURCES_FOLDER)
+        if (named := manifest_keys.source_named(key))
     }
-    present = set(stored.values())
-    if not awaited:
-        stored |= {manifests.source_key(*row): row.id for row in needing if row.id not in present}
+    if not is_awaited:
+        stored |= {manifest_keys.source_key(*row): row.id for row in latest}
     return [Expected(key, f"a manifest of source {name}") for key, name in stored.items()], None
+
+
+@_queried
+def _table_manifests(connection: Connection, after: str) -> Page:
+    own = manifest_revisions.c
+    place = sa.tuple_(own.folder, own.name)
+    query = manifest_revisions.select().where(place > tuple(after.partition("/")[::2]))
+    rows = connection.execute(query.order_by(own.folder, own.name).limit(PAGE)).all()
+    files = [
+        Expected(
+            manifest_keys.tables_key(row.folder, row.name, row.revision),
+            f"a manifest of {row.folder}",
+        )
+        for row in rows
+        if row.written == row.revision
+    ]
+    return files, f"{rows[-1].folder}/{rows[-1].name}" if rows else None
 
 
 @_queried
@@ -159,4 +182,5 @@ SECTIONS: tuple[Section, ...] = (
     _snapshots,
     _crawls,
     _dumps,
+    _table_manifests,
 )

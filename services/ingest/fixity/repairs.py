@@ -1,28 +1,36 @@
 """Replaces a file that an audit has faulted."""
 
+from collections.abc import Sequence
+
 from accessio.services.ingest import manifests
 from accessio.services.ingest.fixity.checks import check_file
 from accessio.services.ingest.fixity.inventory import Expected
+from accessio.shared.manifests import keys as manifest_keys
+from accessio.shared.manifests.tables import TableManifests
 from accessio.shared.service import Context
 from accessio.shared.store import Store
 from accessio.shared.tables.publications import package_files
 
 
-async def repair(context: Context, file: Expected, copies: Store | None) -> bool:
+async def repair(
+    context: Context, file: Expected, copies: Store | None, tables: Sequence[TableManifests]
+) -> bool:
     """From a sound copy, or else from the database. Whatever cannot be replaced is left."""
     store, database = context.store, context.database
     if copies and not (copy := await check_file(copies, file)).problem:
         with store.spool() as path:
-            # Before the deletion, so that a full disk does not cost what is left of the file.
             if await copies.download(file.key, path) != copy.sha256:
                 return False
-            await store.delete(file.key)
-            await store.put_file(file.key, path)
+            await store.replace_file(file.key, path)
         return True
-    if record := manifests.record_named(file.key):
+    if named := manifest_keys.tables_named(file.key):
+        await store.delete(file.key)
+        await next(kind for kind in tables if kind.folder == named[0]).write(context, named[1])
+        return True
+    if record := manifest_keys.record_named(file.key):
         fresh = await database.read(manifests.manifests_of, [record[0]])
-    elif source := manifests.source_named(file.key):
-        fresh = await database.read(manifests.source_manifests, [source[0]])
+    elif source := manifest_keys.source_named(file.key):
+        fresh = await database.read(manifests.source_manifests, [source])
     else:
         # The publisher builds a dump again when it is next asked for.
         dump = package_files.delete().filter_by(key=file.key)

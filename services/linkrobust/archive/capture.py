@@ -21,6 +21,7 @@ from accessio.shared.service import Context
 
 PARTS_SECONDS = 150
 MOST_REFRESHES = 3
+DESCRIPTION = "Snapshot of "  # in the WARC, before the address
 
 
 class NoSnapshot(AccessioError):
@@ -47,13 +48,17 @@ async def take_snapshot(context: Context, url: str) -> dict[str, Any]:
     with context.store.spool() as path:
         with path.open("wb") as file:
             recording = Recording(context.fetcher, file.write)
-            recording.warc.warcinfo({"description": f"Snapshot of {url}"})
+            recording.warc.warcinfo({"description": DESCRIPTION + url})
             seen = await visit(context, recording, url)
             missing = await _keep_parts(context, recording, seen.page) if is_page(seen.page) else 0
             if seen.rendered:
                 recording.warc.resource(RENDERED + seen.page.url, "text/html", seen.page.content)
         key = time.strftime(f"snapshots/%Y/%m/%d-{secrets.token_hex(12)}.warc.gz", time.gmtime())
         await context.store.put_file(key, path)
+    return described(seen, key, missing)
+
+
+def described(seen: Visit, key: str, missing: int) -> dict[str, Any]:
     return {
         "taken_at": int(seen.began),
         "final_url": seen.page.url,

@@ -10,10 +10,10 @@ from accessio.services.linkrobust.exports.formats import FORMATS, why_no_snapsho
 from accessio.services.linkrobust.exports.marks import Mark
 from accessio.services.linkrobust.extraction.found import Box
 from accessio.services.linkrobust.views import DocumentWithLinks, LinkView
-from accessio.shared.captures import document_key
 from accessio.shared.children import ChildFailed, Named
 from accessio.shared.errors import AccessioError, BadInput, NotFound
 from accessio.shared.service import Context
+from accessio.shared.stored_documents import sound_file
 
 
 def file_stem(title: str) -> str:
@@ -30,7 +30,7 @@ async def write_robust_pdf(context: Context, document: DocumentWithLinks, copy: 
     unread = [str(p.page) for p in document.page_problems if p.kind == "unread_page"]
     notes = [f"Links on these pages could not be read: {', '.join(unread)}."] if unread else []
     marks = [_mark(link) for link in document.cited]
-    async with context.store.local(document_key(document.sha256)) as original:
+    async with sound_file(context, document.sha256) as original:
         try:
             await context.children.call(
                 Named(f"{__package__}.embedding", "embed"),

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     require_installation()
-    return in_context(_back_up, args)
+    return in_context(_back_up, args, store_may_lag=True)
 
 
 async def _back_up(context: "Context", args: argparse.Namespace) -> int:

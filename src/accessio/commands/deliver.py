@@ -1,11 +1,14 @@
 """Deliver every approved record under its s3_path again, as after changing the destination."""
 
 import argparse
-from contextlib import closing
+from typing import TYPE_CHECKING
 
-from accessio.session import require_installation
+from accessio.session import in_context, require_installation
 from accessio.shared.errors import BadInput
 from accessio.terminal import report
+
+if TYPE_CHECKING:
+    from accessio.shared.service import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,15 +16,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from accessio.services.ingest.delivery_service import DeliverySettings, deliver_all
-    from accessio.shared.database import Database
-    from accessio.shared.settings import Settings
-
     require_installation()
-    settings = Settings.load()
-    if not (DeliverySettings.load().delivery_url or settings.store_url):
+    return in_context(_deliver, args)
+
+
+async def _deliver(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.services.ingest.delivery_service import deliver_all, destination
+
+    if await destination(context) is None:
         raise BadInput("Set ACCESSIO_DELIVERY_URL to say where, or use `accessio export DIR`")
-    with closing(Database(settings)) as database, database.writing() as tx:
-        count = deliver_all(tx)
+    count = await context.database.write(deliver_all)
     report(args, {"queued": count}, f"Queued {count:,} records, for `accessio serve` to deliver.")
     return 0

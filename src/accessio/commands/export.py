@@ -24,12 +24,13 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _export(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.exports import Bag, export_records
+    from accessio.services.ingest.exports import Bag, Export
 
     exported = failed = 0
     bag = Bag(args.folder) if args.bagit else None
     folder = bag.payload_folder if bag else args.folder
-    async for done in export_records(context, folder, args.all, args.source):
+    export = Export(context, folder, args.all, args.source)
+    async for done in export.run():
         if done.problem:
             note(f"accessio: record {done.id}: {done.problem}")
         else:
@@ -37,6 +38,8 @@ async def _export(context: "Context", args: argparse.Namespace) -> int:
             if bag:
                 bag.add(done)
         exported, failed = exported + (not done.problem), failed + bool(done.problem)
+    for line in export.notes:
+        note(line)
     if bag:
         bag.close()
     waiting = " Add --all for those that wait for review." if not (exported or args.all) else ""

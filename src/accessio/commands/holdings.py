@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from accessio.session import in_context
 from accessio.shared.errors import BadInput
-from accessio.terminal import report
+from accessio.terminal import note, report
 
 if TYPE_CHECKING:
     from accessio.shared.service import Context
@@ -30,10 +30,16 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _import(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.services.ingest.holding_lists import LARGEST_LIST, read_holdings
     from accessio.services.ingest.holdings import add_holdings
+    from accessio.shared.holding_marks import is_address
+    from accessio.shared.text import read_bytes
 
-    values = await _listed(args.list)
-    added = await context.database.write(add_holdings, values, args.source)
+    sha256s = await _files_in(args.list)
+    values = list(sha256s) or read_holdings(read_bytes(Path(args.list), LARGEST_LIST), args.list)
+    added = await context.database.write(add_holdings, values, args.source, sha256s)
+    if not (args.source or sha256s or all(map(is_address, values))):
+        note("A file name alone only flags a record. Give --source, or the folder of the files.")
     report(args, {"read": len(values), "added": added}, f"Read {len(values)}; {added} are new.")
     return 0
 
@@ -46,17 +52,22 @@ async def _clear(context: "Context", args: argparse.Namespace) -> int:
     return 0
 
 
-async def _listed(named: str) -> list[str]:
-    from accessio.services.ingest.holding_lists import LARGEST_LIST, read_holdings
+async def _files_in(named: str) -> dict[str, str]:
+    """The SHA-256 of each PDF in a folder or bucket, by its path. Nothing for a list."""
+    from accessio.shared.checksums import sha256_of
     from accessio.shared.store import store_at
-    from accessio.shared.text import read_bytes
+    from accessio.shared.tasks import each_at_once
 
     if named.startswith("s3://"):
-        names = [key async for key in store_at(named).keys()]  # noqa: SIM118
-    elif Path(named).is_dir():
-        names = [path.name for path in Path(named).rglob("*")]
+        bucket = store_at(named)
+        keys = [key async for key in bucket.keys("") if key.lower().endswith(".pdf")]
+        digests = await each_at_once(bucket.sha256, keys)
+        found = {key: sha256 for key, sha256 in zip(keys, digests, strict=True) if sha256}
+    elif (folder := Path(named)).is_dir():
+        pdfs = (path for path in folder.rglob("*.[pP][dD][fF]") if path.is_file())
+        found = {path.relative_to(folder).as_posix(): sha256_of(path) for path in pdfs}
     else:
-        return read_holdings(read_bytes(Path(named), LARGEST_LIST), named)
-    if pdfs := [name for name in names if name.lower().endswith(".pdf")]:
-        return pdfs
-    raise BadInput("There is no PDF in that folder")
+        return {}
+    if not found:
+        raise BadInput("There is no PDF in that folder")
+    return found

@@ -1,11 +1,14 @@
 """List, retry or discard work that failed five times."""
 
 import argparse
-from contextlib import closing
+from typing import TYPE_CHECKING
 
-from accessio.session import require_installation
+from accessio.session import in_context, require_installation
 from accessio.shared.errors import NotFound
 from accessio.terminal import report_stored
+
+if TYPE_CHECKING:
+    from accessio.shared.service import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,26 +21,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from accessio.shared import outbox, queues
-    from accessio.shared.database import Database
-    from accessio.shared.settings import Settings
-
     require_installation()
-    with closing(Database(Settings.load())) as database:
-        with database.reading() as connection:
-            parked = {row["id"]: row for row in queues.parked(connection)}
-        if args.action == "list":
-            for row in parked.values():
-                report_stored(args, row, f"{row['id']:>6}  {row['kind']}  {row['error']}")
-            return 0
-        if unknown := [number for number in args.ids if number not in parked]:
-            raise NotFound(f"There is no parked message {unknown[0]}")
-        with database.writing() as tx:
-            if args.action == "retry":
-                count = outbox.retry_parked(tx, args.ids or None)
-                outcome = {"retried": count}, f"Queued {count} again, for `accessio serve`."
-            else:
-                count = queues.discard_parked(tx, args.ids)
-                outcome = {"discarded": count}, f"Discarded {count}."
-        report_stored(args, *outcome)
+    return in_context(_act, args)
+
+
+async def _act(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.shared import outbox, queues
+
+    parked = {row["id"]: row for row in await context.database.read(queues.parked)}
+    if args.action == "list":
+        for row in parked.values():
+            report_stored(args, row, f"{row['id']:>6}  {row['kind']}  {row['error']}")
+    elif unknown := [number for number in args.ids if number not in parked]:
+        raise NotFound(f"There is no parked message {unknown[0]}")
+    elif args.action == "retry":
+        count = await context.database.write(outbox.retry_parked, args.ids or None)
+        report_stored(args, {"retried": count}, f"Queued {count} again, for `accessio serve`.")
+    else:
+        count = await context.database.write(queues.discard_parked, args.ids)
+        report_stored(args, {"discarded": count}, f"Discarded {count}.")
     return 0

@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from accessio.session import TAKEDOWN_WORK, in_context
+from accessio.session import in_context
 from accessio.shared.errors import NotFound
 from accessio.shared.settings import Settings
 from accessio.terminal import note, progress, report
@@ -32,23 +32,24 @@ async def _rebuild(context: "Context", args: argparse.Namespace) -> int:
 
     with progress("records") as bar:
         done = await rebuild(context, bar.update)
-    status = await finish_rebuild(context, done)
+    status = report_rebuild(done)
     if done.records or done.sources:
         text = f"Rebuilt {done.records:,} records and {done.sources:,} sources."
-        note("Accounts, tokens and lists of earlier holdings are not in the store: add them again.")
+        note("Accounts, tokens and secrets are not in the store. A backup has them: see `restore`.")
     else:
         text = "The store has no manifest that is newer than the database."
     report(args, done, text)
     return status
 
 
-async def finish_rebuild(context: "Context", done: "Rebuilt") -> int:
-    """Say what needs a person, and carry out the takedowns again. Returns the exit status."""
-    from accessio.running import drain
-
+def report_rebuild(done: "Rebuilt") -> int:
+    """Say what needs a person. Returns the exit status."""
     for key in done.damaged:
         note(f"accessio: {key} is damaged, so the changes that only it held are lost.")
     for source_id, lack in done.incomplete_sources.items():
         note(f"The source {source_id} cannot run yet: {lack}.")
-    await drain(context, *TAKEDOWN_WORK)
+    for old, new in done.renumbered.items():
+        note(f"Record {old} was another publication's number first. The later one is now {new}.")
+    for name in done.unlisted_crawls:
+        note(f"The crawl {name} has no manifest, so it is not listed. Its files are in crawls/.")
     return 1 if done.damaged else 0

@@ -4,7 +4,9 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from accessio.commands.rebuild import finish_rebuild
+from accessio.commands.rebuild import report_rebuild
+from accessio.commands.token import token_line
+from accessio.commands.user import user_line
 from accessio.commands.verify import report_audit
 from accessio.session import in_context
 from accessio.terminal import note, progress
@@ -31,6 +33,26 @@ async def _restore(context: "Context", args: argparse.Namespace) -> int:
         rows, rebuilt, done = await restore(context, args.folder, bar.update)
     if rebuilt.records:
         note(f"{rebuilt.records:,} records were newer in the store, and are as it has them.")
-    status = await finish_rebuild(context, rebuilt)
+    status = report_rebuild(rebuilt)
+    revived = await _report_access(context)
     verb = f"Restored {rows:,} rows and"
-    return report_audit(args, done, verb, rows=rows, newer_records=rebuilt.records) or status
+    return (
+        report_audit(args, done, verb, rows=rows, newer_records=rebuilt.records, **revived)
+        or status
+    )
+
+
+async def _report_access(context: "Context") -> dict[str, object]:
+    """Whoever has lost their access since the backup has it again."""
+    from accessio.services.dashboard.accounts.users import list_users
+    from accessio.shared.tokens import list_tokens
+
+    accounts = [user for user in await context.database.read(list_users) if not user["disabled"]]
+    tokens = [token for token in await context.database.read(list_tokens) if not token["suspended"]]
+    if accounts:
+        note("These accounts work as they did at the backup, with the passwords of that time:")
+        note("\n".join(f"      {user_line(user)}" for user in accounts))
+    if tokens:
+        note("These API tokens work again. Revoke any that were revoked since the backup:")
+        note("\n".join(map(token_line, tokens)))
+    return {"accounts": [u["username"] for u in accounts], "tokens": [t["name"] for t in tokens]}

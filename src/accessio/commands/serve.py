@@ -79,7 +79,7 @@ async def _open_patiently(settings: "Settings", services: list[str], origin: str
     """All that a start needs of the servers, which may themselves still be starting."""
     import asyncio
 
-    from accessio.session import require_database
+    from accessio.session import prepare
     from accessio.shared.service import Context
 
     deadline = time.monotonic() + (DATABASE_PATIENCE_SECONDS if settings.database_url else 0)
@@ -88,7 +88,7 @@ async def _open_patiently(settings: "Settings", services: list[str], origin: str
             async with AsyncExitStack() as on_failure:
                 context = await on_failure.enter_async_context(Context(settings))
                 context.store  # noqa: B018 (opening it checks its address)
-                await require_database(context)
+                await prepare(context)
                 if "dashboard" in services:
                     from accessio.services.dashboard.accounts.first import offer_first_account
 

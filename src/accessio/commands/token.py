@@ -1,9 +1,13 @@
 """Create, list and revoke API tokens."""
 
 import argparse
-from contextlib import closing
+from typing import TYPE_CHECKING, Any
 
+from accessio.session import actor, in_context
 from accessio.terminal import note, report_stored
+
+if TYPE_CHECKING:
+    from accessio.shared.service import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,25 +24,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from accessio.shared import tokens
-    from accessio.shared.database import Database
-    from accessio.shared.settings import Settings
+    return in_context(_act, args)
 
-    with closing(Database(Settings.load())) as database:
-        if args.action == "list":
-            with database.reading() as connection:
-                for row in tokens.list_tokens(connection):
-                    report_stored(
-                        args, row, f"{row['id']:>4}  {row['name']}  {','.join(row['scopes'])}"
-                    )
-        elif args.action == "revoke":
-            with database.writing() as tx:
-                tokens.revoke_token(tx, args.id)
-            report_stored(args, {"revoked": args.id}, f"Revoked token {args.id}.")
-        else:
-            scopes = ",".join(args.scope or ["read"]).replace(",", " ").split()
-            with database.writing() as tx:
-                made = tokens.create_token(tx, args.name, scopes)
-            note(f"Scopes: {', '.join(made['scopes'])}. Keep the token: it is not shown again.")
-            report_stored(args, made, made["token"])
+
+async def _act(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.shared import tokens
+
+    database = context.database
+    if args.action == "list":
+        for row in await database.read(tokens.list_tokens):
+            report_stored(args, row, token_line(row))
+    elif args.action == "revoke":
+        await database.write(tokens.revoke_token, args.id)
+        report_stored(args, {"revoked": args.id}, f"Revoked token {args.id}.")
+    else:
+        scopes = ",".join(args.scope or ["read"]).replace(",", " ").split()
+        maker = tokens.Caller(actor(), tokens.SCOPES)
+        made = await database.write(tokens.create_token, args.name, scopes, maker)
+        note(f"Scopes: {', '.join(made['scopes'])}. Keep the token: it is not shown again.")
+        report_stored(args, made, made["token"])
     return 0
+
+
+def token_line(token: dict[str, Any]) -> str:
+    maker = f"  made by {token['made_by']}" if token["made_by"] else ""
+    line = f"{token['id']:>4}  {token['name']}  {','.join(token['scopes'])}{maker}"
+    return f"{line}  suspended" if token["suspended"] else line

@@ -2,10 +2,13 @@
 
 import argparse
 import sys
-from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from accessio.session import in_context
 from accessio.terminal import note, report_stored
+
+if TYPE_CHECKING:
+    from accessio.shared.service import Context
 
 ROLES = ("viewer", "reviewer", "administrator")
 
@@ -35,17 +38,18 @@ def _role(word: str) -> str:
 
 
 def run(args: argparse.Namespace) -> int:
-    from accessio.services.dashboard.accounts import passwords, users
-    from accessio.shared.database import Database
-    from accessio.shared.settings import Settings
+    return in_context(_act, args)
 
-    settings = Settings.load()
+
+async def _act(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.services.dashboard.accounts import passwords, users
+
     hashed = None
     if getattr(args, "password_stdin", False):
         # Windows begins a file with a byte order mark, which nobody could type at the log-in.
         hashed = passwords.hash_password(sys.stdin.readline().lstrip("\ufeff").rstrip("\r\n"))
     path = None
-    with closing(Database(settings)) as database, database.writing() as tx:
+    with context.database.writing() as tx:
         if args.action == "list":
             shown = users.list_users(tx)
         elif args.action in ("add", "create"):
@@ -60,16 +64,18 @@ def run(args: argparse.Namespace) -> int:
             user_id = users.get_user(tx, args.username)["id"]
             shown = [users.change_user(tx, user_id, getattr(args, "role", None), disabled)]
     if path:
-        link = settings.public(path) or f"http://127.0.0.1:8000{path}"
+        link = context.settings.public(path) or f"http://127.0.0.1:8000{path}"
         note("Open this link within three days, while `accessio serve` runs. It works once.")
         report_stored(args, {**(shown[0] if shown else {}), "link": link, "path": path}, link)
     else:
         for user in shown:
-            report_stored(args, user, _line(user))
+            report_stored(args, user, user_line(user))
+            if user.get("note"):
+                note(user["note"])
     return 0
 
 
-def _line(user: dict[str, Any]) -> str:
+def user_line(user: dict[str, Any]) -> str:
     state = (
         "switched off" if user["disabled"] else "" if user["has_password"] else "no password yet"
     )

@@ -30,27 +30,30 @@ def run(args: argparse.Namespace) -> int:
 
         return asyncio.run(_verify_backup(args))
     require_installation()
-    return in_context(_verify, args)
+    return in_context(_verify, args, store_may_lag=True)
 
 
 async def _verify(context: "Context", args: argparse.Namespace) -> int:
     from accessio.preservation import backups, verifying
     from accessio.running import drain
 
-    copies = backups.files_of(Path(args.repair)) if args.repair else None
+    if folder := Path(args.repair) if args.repair else None:
+        backups.read_label(folder)
     with progress("files") as bar:
         done = await verifying.audit(context, bar.update)
     if args.repair is not None:
-        await verifying.mend(context, done, copies)
+        await backups.repair(context, done, folder)
     unsound = verifying.database_faults(context)
     status = report_audit(args, done, "Checked")
     for fault in unsound:
         note(f"accessio: the database is damaged: {fault}. Restore or rebuild it.")
     if status and args.repair is None:
         note("Mend them with `accessio verify --repair BACKUP`.")
+    if is_behind := await context.installation.refusal():
+        note(f"accessio: {is_behind}")
     await done.keep(context)
     await drain(context, ["ingest"], {"SetAlert", "SendNotice"})
-    return 1 if unsound else status
+    return 1 if unsound or is_behind else status
 
 
 async def _verify_backup(args: argparse.Namespace) -> int:

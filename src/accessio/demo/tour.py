@@ -12,7 +12,7 @@ from accessio.running import run_source
 from accessio.services.harvester.sources import save_source, set_paused
 from accessio.services.ingest import review
 from accessio.services.ingest.catalogue import find_records
-from accessio.services.ingest.exports import export_records
+from accessio.services.ingest.exports import Export
 from accessio.services.ingest.run_views import read_log
 from accessio.services.ingest.searching import Search
 from accessio.services.linkrobust import views
@@ -49,7 +49,7 @@ async def tour(context: Context, publisher: SamplePublisher, folder: Path) -> As
     held = await context.database.read(find_records, Search(), None, 50)
     whole = {record["id"]: None for record in held["items"] if record["sha256"]}
     await context.database.write(review.act_on, whole, partial(review.approve, actor="demo"))
-    files = [done async for done in export_records(context, folder / "export", False, None)]
+    files = [done async for done in Export(context, folder / "export", False, None).run()]
     lines = [f"   {Path(done.pdf or '').relative_to(folder)} and .xml" for done in files]
     story = "2. Approved, each is exported as a PDF with its MODS record."
     yield {"step": "export", "files": files}, "\n".join([story, *lines, ""])

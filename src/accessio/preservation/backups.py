@@ -16,30 +16,40 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from accessio import __version__, relocation
-from accessio.preservation import verifying
-from accessio.preservation.rebuilding import Rebuilt, rebuild
+from accessio.preservation import succession, verifying
+from accessio.preservation.completing import complete_store, taken_down_keys
+from accessio.preservation.rebuilding import Rebuilt, catch_up
+from accessio.preservation.recovery import level_store, recovering, require_same_installation
 from accessio.preservation.verifying import Advance, Audit
 from accessio.services.ingest import manifests
 from accessio.services.ingest.delivery_service import deliver_all
-from accessio.services.ingest.fixity import audits, inventory
-from accessio.services.ingest.takedown_service import doomed_keys
+from accessio.services.ingest.fixity import audits
 from accessio.shared.checksums import sha256_of
+from accessio.shared.crawl_keys import crawl_named
+from accessio.shared.database import freeze
 from accessio.shared.errors import AccessioError, BadInput, Conflict, NotFound
 from accessio.shared.file_store import FileStore, sync
+from accessio.shared.installation.marks import Mark, is_mark, marks_in
+from accessio.shared.installation.position import drop_marks_before, read_state, set_state
+from accessio.shared.installation.refusals import OLDER_STORE, Interruption
+from accessio.shared.manifests import keys as manifest_keys
+from accessio.shared.manifests.tables import superseded_keys
 from accessio.shared.service import Context
 from accessio.shared.settings import Settings
 from accessio.shared.store import Store
+from accessio.shared.tables.crawls import crawls
+from accessio.shared.tables.installation import backups
 from accessio.shared.tables.messages import messages
 from accessio.shared.tables.publications import package_files
-from accessio.shared.tables.records import records
-from accessio.shared.tables.sources import sources
 from accessio.shared.tasks import each_at_once
 
-FORMAT = 1
+FORMAT = 2
 LABEL = "backup.json"
 # The rest of a store is made again (dumps, delivered copies), or is the library's own.
 CONTENT_FOLDERS = ("documents", "snapshots", "crawls")
 MOST_TRIES = 3
+
+_RESTORE_IT = "To have it back, run `accessio restore` on an empty database."
 
 
 class Label(Struct):
@@ -53,31 +63,35 @@ class Label(Struct):
     rows: int
     files: int
     bytes: int
-    # Its id and time of creation tell this installation from any other.
-    last_record: tuple[int, float] | None
+    # Format 1 has none of these.
+    installation: str | None = None
+    position: int = 0
+    receipt: str | None = None  # its row in the table `backups`
 
 
 async def back_up(context: Context, folder: Path, advance: Advance) -> tuple[Label, Audit]:
     """Make the backup, or bring it up to date. The audit is of the backup's own files."""
     with _reserved(context, folder):
-        if (folder / LABEL).exists():
-            await context.database.read(_require_same_installation, read_label(folder), folder)
-        await manifests.write_source_manifests(context)
+        await _require_successor(context, folder)
+        receipt = secrets.token_hex(16)
+        await context.database.write(_leave_receipt, receipt)
         faults: object = None
         for _ in range(MOST_TRIES):
             database = folder / f"database-{secrets.token_hex(4)}.sqlite"
             async with Context(_settings(database, folder)) as copy:
                 made_at = time.time()
-                rows, present = await _copy_installation(context, copy, advance)
+                rows = await _copy_installation(context, copy, advance)
                 done = await _checked(copy, context.store, advance)
-                needless = await _needless(copy, present)
-                last_record = await copy.database.read(_last_record)
+                needless = await _needless(copy, done)
+                state = await copy.database.read(read_state)
             # A takedown, or the end of a crawl, may have deleted files that those tables name.
             before, faults = faults, {f.file.key for f in done.faults if f.problem == "missing"}
             if not faults or faults == before:
                 break
-        sha256, totals = sha256_of(database), (rows, done.end.files, done.end.bytes)
-        label = Label(FORMAT, __version__, made_at, database.name, sha256, *totals, last_record)
+        totals = (sha256_of(database), rows, done.end.files, done.end.bytes)
+        label = Label(
+            FORMAT, __version__, made_at, database.name, *totals, state.id, state.position, receipt
+        )
         _write_label(folder, label)
         await each_at_once(copy.store.delete, needless)
     await context.database.write(audits.note_digests, done.kept)
@@ -86,21 +100,44 @@ async def back_up(context: Context, folder: Path, advance: Advance) -> tuple[Lab
 
 async def restore(context: Context, folder: Path, advance: Advance) -> tuple[int, Rebuilt, Audit]:
     """Into an empty database. What the store has kept since the backup is brought back too."""
-    await context.database.read(relocation.require_empty)
-    async with opened(folder) as backup:
-        await _require_same_store(context.store, backup)
-        await _copy_absent(backup.store, context.store, await _keys(backup.store, [""]), advance)
-        marks = set(await _keys(context.store, [manifests.SOURCES_FOLDER]))
-        with backup.database.reading() as origin, context.database.writing() as tx:
+    database = context.database
+    async with opened(folder) as backup, recovering(context):
+        # What an unfinished restore or rebuild put into an empty database is no loss.
+        begun = (await database.read(read_state)).interruption
+        if begun not in (Interruption.RESTORE, Interruption.REBUILD):
+            await database.read(relocation.require_empty)
+        await require_same_installation(context, backup)
+        await database.write(lambda tx: set_state(tx, interruption=Interruption.RESTORE))
+        with backup.database.reading() as origin, database.writing() as tx:
+            relocation.clear_tables(tx)
             rows = relocation.copy_tables(origin, tx)
-            _keep_pauses(tx, marks)
+            set_state(tx, interruption=Interruption.RESTORE)
             deliver_all(tx)
-        rebuilt = await rebuild(context, lambda _: None)
-        await each_at_once(context.store.delete, await context.database.read(doomed_keys))
+        await _copy_absent(backup.store, context.store, await _keys(backup.store, [""]), advance)
+        rebuilt = await catch_up(context, lambda _: None)
+        await level_store(context)
         done = await verifying.audit(context, advance)
         await verifying.mend(context, done, backup.store)
     await done.keep(context)
     return rows, rebuilt, done
+
+
+async def repair(context: Context, done: Audit, folder: Path | None) -> None:
+    """Mend an audit's faults. A store that was lost, or is older, is taken on again."""
+    state = await context.database.read(read_state)
+    is_behind = await context.installation.refusal() == OLDER_STORE
+    if folder:
+        label = read_label(folder)
+        if label.installation not in (None, state.id):
+            raise Conflict(f"{folder} is a backup of another installation.")
+        if is_behind and label.position > state.position:
+            raise Conflict(f"The backup in {folder} is newer than the database. {_RESTORE_IT}")
+    await verifying.mend(context, done, files_of(folder) if folder else None)
+    if is_behind:
+        async with recovering(context):
+            pass
+    elif done.repaired:
+        await complete_store(context)
 
 
 @asynccontextmanager
@@ -170,72 +207,59 @@ def _settings(database: Path, folder: Path) -> Settings:
     return Settings(database_url=url, store_url=(folder.absolute() / "store").as_uri())
 
 
-def _last_record(connection: Connection) -> tuple[int, float] | None:
-    query = sa.select(records.c.id, records.c.created_at).order_by(records.c.id.desc())
-    return (row.id, row.created_at) if (row := connection.execute(query.limit(1)).first()) else None
+def _leave_receipt(tx: Connection, receipt: str) -> None:
+    tx.execute(backups.insert().values(id=receipt, made_at=time.time()))
 
 
-def _require_same_installation(connection: Connection, label: Label, folder: Path) -> None:
+async def _require_successor(context: Context, folder: Path) -> None:
     """Or a nightly backup would replace the last good one on the night after a loss."""
-    if label.last_record:
-        record_id, created_at = label.last_record
-        if _created_at(connection, record_id) != created_at:
-            raise Conflict(
-                f"The backup in {folder} has records that this installation lacks, so it is "
-                "left as it is. Restore it, or name a new folder."
-            )
+    state, copies = await context.database.read(read_state), FileStore(folder.absolute() / "store")
+    if not (folder / LABEL).exists():
+        latest = (await marks_in(copies)).latest
+        is_successor = latest is None or latest.installation == state.id
+    elif receipt := read_label(folder).receipt:
+        has_receipt = sa.select(backups.c.id).filter_by(id=receipt)
+        is_successor = bool(await context.database.read(lambda db: db.scalar(has_receipt)))
+    else:
+        async with opened(folder) as earlier:
+            with earlier.database.reading() as old, context.database.writing() as tx:
+                is_successor = succession.take_over(old, tx)
+    if not is_successor:
+        raise Conflict(
+            f"The backup in {folder} has what this installation lacks: its database is new, "
+            f"rebuilt or older. The backup is left as it is. {_RESTORE_IT} "
+            "To go on without it, name a new folder."
+        )
 
 
-async def _require_same_store(store: Store, backup: Context) -> None:
-    """Another installation's manifests have the same keys, and would be taken for these."""
-    named = map(manifests.record_named, await _keys(store, [manifests.folder_of(1)]))
-    if first := min(filter(None, named), default=None):
-        key = manifests.manifest_key(*first)
-        manifest = manifests.decode(await store.get(key), key)
-        created_at = await backup.database.read(_created_at, first[0])
-        if manifest and created_at not in (None, manifest["record"]["created_at"]):
-            raise Conflict("The store holds another installation's files. Name an empty one.")
-
-
-def _keep_pauses(tx: Connection, keys: set[str]) -> None:
-    """A pause makes no new version of its source, so the rebuild would pass it over."""
-    for source in manifests.source_states(tx):
-        if manifests.pause_key(source.id) in keys:
-            tx.execute(sources.update().filter_by(id=source.id).values(paused=True))
-
-
-def _created_at(connection: Connection, record_id: int) -> float | None:
-    query: sa.Select[float] = sa.select(records.c.created_at).filter_by(id=record_id)
-    return connection.scalar(query)
-
-
-async def _copy_installation(
-    context: Context, copy: Context, advance: Advance
-) -> tuple[int, set[str]]:
-    """Returns the number of rows, and the keys that the installation has."""
+async def _copy_installation(context: Context, copy: Context, advance: Advance) -> int:
+    """Returns the number of rows."""
     # Manifests are written after their rows, and all other files before theirs.
-    described = await _keys(context.store, [manifests.FOLDER])
+    described = await _keys(context.store, [manifest_keys.FOLDER])
     rows = await asyncio.to_thread(_copy_tables, context, copy)
-    content = await _keys(context.store, CONTENT_FOLDERS)
-    for keys in (content, described):
+    state = await copy.database.read(read_state)
+    mark = Mark(state.position, state.id)
+    await copy.store.put_many(mark.file(state.delivery_folder))
+    await drop_marks_before(copy.store, mark)
+    for keys in (await _keys(context.store, CONTENT_FOLDERS), described):
         await _copy_absent(context.store, copy.store, keys, advance)
-    return rows, {*content, *described}
+    return rows
 
 
 def _copy_tables(context: Context, copy: Context) -> int:
     with context.database.reading() as origin, copy.database.writing() as tx:
-        manifests.freeze(origin)
+        freeze(origin)
         rows = relocation.copy_tables(origin, tx)
         tx.execute(package_files.delete())
         # The broker that had them will not be the one that a restored installation uses.
         tx.execute(messages.update().values(published_at=None))
         claimed = messages.update().where(messages.c.claim.is_not(None))
-        tx.execute(claimed.values(claim=None, due_at=time.time()))
+        tx.execute(claimed.values(claim=None, due_at=time.time(), waiting_since=time.time()))
     return rows
 
 
 async def _keys(store: Store, folders: Sequence[str]) -> list[str]:
-    return [key for folder in folders async for key in store.keys(folder)]
+    return [key for folder in folders async for key in store.keys(folder) if not is_mark(key)]
 
 
 async def _copy_absent(origin: Store, target: Store, keys: Sequence[str], advance: Advance) -> None:
@@ -260,19 +284,23 @@ async def _checked(copy: Context, originals: Store, advance: Advance) -> Audit:
                 done.kept[position] = seen._replace(problem="damaged")
     await verifying.mend(copy, done, originals)
     await copy.database.write(audits.note_digests, done.kept)
-    await manifests.write_source_manifests(copy)
+    states = await copy.database.read(manifests.source_states)
+    await copy.store.put_many(await manifests.source_changes(copy, states))
     return done
 
 
-async def _needless(copy: Context, present: set[str]) -> list[str]:
-    """What was deleted on purpose. A file that the installation has only lost is kept."""
-    gone = set(await _keys(copy.store, CONTENT_FOLDERS)) - present
-    for section in inventory.SECTIONS if gone else ():
-        after: str | None = ""
-        while after is not None:
-            files, after = await section(copy, after)
-            gone -= {file.key for file in files}
-    return sorted({*gone, *await copy.database.read(doomed_keys)})
+async def _needless(copy: Context, done: Audit) -> list[str]:
+    """What was taken down, and what a sound file in the backup has taken the place of."""
+    needless = await copy.database.read(taken_down_keys)
+    if not done.faults:
+        described = await _keys(copy.store, [manifest_keys.FOLDER])
+        needless += await copy.database.read(superseded_keys, described)
+        finished = sa.select(crawls.c.name).filter_by(status="finished")
+        names = await copy.database.read(lambda connection: set(connection.scalars(finished)))
+        needless += [
+            k for k in await _keys(copy.store, ["crawls/pieces"]) if crawl_named(k) in names
+        ]
+    return needless
 
 
 def _write_label(folder: Path, label: Label) -> None:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from accessio.preservation.completing import TABLE_MANIFESTS
 from accessio.services.ingest.fixity import audits
 from accessio.services.ingest.fixity.checks import Finding, check_file
 from accessio.services.ingest.fixity.repairs import repair
@@ -41,7 +42,7 @@ async def audit(context: Context, advance: Advance) -> Audit:
 async def mend(context: Context, done: Audit, copies: Store | None) -> None:
     kept = []
     for finding in done.kept:
-        if finding.problem and await repair(context, finding.file, copies):
+        if finding.problem and await repair(context, finding.file, copies, TABLE_MANIFESTS):
             after = await check_file(context.store, finding.file)
             # What is missing now was deleted as no longer needed.
             if after.problem in (None, "missing"):

@@ -1,0 +1,37 @@
+"""Notices that the clock has gone back, and has all that waits for a time wait less."""
+
+import logging
+import time
+
+from sqlalchemy import Connection
+
+from accessio.shared.installation.position import read_state, set_state
+from accessio.shared.service import Context
+
+log = logging.getLogger(__name__)
+
+# Replicas' clocks may differ by this much, and the time seen is noted no more often.
+TOLERANCE_SECONDS = 30
+
+
+async def follow_clock(context: Context) -> None:
+    seen, now = (await context.database.read(read_state)).clock, time.time()
+    if now < seen - TOLERANCE_SECONDS:
+        log.warning("The clock is %d seconds behind a time that was seen before.", seen - now)
+        await context.database.write(_rewind, now)
+    elif now > seen + TOLERANCE_SECONDS:
+        await context.database.write(lambda tx: set_state(tx, clock=now))
+
+
+def _rewind(tx: Connection, now: float) -> None:
+    from accessio.services.crawler import control
+    from accessio.services.harvester import schedules
+    from accessio.services.ingest import rechecks
+    from accessio.services.ingest.alerts import digest
+    from accessio.shared import outbox
+    from accessio.shared.waits import rewind_waits
+
+    outbox.rewind(tx)
+    for rewind in (rewind_waits, schedules.rewind, control.rewind, digest.rewind, rechecks.rewind):
+        rewind(tx, now)
+    set_state(tx, clock=now)

@@ -1,0 +1,36 @@
+"""Gives the store all that the database says it should have, and nothing that it should not."""
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.preservation.masking import mask_stored_secrets
+from accessio.services.crawler import manifests as crawl_manifests
+from accessio.services.ingest import list_manifests
+from accessio.services.ingest.takedown_service import doomed_keys
+from accessio.services.linkrobust import manifests as link_manifests
+from accessio.shared import outbox
+from accessio.shared.installation.position import set_state
+from accessio.shared.messages.pipeline import WriteSourceManifests
+from accessio.shared.service import Context
+from accessio.shared.tables.links import purged_snapshots
+from accessio.shared.tasks import each_at_once
+
+TABLE_MANIFESTS = (link_manifests.MANIFESTS, crawl_manifests.MANIFESTS, list_manifests.MANIFESTS)
+
+
+async def complete_store(context: Context) -> None:
+    """After an upgrade or a recovery. Safe to repeat. The manifests are only queued."""
+    await mask_stored_secrets(context)
+    await each_at_once(context.store.delete, await context.database.read(taken_down_keys))
+
+    def queue(tx: Connection) -> None:
+        outbox.send(tx, [WriteSourceManifests()])
+        for kind in TABLE_MANIFESTS:
+            kind.add_missing(tx)
+        set_state(tx, upgraded=True)
+
+    await context.database.write(queue)
+
+
+def taken_down_keys(connection: Connection) -> list[str]:
+    return [*doomed_keys(connection), *connection.scalars(sa.select(purged_snapshots.c.warc_key))]
