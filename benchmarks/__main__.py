@@ -25,7 +25,8 @@ def main():
         with tempfile.TemporaryDirectory(prefix=f"accessio-{name}-") as scratch:
             module = importlib.import_module(f"benchmarks.{name}")
             for ratio in module.measure(Path(scratch), args.rounds):
-                target = f"{'at most' if ratio.at_most else 'at least'} {ratio.target:g}"
+                bound = "at most" if ratio.at_most else "at least"
+                target = "no target" if ratio.target is None else f"{bound} {ratio.target:g}"
                 verdict = "holds " if ratio.holds else "MISSED"
                 print(f"{verdict} {ratio.job}: {ratio.value:.2f} ({target})")
                 print(f"       {ratio.detail}", flush=True)

@@ -13,16 +13,16 @@ import psycopg
 import sqlalchemy as sa
 import uvloop
 
-from accessio.shared.database import Database
+from accessio.shared.db.database import Database
+from accessio.shared.db.tables.records import versions
 from accessio.shared.settings import Settings
-from accessio.shared.store import store_at
-from accessio.shared.tables.records import versions
+from accessio.shared.storage.store import store_at
 from benchmarks.harness import Ratio, in_turns
 from benchmarks.peers import serial_ingest
-from tests.cluster.publications import add_source, document, finished_run, row
-from tests.cluster.replicas import PIPELINE, Replica, start_all
-from tests.installation import Installation, eventually
-from tests.servers import S3, Postgres, RabbitMQ, free_port, listens
+from tests.support.installation import Installation, eventually
+from tests.support.servers import S3, Postgres, RabbitMQ, free_port, listens
+from tests.system.cluster.publications import add_source, document, finished_run, row
+from tests.system.cluster.replicas import PIPELINE, Replica, start_all
 
 PUBLICATIONS = 600
 DOCUMENT_BYTES = 200_000

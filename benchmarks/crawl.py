@@ -12,9 +12,9 @@ from pathlib import Path
 from accessio.shared.fetching.politeness import POLITE_RATE
 from accessio.shared.warc.reading import read_records
 from benchmarks.harness import SCRAPY, Ratio, in_turns, nginx, timed
-from tests.installation import ACCESSIO, Installation
-from tests.site import Site
-from tests.tools import python_tool
+from tests.support.installation import ACCESSIO, Installation
+from tests.support.site import Site
+from tests.support.tools import python_tool
 
 DOCS = Path("/usr/share/doc/python3.11/html")
 SPIDER = Path(__file__).with_name("peers") / "crawl_spider.py"

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.harness import nginx
-from tests.installation import ACCESSIO, Installation
+from tests.support.installation import ACCESSIO, Installation
 
 
 def main(scratch, digits=6, gigabytes=5):

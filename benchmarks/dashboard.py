@@ -9,15 +9,16 @@ from contextlib import ExitStack, closing
 
 import sqlalchemy as sa
 
-from accessio.shared.database import Database
+from accessio.services.ingest.records.tables import history, record_terms
+from accessio.shared.db.database import Database
+from accessio.shared.db.tables.records import records, versions
 from accessio.shared.settings import Settings
-from accessio.shared.tables.records import history, record_terms, records, versions
 from benchmarks.harness import Ratio, in_turns
-from tests.dashboard.publisher import Publisher, papers
-from tests.dashboard.staff import add_account
-from tests.installation import Installation
-from tests.servers import Postgres
-from tests.site import Site
+from tests.support.installation import Installation
+from tests.support.sample_publisher import Publisher, papers
+from tests.support.servers import Postgres
+from tests.support.site import Site
+from tests.support.staff import add_account
 
 SIZES = (10_000, 1_000_000)
 SOURCES = 50

@@ -6,7 +6,7 @@ import time
 
 import uvloop
 
-from tests.servers import free_port
+from tests.support.servers import free_port
 
 TOO_MANY = b"HTTP/1.1 429 Too Many Requests\r\nContent-Length: 0\r\n\r\n"
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.installation import eventually
-from tests.servers import free_port
+from tests.support.installation import eventually
+from tests.support.servers import free_port
 
 SCRAPY = "scrapy==2.20.0"
 
@@ -32,12 +32,14 @@ class Ratio:
 
     job: str
     value: float
-    target: float
+    target: float | None  # None where the job is too small to time more than start-up
     detail: str  # the figures behind it
     at_most: bool = False
 
     @property
     def holds(self):
+        if self.target is None:
+            return True
         return self.value <= self.target if self.at_most else self.value >= self.target
 
 

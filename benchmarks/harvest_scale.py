@@ -14,8 +14,8 @@ from pathlib import Path
 
 from accessio.shared.settings import Settings
 from benchmarks.distance import Distance
-from tests.exchange.library import Library, mods_of
-from tests.installation import ACCESSIO, Installation
+from tests.support.installation import ACCESSIO, Installation
+from tests.support.published import Library, mods_of
 
 
 def main(count, scratch):

@@ -20,21 +20,21 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from accessio.services.harvester.sources import save_source
-from accessio.shared.database import Database
+from accessio.services.harvester.sources.saving import save_source
+from accessio.shared.db.database import Database
 from accessio.shared.settings import Settings
-from accessio.shared.source import parse_source
+from accessio.shared.sources.source import parse_source
 from benchmarks.harness import Ratio, in_turns, timed
 from benchmarks.simulated_week import PERIOD, resident_mb
-from tests.dashboard.staff import add_account
-from tests.installation import ACCESSIO, Installation
-from tests.pipeline.office import Office
-from tests.site import Site
+from tests.support.installation import ACCESSIO, Installation
+from tests.support.office import Office
+from tests.support.site import Site
+from tests.support.staff import add_account
 
 SOURCES = 500
 REAL_ROUNDS = 12
 ITEMS = 2  # on each listing
-IDLE_SECONDS = 30  # the period of the slower chores
+IDLE_SECONDS = 30  # the period of the slower periodic_tasks
 PAGES = (
     "/runs",
     "/runs?status=failed",
@@ -116,8 +116,7 @@ def start_up(rounds):
         rounds * 7,
     )
     detail = f"{seconds['help'] * 1000:.0f} ms, against {seconds['python'] * 1000:.0f} ms"
-    ratio = seconds["help"] / seconds["python"]
-    return Ratio("accessio --help to Python's own start", ratio, 5, detail, at_most=True)
+    return Ratio("seconds for accessio --help", seconds["help"], 0.3, detail, at_most=True)
 
 
 def add_sources(installation, office):

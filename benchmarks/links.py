@@ -14,9 +14,10 @@ from pathlib import Path
 import pikepdf
 
 from benchmarks.harness import Ratio, timed
-from tests.installation import ACCESSIO
-from tests.links.pdfs import paragraph, pdf_of
-from tests.tools import ROOT, python_tool
+from tests.support.installation import ACCESSIO
+from tests.support.paths import ROOT
+from tests.support.pdfs import paragraph, pdf_of
+from tests.support.tools import python_tool
 
 CORPUS = Path(__file__).parents[2] / "shared" / "corpora" / "pdf-links"
 PEERS = Path(__file__).with_name("peers") / "pdf_links.py"

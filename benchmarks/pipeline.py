@@ -15,9 +15,9 @@ from pathlib import Path
 import pikepdf
 
 from benchmarks.harness import SCRAPY, Ratio, in_turns, nginx, timed
-from tests.installation import ACCESSIO, Installation
-from tests.listings.walks import many, rule, sitemap
-from tests.tools import python_tool
+from tests.services.harvester.scraping.walks import many, rule, sitemap
+from tests.support.installation import ACCESSIO, Installation
+from tests.support.tools import python_tool
 
 DOCUMENTS, ITEMS_A_LIST = 2000, 100
 CONNECTIONS = 8

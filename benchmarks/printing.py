@@ -17,7 +17,7 @@ from PIL import Image
 from accessio.shared.browser import find_chromium
 from accessio.shared.pdf.reading import page_texts
 from benchmarks.harness import Ratio, in_turns, nginx, timed
-from tests.installation import ACCESSIO, Installation
+from tests.support.installation import ACCESSIO, Installation
 
 PAGES = 200
 PAGES_BY_PROCESS = 16  # it has no start-up to spread, so a sample gives its rate

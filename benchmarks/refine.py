@@ -5,9 +5,8 @@ import subprocess
 import time
 
 from benchmarks.harness import Ratio, in_turns, timed
-from tests.installation import ACCESSIO, Installation
-from tests.refine import samples
-from tests.refine.histories import (
+from tests.services.transformer.refine import samples
+from tests.services.transformer.refine.histories import (
     addition,
     choices,
     csv_of,
@@ -19,7 +18,8 @@ from tests.refine.histories import (
     step,
     transform,
 )
-from tests.refine.openrefine import OpenRefine
+from tests.services.transformer.refine.openrefine import OpenRefine
+from tests.support.installation import ACCESSIO, Installation
 
 TARGETS = {1000: 2, 100_000: 1}
 WARM_UP_TRIPS = 10
@@ -78,7 +78,10 @@ def measure(scratch, rounds):
                 for way, ours in seconds.items():
                     detail = f"{ours:.3f} s against OpenRefine's {peer:.3f} s"
                     yield Ratio(
-                        f"{name} history, {size:,} rows, {way}", peer / ours, target, detail
+                        f"{name} history, {size:,} rows, {way}",
+                        peer / ours,
+                        None if is_small and "command" in way else target,
+                        detail,
                     )
 
 

@@ -5,9 +5,9 @@ import random
 import subprocess
 
 from benchmarks.harness import SCRAPY, Ratio, in_turns, nginx, timed
-from tests.installation import ACCESSIO, Installation
-from tests.listings.walks import many, rule, sitemap
-from tests.tools import python_tool
+from tests.services.harvester.scraping.walks import many, rule, sitemap
+from tests.support.installation import ACCESSIO, Installation
+from tests.support.tools import python_tool
 
 LISTS, ITEMS_A_LIST = 200, 24
 CONNECTIONS = 8

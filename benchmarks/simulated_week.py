@@ -14,16 +14,16 @@ from unittest.mock import patch
 import sqlalchemy as sa
 import uvloop
 
-from accessio.services.harvester import schedules
-from accessio.services.harvester.runs import close_runs
-from accessio.services.harvester.service import CHORES
-from accessio.services.ingest.service import prune_log
-from accessio.shared.messages.pipeline import RunSettled
-from accessio.shared.saved_sources import all_saved
-from accessio.shared.service import Context
+from accessio.services.harvester.runs import schedules
+from accessio.services.harvester.runs.ending import close_judged
+from accessio.services.harvester.service import SERVICE
+from accessio.services.ingest.records.run_log import prune_log
+from accessio.shared.context import Context
+from accessio.shared.db.tables.sources import runs, sources
+from accessio.shared.queue.messages.pipeline import RunJudged
+from accessio.shared.queue.table import messages
 from accessio.shared.settings import Settings
-from accessio.shared.tables.messages import messages
-from accessio.shared.tables.sources import runs, sources
+from accessio.shared.sources.saved import all_saved
 
 PERIOD = 15 * 60
 DAY = 24 * 3600
@@ -54,10 +54,10 @@ def resident_mb(pid):
 
 
 def stand_in_for_the_pipeline(tx):
-    logged = tx.execute(_LOG_AS_UNCHANGED).rowcount
+    tx.execute(_LOG_AS_UNCHANGED)
     walks = messages.delete().where(messages.c.kind == "WalkListing")
     ids = tx.scalars(walks.returning(messages.c.run_id)).all()
-    close_runs(tx, [RunSettled(run_id=id, counts={"unchanged": logged // len(ids)}) for id in ids])
+    close_judged(tx, [RunJudged(run_id=id) for id in ids])
 
 
 def rewind(tx, began):
@@ -79,7 +79,7 @@ def punctuality(connection, first, ended):
 
 
 async def play():
-    start_due_runs = CHORES[0]
+    start_due_runs = SERVICE.periodic_tasks[0]
     # It ends an hour ago, before the installation's real runs.
     clock, memory = Clock(time.time() - 7 * DAY - 3600), []
     async with Context(Settings.load()) as context:
@@ -92,7 +92,7 @@ async def play():
                 await start_due_runs.do(context)
                 await database.write(stand_in_for_the_pipeline)
                 if passed % 3600 == 0:
-                    await prune_log(context)
+                    await database.write(prune_log)
                 if (passed + PERIOD) % DAY == 0:
                     memory.append(resident_mb(os.getpid()))
         figures = await database.read(punctuality, first, first + 7 * DAY)

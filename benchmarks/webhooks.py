@@ -9,14 +9,14 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from accessio.shared import queues
-from accessio.shared.database import Database
+from accessio.shared.db.database import Database
+from accessio.shared.queue import inspection
 from accessio.shared.settings import Settings
 from benchmarks.harness import Ratio, in_turns
-from tests.cluster.publications import add_source, row
-from tests.cluster.replicas import Replica
-from tests.installation import Installation, eventually
-from tests.servers import Postgres, RabbitMQ, free_port, listens
+from tests.support.installation import Installation, eventually
+from tests.support.servers import Postgres, RabbitMQ, free_port, listens
+from tests.system.cluster.publications import add_source, row
+from tests.system.cluster.replicas import Replica
 
 SECONDS = 4
 CONNECTIONS = 64
@@ -60,7 +60,7 @@ def accessio(scratch, **servers):
         calls, seconds = load(scratch, f"{replica.origin}/api/v1/sources/reports/rows", token)
     database = Database(Settings.load(**installation.settings))
     with closing(database), database.reading() as connection:
-        [stored] = queues.depths(connection)
+        [stored] = inspection.depths(connection)
     assert calls <= stored["waiting"] <= calls + CONNECTIONS
     return seconds
 

@@ -9,10 +9,7 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cache
-from typing import Literal
 from urllib.parse import unquote
-
-from accessio.shared.settings import FromEnvironment
 
 # The trace ids of the batch that the current task is handling.
 traces: ContextVar[Sequence[str]] = ContextVar("traces", default=())
@@ -25,10 +22,6 @@ _SECRET_SHAPES = re.compile(
     re.IGNORECASE,
 )
 _SHORTEST_SECRET = 6  # a shorter value would match ordinary words
-
-
-class LogSettings(FromEnvironment, frozen=True, kw_only=True):
-    log_level: Literal["debug", "info", "warning", "error"] | None = None
 
 
 def only_trace() -> str | None:
@@ -82,11 +75,11 @@ class PlainFormatter(logging.Formatter):
         return redact(super().format(record))
 
 
-def log_to_stderr(service: str) -> None:
+def log_to_stderr(service: str, level: str | None) -> None:
     """As JSON. A person at a terminal gets plain lines, and only of what needs attention."""
     is_watched = sys.stderr.isatty()
     plain = PlainFormatter("%(asctime)s %(message)s", "%H:%M:%S")
-    level = LogSettings.load().log_level or ("warning" if is_watched else "info")
+    level = level or ("warning" if is_watched else "info")
     handler = logging.StreamHandler()
     handler.setFormatter(plain if is_watched else JsonFormatter(service))
     # Libraries stay at warnings: below that they log whole URLs.

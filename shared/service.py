@@ -1,82 +1,25 @@
-"""What a service is made of, and what it is given to work with."""
+"""What a service is made of."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+import time
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.shared.database import Database
-from accessio.shared.installation.position import Installation
-from accessio.shared.messages import Message
-from accessio.shared.outbox import Poster
-from accessio.shared.settings import Settings
-from accessio.shared.store import Store, open_store
+from accessio.shared.context import Context
+from accessio.shared.queue.messages import Message
+from accessio.shared.settings import FromEnvironment, Settings
 
 if TYPE_CHECKING:
-    from accessio.shared.browser import Browser
-    from accessio.shared.children import Children
-    from accessio.shared.fetching import Fetcher
+    from fastapi import APIRouter
 
 M = TypeVar("M", bound=Message)
 
 # Runs in the transaction that deletes the handled messages. It changes only the database,
 # and sends further messages with `outbox.send`.
 Commit = Callable[[Connection], object]
-
-
-class Context:
-    """One process's connections. Each costly part starts when it is first used."""
-
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self._open = AsyncExitStack()
-        self.database = Database(settings)
-        self._open.callback(self.database.close)
-        self.installation = Installation(self.database, lambda: self.store)
-        self.poster = Poster(self.database)
-
-    @cached_property
-    def store(self) -> Store:
-        return open_store(self.settings)
-
-    @cached_property
-    def fetcher(self) -> "Fetcher":
-        from accessio.shared.fetching import Fetcher
-
-        fetcher = Fetcher(self.settings, self.database)
-        self.on_close(fetcher.close)
-        return fetcher
-
-    @cached_property
-    def children(self) -> "Children":
-        from accessio.shared.children import Children
-
-        children = Children()
-        self.on_close(children.close)
-        return children
-
-    @cached_property
-    def browser(self) -> "Browser":
-        from accessio.shared.browser import Browser
-
-        browser = Browser(self.settings, self.fetcher)
-        self.on_close(browser.close)
-        return browser
-
-    def on_close(self, close: Callable[[], Awaitable[object]]) -> None:
-        self._open.push_async_callback(close)
-
-    async def close(self) -> None:
-        await self._open.aclose()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.close()
 
 
 @dataclass(frozen=True)
@@ -109,11 +52,22 @@ def in_transaction(
 
 
 @dataclass(frozen=True)
-class Chore:
+class PeriodicTask:
     """Done by `serve` at its start and then every so often, by every replica of the service."""
 
-    every_seconds: float
+    every_seconds: float | Callable[[Settings], float]
     do: Callable[[Context], Awaitable[Any]]
+
+
+@dataclass(frozen=True)
+class Service:
+    """All that a service has, declared as `SERVICE` in its `service.py`."""
+
+    # A function, since FastAPI takes a quarter of a second to import and most commands need none.
+    routers: Callable[[], Sequence["APIRouter"]] = list
+    handlers: Sequence[Handler[Any]] = ()
+    periodic_tasks: Sequence[PeriodicTask] = ()
+    settings: Sequence[type[FromEnvironment]] = ()
 
 
 class Wait(Exception):
@@ -121,3 +75,21 @@ class Wait(Exception):
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
+
+
+def when_due(
+    every: float, due: sa.Select[Any], fire: Callable[[Connection, float], None]
+) -> PeriodicTask:
+    """Look first, so that an idle installation takes no write lock."""
+
+    async def start_due_runs(context: Context) -> None:
+        now = time.time()
+        if await context.database.read(lambda db: db.execute(due, {"now": now}).first()):
+            await context.database.write(fire, now)
+
+    return PeriodicTask(every, start_due_runs)
+
+
+def writing(every: float, change: Callable[[Connection], object]) -> PeriodicTask:
+    """A periodic task that needs nothing but the database."""
+    return PeriodicTask(every, lambda context: context.database.write(change))

@@ -2,15 +2,20 @@
 
 import os
 import re
+from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self, TypeVar, cast
 from urllib.parse import urlsplit
 
 import msgspec
 
+from accessio import __version__
 from accessio.shared.errors import BadInput
-from accessio.shared.text import is_utf8
+from accessio.shared.text.decoding import is_utf8
+
+USER_AGENT = f"Mozilla/5.0 (compatible; Accessio/{__version__})"
+CHILD_MEMORY_MB = 2048
 
 
 class FromEnvironment(msgspec.Struct, frozen=True, kw_only=True):
@@ -33,13 +38,19 @@ class FromEnvironment(msgspec.Struct, frozen=True, kw_only=True):
             cause = re.sub(r"`\$\.(\w+)`", lambda m: f"ACCESSIO_{m[1].upper()}", str(error))
             raise BadInput(f"Bad setting: {cause}") from None
 
+    def check_against(self, common: "Settings") -> None:
+        """Raise `BadInput` if the group needs something that the common settings lack."""
+
     def __repr__(self) -> str:
         # Values can hold passwords.
         return f"<{type(self).__name__}>"
 
 
-class Settings(FromEnvironment, frozen=True, kw_only=True):
-    """What every service reads."""
+Group = TypeVar("Group", bound=FromEnvironment)
+
+
+class Settings(FromEnvironment, frozen=True, kw_only=True, dict=True):
+    """What every service reads. A process loads it once, and passes it to all that need it."""
 
     data: str = "accessio-data"
     database_url: str | None = None
@@ -51,6 +62,13 @@ class Settings(FromEnvironment, frozen=True, kw_only=True):
     host_connections: Annotated[int, msgspec.Meta(ge=1)] | None = None
     host_rate: Annotated[float, msgspec.Meta(ge=0)] | None = None
     lease_seconds: Annotated[float, msgspec.Meta(ge=1)] = 20
+    user_agent: str = USER_AGENT
+    chromium: str | None = None
+    browser_sandbox: Literal["auto", "on", "off"] = "auto"
+    browser_pages: Annotated[int, msgspec.Meta(ge=1)] = 4
+    child_processes: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    child_memory_mb: Annotated[int, msgspec.Meta(ge=64, le=1 << 30)] = CHILD_MEMORY_MB
+    log_level: Literal["debug", "info", "warning", "error"] | None = None
 
     def __post_init__(self) -> None:
         allowed_networks(self.allow_networks)
@@ -59,6 +77,18 @@ class Settings(FromEnvironment, frozen=True, kw_only=True):
                 "Bad setting: ACCESSIO_PUBLIC_URL takes an address such as https://library.example"
             )
 
+    def of(self, group: type[Group]) -> Group:
+        """A service's own settings. A bad value raises when they are first asked for."""
+        if group not in self._groups:
+            loaded = group.load()
+            loaded.check_against(self)
+            self._groups[group] = loaded
+        return cast(Group, self._groups[group])
+
+    @cached_property
+    def _groups(self) -> dict[type[FromEnvironment], FromEnvironment]:
+        return {}
+
     @property
     def data_folder(self) -> Path:
         return Path(self.data).expanduser().absolute()
@@ -66,12 +96,6 @@ class Settings(FromEnvironment, frozen=True, kw_only=True):
     def public(self, path: str) -> str | None:
         """The address at which others reach `path`, if this installation has one."""
         return self.public_url.rstrip("/") + path if self.public_url else None
-
-
-def check_settings() -> None:
-    """Load every group imported so far. A bad value met later would fail or park the work."""
-    for group in FromEnvironment.__subclasses__():
-        group.load()
 
 
 def _is_base_address(url: str) -> bool:

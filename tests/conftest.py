@@ -1,14 +1,15 @@
 import os
-from pathlib import Path
 
 import hypothesis
 import pytest
 
 from accessio.shared.settings import Settings
-from tests.installation import Installation
-from tests.site import Site
+from tests.support.installation import Installation
+from tests.support.needs import unavailable
+from tests.support.paths import CORPORA
+from tests.support.site import Site
 
-pytest_plugins = ["tests.server_fixtures"]
+pytest_plugins = ["tests.support.server_fixtures", "tests.support.library_fixtures"]
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -34,9 +35,9 @@ def anyio_backend():
 @pytest.fixture(scope="session")
 def corpora():
     """Real files, kept beside the checkout because they are not ours to publish."""
-    folder = Path(__file__).parents[2] / "shared" / "corpora"
+    folder = CORPORA
     if not folder.is_dir():
-        pytest.skip("the corpora are not beside the checkout")
+        unavailable("the corpora are not beside the checkout")
     return folder
 
 

@@ -3,8 +3,23 @@
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
-from accessio.services.dashboard import login
-from accessio.services.dashboard.extension import section_modules
+from accessio.services.dashboard import extension, login
+from accessio.services.dashboard.sections import (
+    accounts,
+    alerts,
+    crawls,
+    harvests,
+    histories,
+    links,
+    manual,
+    names,
+    review,
+    review_record,
+    runs,
+    source_adding,
+    source_editing,
+    sources,
+)
 from accessio.services.dashboard.templating import STATIC
 from accessio.shared.errors import NotFound
 
@@ -21,7 +36,26 @@ async def static_file(name: str) -> FileResponse:
     return FileResponse(_FILES[name], headers=headers)
 
 
-router.include_router(login.router)
-for section in section_modules():
-    if hasattr(section, "router"):
-        router.include_router(section.router)
+SECTIONS = (
+    accounts,
+    alerts,
+    crawls,
+    harvests,
+    histories,
+    links,
+    manual,
+    names,
+    review,
+    review_record,
+    runs,
+    source_adding,
+    source_editing,
+    sources,
+)
+for pages in (login, *SECTIONS):
+    router.include_router(pages.router)
+# In the order in which they are shown.
+for section in (review, sources, runs, alerts, names, links, harvests, crawls, accounts, manual):
+    extension.NAVIGATION += section.NAVIGATION
+for section in (alerts, harvests, names, histories, links):
+    extension.PANELS += section.PANELS

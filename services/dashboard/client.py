@@ -1,19 +1,14 @@
 """The REST API, as the person at the dashboard may call it."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import httpx
 import msgspec
 from fastapi import Request
 
+from accessio.services.dashboard.settings import DashboardSettings
+from accessio.shared.api.web import API
 from accessio.shared.errors import AccessioError, Unavailable
-from accessio.shared.settings import FromEnvironment
-from accessio.shared.web import API
-
-
-class DashboardSettings(FromEnvironment, frozen=True, kw_only=True):
-    # Where the other services answer, when the dashboard runs without them.
-    api_url: Annotated[str, msgspec.Meta(pattern=r"^https?://[^\s/]")] | None = None
 
 
 class Refused(AccessioError):
@@ -41,7 +36,7 @@ class Api:
     def of_installation(cls, request: Request, token: str) -> "Api":
         state = request.app.state
         if not hasattr(state, "api_url"):
-            state.api_url = DashboardSettings.load().api_url
+            state.api_url = state.context.settings.of(DashboardSettings).api_url
             if state.api_url:
                 state.api_transport = httpx.AsyncHTTPTransport()
                 state.context.on_close(state.api_transport.aclose)

@@ -4,7 +4,7 @@ from fastapi import Response
 
 from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.visits import Staff, Visit, page_router
-from accessio.shared.access import SESSION_COOKIE
+from accessio.shared.api.access import SESSION_COOKIE
 from accessio.shared.errors import AccessioError, BadInput
 
 router = page_router(public=True)

@@ -1,12 +1,24 @@
-"""The dashboard's one chore."""
+"""The dashboard has the staff's pages and accounts."""
 
-from accessio.shared.service import Chore, Context
+from typing import TYPE_CHECKING
+
+from accessio.services.dashboard.accounts.sessions import forget_expired
+from accessio.services.dashboard.settings import DashboardSettings
+from accessio.shared.service import Service, writing
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
 
 
-async def forget_expired_sessions(context: Context) -> None:
-    from accessio.services.dashboard.accounts.sessions import forget_expired
+def _routers() -> list["APIRouter"]:
+    from accessio.services.dashboard.accounts.api import router as accounts
+    from accessio.services.dashboard.api import router as pages
 
-    await context.database.write(forget_expired)
+    return [accounts, pages]
 
 
-CHORES = [Chore(3600, forget_expired_sessions)]
+SERVICE = Service(
+    routers=_routers,
+    periodic_tasks=[writing(3600, forget_expired)],
+    settings=[DashboardSettings],
+)

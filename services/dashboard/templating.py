@@ -12,8 +12,8 @@ import jinja2
 from markupsafe import Markup, escape
 
 from accessio.services.dashboard import wording
-from accessio.shared.dates import parse_date
-from accessio.shared.mods import indented
+from accessio.shared.records.mods import indented
+from accessio.shared.text.dates import parse_date
 
 STATIC = Path(__file__).with_name("static")
 

@@ -18,11 +18,11 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
 from accessio.services.dashboard.client import Api
-from accessio.services.dashboard.extension import Place, gathered
+from accessio.services.dashboard.extension import NAVIGATION, PANELS, Place
 from accessio.services.dashboard.templating import templates
-from accessio.shared.access import SESSION_COOKIE, Forbidden, NotSignedIn
+from accessio.shared.api.access import SESSION_COOKIE, Forbidden, NotSignedIn
+from accessio.shared.api.tokens import Scope, digest
 from accessio.shared.errors import AccessioError, BadInput, NotFound, TooLarge
-from accessio.shared.tokens import Scope, digest
 
 NOTICE_COOKIE = "accessio_notice"
 NO_PAGE = "There is no page at this address."
@@ -135,7 +135,7 @@ class Visit:
 
     async def panels(self, place: Place, subject: Any) -> list[Markup]:
         drawn = []
-        for panel in gathered("PANELS"):
+        for panel in PANELS:
             if panel.place == place:
                 try:
                     drawn.append(await panel.draw(self, subject))
@@ -167,7 +167,7 @@ class Visit:
 
     async def _navigation(self) -> list[dict[str, Any]]:
         shown = []
-        for entry in gathered("NAVIGATION"):
+        for entry in NAVIGATION:
             if self.may(entry.scope):
                 count = 0
                 with suppress(AccessioError):

@@ -1,6 +1,6 @@
 """A librarian's words for the API's codes."""
 
-from accessio.shared.flag_labels import FLAG_LABELS
+from accessio.shared.records.flags import FLAG_LABELS
 
 FLAGS = FLAG_LABELS
 STATUSES = {

@@ -1,50 +1,66 @@
-"""The harvester's handlers and chores."""
+"""The harvester keeps sources and their runs, and reads listings and repositories."""
 
-import time
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
-import sqlalchemy as sa
-from sqlalchemy import Connection
+from accessio.services.harvester.repositories import scheduled
+from accessio.services.harvester.repositories.messages import (
+    ContinueHarvest,
+    FetchShare,
+    HandOverHarvest,
+)
+from accessio.services.harvester.runs import (
+    detail_pages,
+    ending,
+    lifecycle,
+    pruning,
+    schedules,
+    walks,
+)
+from accessio.services.harvester.runs.messages import HarvestSource, WalkListing
+from accessio.services.harvester.suggest.upkeep import drop_pages
+from accessio.shared.queue.messages import RunDrained
+from accessio.shared.queue.messages.pipeline import RowsReceived, RunJudged
+from accessio.shared.service import (
+    Handler,
+    PeriodicTask,
+    Service,
+    in_transaction,
+    when_due,
+    writing,
+)
 
-from accessio.services.harvester import detail_pages, pruning, schedules
-from accessio.services.harvester.runs import close_runs, open_pushed_runs
-from accessio.services.harvester.walks import walk_listing
-from accessio.shared.database import in_chunks
-from accessio.shared.messages.pipeline import RowsReceived, RunSettled, WalkListing
-from accessio.shared.service import Chore, Context, Handler, in_transaction
-
-
-def _when_due(
-    every: float, due: sa.Select[Any], fire: Callable[[Connection, float], None]
-) -> Chore:
-    """Look first, so that an idle installation takes no write lock."""
-
-    async def start_due_runs(context: Context) -> None:
-        now = time.time()
-        if await context.database.read(lambda db: db.execute(due, {"now": now}).first()):
-            await context.database.write(fire, now)
-
-    return Chore(every, start_due_runs)
-
-
-async def prune_runs(context: Context) -> None:
-    for run_ids in in_chunks(await context.database.read(pruning.uneventful_runs, time.time())):
-        await context.database.write(pruning.forget_runs, run_ids)
-
-
-async def forget_detail_pages(context: Context) -> None:
-    await context.database.write(detail_pages.forget_old_pages, time.time())
+if TYPE_CHECKING:
+    from fastapi import APIRouter
 
 
-HANDLERS = [
-    Handler(WalkListing, walk_listing, concurrency=32),
-    Handler(RowsReceived, in_transaction(open_pushed_runs), batch=500),
-    Handler(RunSettled, in_transaction(close_runs), batch=500),
-]
-CHORES = [
-    _when_due(2, schedules.DUE, schedules.fire_schedules),
-    _when_due(60, schedules.RECHECKS_DUE, schedules.fire_rechecks),
-    Chore(3600, prune_runs),
-    Chore(3600, forget_detail_pages),
-]
+def _routers() -> list["APIRouter"]:
+    from accessio.services.harvester.repositories.api import router as harvests
+    from accessio.services.harvester.runs.api import router as runs
+    from accessio.services.harvester.runs.queues_api import router as queues
+    from accessio.services.harvester.sources.api import router as sources
+    from accessio.services.harvester.suggest.api import router as suggestions
+
+    return [sources, runs, queues, harvests, suggestions]
+
+
+SERVICE = Service(
+    routers=_routers,
+    handlers=[
+        Handler(WalkListing, walks.walk_listing, concurrency=32),
+        Handler(RowsReceived, in_transaction(lifecycle.open_pushed_runs), batch=500),
+        Handler(RunDrained, in_transaction(ending.end_or_have_judged), batch=500),
+        Handler(RunJudged, in_transaction(ending.close_judged), batch=500),
+        Handler(HarvestSource, scheduled.start_harvest),
+        Handler(ContinueHarvest, scheduled.continue_harvest, concurrency=8),
+        # Two of a source at a time keep its host busy, and leave the rest for other workers.
+        Handler(FetchShare, scheduled.fetch_share, concurrency=8, per_lane=2),
+        Handler(HandOverHarvest, scheduled.hand_over),
+    ],
+    periodic_tasks=[
+        when_due(2, schedules.DUE, schedules.fire_schedules),
+        when_due(60, schedules.RECHECKS_DUE, schedules.fire_rechecks),
+        PeriodicTask(3600, pruning.prune_runs),
+        writing(3600, detail_pages.forget_old_pages),
+        PeriodicTask(6 * 3600, drop_pages),
+    ],
+)

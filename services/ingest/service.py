@@ -1,43 +1,71 @@
-"""Ingest's handlers and chores."""
+"""Ingest is the only writer of records: their identity, review, alerts and preservation."""
 
-import time
+from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection
+from accessio.services.ingest.alerts import dispatch, register
+from accessio.services.ingest.alerts import upkeep as alerts
+from accessio.services.ingest.alerts.mail import MailSettings
+from accessio.services.ingest.authorities import answers, decisions
+from accessio.services.ingest.authorities.lookups import AuthoritySettings
+from accessio.services.ingest.authorities.messages import CheckNames, LookUpName
+from accessio.services.ingest.authorities.upkeep import renew_lookups
+from accessio.services.ingest.exports import delivery
+from accessio.services.ingest.identity import captured, judging, listed, rechecks
+from accessio.services.ingest.messages import AuditFiles, DeliverRecord, PurgeRecord, SendNotice
+from accessio.services.ingest.preservation import list_manifests, purging, scheduled_audits
+from accessio.services.ingest.records import manifests, run_log
+from accessio.shared.queue.messages import pipeline
+from accessio.shared.queue.messages.alerts import SetAlert
+from accessio.shared.service import Handler, PeriodicTask, Service, in_transaction, writing
 
-from accessio.services.ingest import list_manifests
-from accessio.services.ingest.listings import compare_drafts
-from accessio.services.ingest.manifests import write_manifests, write_source_manifests
-from accessio.services.ingest.settling import settle_runs
-from accessio.services.ingest.sightings import record_captures
-from accessio.shared.messages import RunDrained
-from accessio.shared.messages.pipeline import (
-    DocumentCaptured,
-    DraftsMade,
-    WriteManifest,
-    WriteSourceManifests,
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+
+def _routers() -> list["APIRouter"]:
+    from accessio.services.ingest.alerts.api import router as alert_routes
+    from accessio.services.ingest.authorities.api import router as names
+    from accessio.services.ingest.holdings.api import router as holdings
+    from accessio.services.ingest.identity.api import router as quarantine
+    from accessio.services.ingest.preservation.api import router as preservation
+    from accessio.services.ingest.review.api import router as records
+    from accessio.services.ingest.review.page_images_api import router as page_images
+
+    return [records, page_images, quarantine, holdings, names, alert_routes, preservation]
+
+
+SERVICE = Service(
+    routers=_routers,
+    handlers=[
+        Handler(pipeline.DraftsMade, in_transaction(listed.compare_drafts), batch=200),
+        Handler(pipeline.ProblemsMet, in_transaction(run_log.log_problems), batch=500),
+        Handler(pipeline.RecheckDocuments, in_transaction(rechecks.start_rechecks), batch=200),
+        Handler(pipeline.DocumentCaptured, in_transaction(captured.record_captures), batch=500),
+        Handler(pipeline.JudgeRun, in_transaction(judging.judge_runs), batch=200),
+        Handler(pipeline.WriteManifest, manifests.write_manifests, batch=200, concurrency=2),
+        Handler(pipeline.WriteSourceManifests, manifests.write_source_manifests, batch=1000),
+        list_manifests.MANIFESTS.handler,
+        Handler(DeliverRecord, delivery.deliver, batch=32, concurrency=2),
+        Handler(PurgeRecord, purging.purge, batch=50),
+        Handler(AuditFiles, scheduled_audits.audit_slice),
+        Handler(CheckNames, in_transaction(decisions.check_waiting)),
+        Handler(LookUpName, answers.look_up_names, batch=10),
+        Handler(SetAlert, in_transaction(register.enter_reports), batch=100),
+        Handler(SendNotice, dispatch.send_notices, batch=100, concurrency=8, per_lane=1),
+    ],
+    periodic_tasks=[
+        PeriodicTask(3, alerts.watch_sources),
+        PeriodicTask(30, alerts.watch_work),
+        PeriodicTask(30, alerts.send_digests),
+        PeriodicTask(6 * 3600, alerts.prune_notices),
+        PeriodicTask(60, renew_lookups),
+        PeriodicTask(3600, scheduled_audits.start_when_due),
+        writing(3600, run_log.prune_log),
+    ],
+    settings=[
+        delivery.DeliverySettings,
+        scheduled_audits.AuditSettings,
+        MailSettings,
+        AuthoritySettings,
+    ],
 )
-from accessio.shared.service import Chore, Context, Handler, in_transaction
-from accessio.shared.tables.records import run_log
-
-# A source that runs every quarter of an hour logs each of its rows 96 times a day.
-UNEVENTFUL_LOG_SECONDS = 3 * 24 * 3600
-
-
-async def prune_log(context: Context) -> None:
-    def prune(tx: Connection) -> None:
-        uneventful = run_log.c.outcome.in_(("unchanged", "already_held", "note"))
-        old = run_log.c.at < time.time() - UNEVENTFUL_LOG_SECONDS
-        tx.execute(run_log.delete().where(uneventful, old))
-
-    await context.database.write(prune)
-
-
-HANDLERS = [
-    Handler(DraftsMade, in_transaction(compare_drafts), batch=200),
-    Handler(DocumentCaptured, in_transaction(record_captures), batch=500),
-    Handler(RunDrained, in_transaction(settle_runs), batch=200),
-    Handler(WriteManifest, write_manifests, batch=200, concurrency=2),
-    Handler(WriteSourceManifests, write_source_manifests, batch=1000),
-    list_manifests.MANIFESTS.handler,
-]
-CHORES = [Chore(3600, prune_log)]

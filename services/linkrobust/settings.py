@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from accessio.shared.errors import BadInput
+from accessio.shared.processes.backoff import backoff
 from accessio.shared.settings import FromEnvironment, Settings
 
 DAY = 86_400
@@ -27,13 +28,13 @@ class LinkSettings(FromEnvironment, frozen=True, kw_only=True):
     ldn_inboxes: _Addresses = ""
     ldn_context: Literal["inline", "linked"] = "inline"
 
-    def __post_init__(self) -> None:
-        if (self.ldn_targets or self.ldn_inboxes) and not Settings.load().public_url:
+    def check_against(self, common: Settings) -> None:
+        if (self.ldn_targets or self.ldn_inboxes) and not common.public_url:
             raise BadInput(
                 "Bad setting: ACCESSIO_LDN_TARGETS and ACCESSIO_LDN_INBOXES "
                 "need ACCESSIO_PUBLIC_URL"
             )
 
-    def retry_delay(self, tries: int) -> float | None:
+    def retry_delay(self, tries: int, error: object = None) -> float | None:
         """Seconds until the try after `tries` failed ones: by default over some 26 hours."""
-        return self.link_retry_seconds * 6.0 ** (tries - 1) if tries <= 5 else None
+        return backoff([self.link_retry_seconds * 6.0**n for n in range(5)], tries, error)

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 
 import msgspec
 
-from accessio.shared.settings import FromEnvironment
+from accessio.shared.settings import FromEnvironment, Settings
 
 ROOT = "/published"
 EVERYTHING = ""  # the scope that covers all sources
@@ -24,13 +24,14 @@ class PublisherSettings(FromEnvironment, frozen=True, kw_only=True):
 class Addresses:
     """Every address here is safe to put in XML or a header as it is."""
 
-    def __init__(self, base: str, public_url: str | None) -> None:
+    def __init__(self, base: str, settings: Settings) -> None:
+        self._settings = settings.of(PublisherSettings)
         self.base = quote(base.rstrip("/"), safe=":/[]%")
         self.records = f"{self.base}{ROOT}/records/"
         self.description = f"{self.base}/.well-known/resourcesync"
         self.oai = f"{self.base}/oai"
         self.about = f"{self.base}{ROOT}/"
-        self._public_host = urlsplit(public_url or "").hostname or ""
+        self._public_host = urlsplit(settings.public_url or "").hostname or ""
 
     def document(self, scope: str, name: str, part: int | None = None) -> str:
         folder = f"/sources/{scope}" if scope else ""
@@ -38,10 +39,6 @@ class Addresses:
 
     def package(self, package_id: int, moment: int) -> str:
         return f"{self.base}{ROOT}/dumps/{package_id}-{moment}.zip"
-
-    @cached_property
-    def _settings(self) -> PublisherSettings:
-        return PublisherSettings.load()
 
     @cached_property
     def name(self) -> str:

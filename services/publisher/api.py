@@ -9,16 +9,17 @@ from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse, StreamingResponse
+from jinja2 import Environment, PackageLoader
 
 from accessio.services.publisher import formats, journal, lists, oai, reading
 from accessio.services.publisher.addresses import EVERYTHING, ROOT, Addresses
 from accessio.services.publisher.dumps import KINDS, Dumps
 from accessio.services.publisher.negotiation import REPRESENTATIONS, Representation, negotiate
 from accessio.services.publisher.reading import Row
-from accessio.shared.database import storable
+from accessio.shared.api.web import Ctx, read_body, stored_document, stored_file
+from accessio.shared.context import Context
+from accessio.shared.db.database import storable
 from accessio.shared.errors import BadInput, NotFound
-from accessio.shared.service import Context
-from accessio.shared.web import Ctx, read_body, stored_document, stored_file
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -47,8 +48,7 @@ class NotAcceptable(BadInput):
 
 
 async def _addresses(request: Request, context: Ctx) -> Addresses:
-    public = context.settings.public_url
-    return Addresses(public or str(request.base_url), public)
+    return Addresses(context.settings.public_url or str(request.base_url), context.settings)
 
 
 Here = Annotated[Addresses, Depends(_addresses)]
@@ -232,7 +232,5 @@ def _page(template: str, here: Addresses, **values: Any) -> str:
 
 @cache
 def _templates() -> "Environment":
-    from jinja2 import Environment, PackageLoader
-
     loader = PackageLoader("accessio.services.publisher")
     return Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)

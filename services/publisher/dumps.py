@@ -22,18 +22,18 @@ from accessio.services.publisher.addresses import EVERYTHING, Addresses
 from accessio.services.publisher.lists import Scope, part_range
 from accessio.services.publisher.reading import Row
 from accessio.services.publisher.sitemap_xml import Resource, closing, opening, pointer, stamp, tag
-from accessio.shared.captures import document_key
-from accessio.shared.checksums import sha256_of
-from accessio.shared.database import insert_or
-from accessio.shared.errors import NotFound
-from accessio.shared.mods.vocabulary import NAMESPACE
-from accessio.shared.service import Context
-from accessio.shared.tables.publications import (
-    package_files,
+from accessio.services.publisher.tables import (
     publication_changes,
     publication_packages,
     publications,
 )
+from accessio.shared.context import Context
+from accessio.shared.db.database import insert_or
+from accessio.shared.db.tables.dumps import package_files
+from accessio.shared.errors import NotFound
+from accessio.shared.records.captures import document_key
+from accessio.shared.records.mods.vocabulary import NAMESPACE
+from accessio.shared.storage.checksums import sha256_of
 
 KINDS = ("resourcedump", "changedump")
 # Up to this much is built before a dump is listed, so that the list can give lengths and hashes.
@@ -89,7 +89,7 @@ class Dumps:
         if found and await self._context.store.size(found.key) is not None:
             return found
         if found:
-            await self._database.write(_forget, found.key)
+            await self._database.write(forget_file, found.key)
         return await self._built(package, addresses)
 
     async def _built(self, package: Row, addresses: Addresses) -> Row:
@@ -136,7 +136,7 @@ class Dumps:
 
 async def remove_outdated(context: Context) -> None:
     for key in await context.database.read(_outdated, time.time()):
-        await context.database.write(_forget, key)
+        await context.database.write(forget_file, key)
         await context.store.delete(key)
 
 
@@ -144,7 +144,7 @@ async def remove_retracted(context: Context) -> None:
     """Such files are no longer served. This is for when they must not exist either."""
     for key in await context.database.read(_spoilt):
         await context.store.delete(key)
-        await context.database.write(_forget, key)
+        await context.database.write(forget_file, key)
 
 
 def _entry(package: Row, file: Row | None, scope: Scope) -> str:
@@ -265,5 +265,5 @@ def _spoilt(connection: Connection) -> list[str]:
     ]
 
 
-def _forget(tx: Connection, key: str) -> None:
-    tx.execute(package_files.delete().where(_file.key == key))
+def forget_file(tx: Connection, key: str) -> bool:
+    return bool(tx.execute(package_files.delete().where(_file.key == key)).rowcount)

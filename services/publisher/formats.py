@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 from msgspec import Struct
 
 from accessio.services.publisher.addresses import Addresses
-from accessio.shared.mods.reading import (
+from accessio.shared.records.mods.reading import (
     NS,
     Description,
     Element,
@@ -15,7 +15,7 @@ from accessio.shared.mods.reading import (
     parse_mods,
     text_of,
 )
-from accessio.shared.mods.vocabulary import NAMESPACE
+from accessio.shared.records.mods.vocabulary import NAMESPACE
 
 OAI_DC = "http://www.openarchives.org/OAI/2.0/oai_dc/"
 OAI_DC_SCHEMA = "http://www.openarchives.org/OAI/2.0/oai_dc.xsd"

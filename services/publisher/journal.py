@@ -11,15 +11,15 @@ from sqlalchemy import Connection
 from accessio.services.publisher.addresses import EVERYTHING, Addresses
 from accessio.services.publisher.formats import published_mods
 from accessio.services.publisher.reading import Row
-from accessio.shared.database import Database, lock
-from accessio.shared.tables.publications import (
+from accessio.services.publisher.tables import (
     publication_changes,
     publication_packages,
     publication_scopes,
     publications,
 )
-from accessio.shared.tables.records import records, versions
-from accessio.shared.upserts import upsert
+from accessio.shared.db.database import Database, lock
+from accessio.shared.db.upsert import upsert
+from accessio.shared.records import queries as record_queries
 
 PACKAGE_ENTRIES = 5000
 PACKAGE_BYTES = 256 << 20
@@ -32,19 +32,6 @@ TICK = 2
 Values = dict[str, Any]
 
 _scope, _package, _public = publication_scopes.c, publication_packages.c, publications.c
-_approved = sa.select(
-    records.c.id,
-    records.c.source_id,
-    records.c.filename,
-    versions.c.number,
-    versions.c.sha256,
-    versions.c.size,
-    versions.c.mods,
-).join_from(
-    records,
-    versions,
-    (versions.c.record_id == records.c.id) & (versions.c.number == records.c.published_version),
-)
 _CONTENT = ("version", "filename", "pdf_sha256", "pdf_size", "mods_md5", "mods_sha256", "mods_size")
 
 
@@ -70,7 +57,7 @@ def publish(
 ) -> None:
     """Safe to repeat, and in any order: each record is read afresh, under the lock."""
     journal, ids = _Journal(tx), sorted(set(record_ids))
-    approved = {row.id: row for row in tx.execute(_approved.where(records.c.id.in_(ids)))}
+    approved = record_queries.published_versions(tx, ids)
     brief = [column for column in publications.c if column.name != "mods"]
     held = tx.execute(sa.select(*brief).where(_public.record_id.in_(ids))).mappings()
     before = {row["record_id"]: dict(row) for row in held}
@@ -83,10 +70,8 @@ def publish(
         elif record_id in before:
             journal.change(before[record_id], dict.fromkeys((*_CONTENT, "mods")))
     forgotten = set(once_public) - approved.keys() - before.keys()
-    for row in tx.execute(
-        sa.select(*records.c["id", "source_id"]).where(records.c.id.in_(forgotten))
-    ):
-        journal.bury(journal.enrol(row.id, row.source_id, 0))
+    for record_id, source_id in record_queries.sources_of(tx, forgotten).items():
+        journal.bury(journal.enrol(record_id, source_id, 0))
     journal.save()
 
 

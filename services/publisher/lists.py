@@ -24,7 +24,7 @@ from accessio.services.publisher.sitemap_xml import (
     stamp,
     tag,
 )
-from accessio.shared.database import Database
+from accessio.shared.db.database import Database
 from accessio.shared.errors import NotFound
 
 Document = str | AsyncIterator[str]

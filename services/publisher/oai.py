@@ -13,10 +13,10 @@ from sqlalchemy import Connection
 from accessio.services.publisher import formats, journal, reading
 from accessio.services.publisher.addresses import EVERYTHING, Addresses
 from accessio.services.publisher.reading import Row
-from accessio.shared.mods.vocabulary import NAMESPACE, URI, allows
-from accessio.shared.saved_sources import names_by_id
-from accessio.shared.tables.publications import publications
-from accessio.shared.w3c_time import DAY, parse_time, write_time
+from accessio.services.publisher.tables import publications
+from accessio.shared.records.mods.vocabulary import NAMESPACE, URI, allows
+from accessio.shared.sources.saved import names_by_id
+from accessio.shared.text.w3c_time import DAY, parse_time, write_time
 
 PAGE_RECORDS = 500
 PAGE_BYTES = 8 << 20

@@ -8,13 +8,9 @@ from sqlalchemy import Connection
 
 from accessio.services.publisher.addresses import EVERYTHING
 from accessio.services.publisher.sitemap_xml import Resource
-from accessio.shared.database import Database
-from accessio.shared.tables.publications import (
-    publication_changes,
-    publication_scopes,
-    publications,
-)
-from accessio.shared.tables.records import records
+from accessio.services.publisher.tables import publication_changes, publication_scopes, publications
+from accessio.shared.db.database import Database
+from accessio.shared.records import queries as record_queries
 
 T = TypeVar("T")
 Row = sa.Row[*tuple[Any, ...]]
@@ -32,11 +28,9 @@ _LISTED = (
 )
 _LOGGED = (_c.record_id, _c.resource, _c.moment, _c.md5, _c.sha256, _c.size)
 # A withdrawal shows here at once, before the publisher has logged it.
-_ONE = (
-    sa.select(publications, records.c.published_version.is_not(None).label("is_approved"))
-    .join_from(publications, records, records.c.id == _p.record_id, isouter=True)
-    .where(_p.record_id == sa.bindparam("id"))
-)
+_ONE = sa.select(
+    publications, record_queries.is_published(_p.record_id).label("is_approved")
+).where(_p.record_id == sa.bindparam("id"))
 
 
 def publication(connection: Connection, record_id: int) -> Row | None:

@@ -1,66 +1,35 @@
-"""The publisher's handlers and chores."""
+"""The publisher offers approved records by ResourceSync, OAI-PMH and sitemap."""
 
-import sqlalchemy as sa
-from sqlalchemy import Connection
+from typing import TYPE_CHECKING
 
-from accessio.services.publisher import dumps, journal
-from accessio.services.publisher.addresses import EVERYTHING, Addresses
-from accessio.shared import outbox
-from accessio.shared.messages.exchange import Republish
-from accessio.shared.messages.pipeline import PublicationChanged
-from accessio.shared.messages.preservation import PurgeDumps
-from accessio.shared.service import Chore, Commit, Context, Handler
-from accessio.shared.tables.publications import publications
+from accessio.services.publisher import dumps, handlers
+from accessio.services.publisher.addresses import PublisherSettings
+from accessio.services.publisher.messages import Republish
+from accessio.shared.queue.messages.pipeline import PublicationChanged
+from accessio.shared.queue.messages.preservation import PurgeDumps
+from accessio.shared.service import Handler, PeriodicTask, Service
 
-RECORDS_AT_ONCE = 1000
+if TYPE_CHECKING:
+    from fastapi import APIRouter
 
 
-async def publish_changes(context: Context, batch: list[PublicationChanged]) -> Commit:
-    ids, addresses = [changed.record_id for changed in batch], _lasting(context)
-    once_public = [changed.record_id for changed in batch if changed.was_public]
-    return lambda tx: journal.publish(tx, ids, addresses, once_public)
+def _routers() -> list["APIRouter"]:
+    from accessio.services.publisher.api import router as public
+    from accessio.services.publisher.status_api import router as status
+
+    return [public, status]
 
 
-async def purge_dumps(context: Context, batch: list[PurgeDumps]) -> None:
-    ids = [purge.record_id for purge in batch]
-    await context.database.write(journal.publish, ids, _lasting(context))
-    await dumps.remove_retracted(context)
-
-
-async def republish(context: Context, batch: list[Republish]) -> Commit:
-    record_id, addresses = publications.c.record_id, _lasting(context)
-    query = sa.select(record_id).where(record_id > batch[0].after).order_by(record_id)
-
-    def commit(tx: Connection) -> None:
-        if ids := tx.scalars(query.limit(RECORDS_AT_ONCE)).all():
-            journal.publish(tx, ids, addresses)
-            outbox.send(tx, [Republish(after=ids[-1])])
-
-    return commit
-
-
-async def follow_imprint(context: Context) -> None:
-    """Published MODS names this installation, so a new address or name changes every record."""
-    addresses = _lasting(context)
-    imprint = f"{addresses.base} {addresses.name}" if addresses else None
-
-    def take(tx: Connection) -> None:
-        if journal.take_imprint(tx, imprint):
-            outbox.send(tx, [Republish()])
-
-    clock = await context.database.read(journal.read_scope, EVERYTHING)
-    if (clock.imprint if clock else None) != imprint:
-        await context.database.write(take)
-
-
-def _lasting(context: Context) -> Addresses | None:
-    public = context.settings.public_url
-    return Addresses(public, public) if public else None
-
-
-HANDLERS = [
-    Handler(PublicationChanged, publish_changes, batch=RECORDS_AT_ONCE),
-    Handler(PurgeDumps, purge_dumps, batch=RECORDS_AT_ONCE),
-    Handler(Republish, republish),
-]
-CHORES = [Chore(3600, follow_imprint), Chore(600, dumps.remove_outdated)]
+SERVICE = Service(
+    routers=_routers,
+    handlers=[
+        Handler(PublicationChanged, handlers.publish_changes, batch=handlers.RECORDS_AT_ONCE),
+        Handler(PurgeDumps, handlers.purge_dumps, batch=handlers.RECORDS_AT_ONCE),
+        Handler(Republish, handlers.republish),
+    ],
+    periodic_tasks=[
+        PeriodicTask(3600, handlers.follow_imprint),
+        PeriodicTask(600, dumps.remove_outdated),
+    ],
+    settings=[PublisherSettings],
+)

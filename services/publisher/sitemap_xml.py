@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from accessio.services.publisher.addresses import Addresses
 from accessio.services.publisher.formats import DECLARATION
-from accessio.shared.mods.vocabulary import NAMESPACE
-from accessio.shared.w3c_time import write_time
+from accessio.shared.records.mods.vocabulary import NAMESPACE
+from accessio.shared.text.w3c_time import write_time
 
 MOST_ENTRIES = 50_000
 MODS_TYPE = "application/mods+xml"

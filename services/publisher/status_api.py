@@ -5,9 +5,9 @@ from pydantic import BaseModel, Field
 
 from accessio.services.publisher import oai, reading
 from accessio.services.publisher.api import Here
-from accessio.shared.access import Reader
-from accessio.shared.dpla import dpla_address_fault
-from accessio.shared.web import API, Ctx
+from accessio.shared.api.access import Reader
+from accessio.shared.api.web import API, Ctx
+from accessio.shared.records.dpla import dpla_address_fault
 
 router = APIRouter(prefix=API, tags=["publishing"])
 

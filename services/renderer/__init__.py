@@ -1,1 +1,1 @@
-"""Turns a record's document into a checked PDF, by download or by printing."""
+"""HostLeases a record's document into a checked PDF, by download or by printing."""

@@ -1,30 +1,29 @@
 """A record's document: new content goes to the store, and known content is recognised."""
 
-import asyncio
 import hashlib
-from collections.abc import Collection, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 from msgspec.structs import replace
 
 from accessio.services.renderer import pdf_jobs
 from accessio.services.renderer.finding import CaptureFailed
 from accessio.services.renderer.pieces import Piece, PieceMaker
-from accessio.shared.captures import Document, Outcome
-from accessio.shared.drafts import Draft, Part
+from accessio.shared.context import Context
 from accessio.shared.errors import NotFound
-from accessio.shared.fetching import shown
-from accessio.shared.service import Context
-from accessio.shared.store import Store
-from accessio.shared.stored_documents import keep_document
+from accessio.shared.fetching import redacted
+from accessio.shared.processes.batching import each_at_once
+from accessio.shared.records.captures import Document, Outcome
+from accessio.shared.records.drafts import Draft, Part
+from accessio.shared.storage.documents import keep_document
+from accessio.shared.storage.store import Store
 
 MOST_PARTS = 500
 PARTS_AT_ONCE = 4
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -65,9 +64,9 @@ class Capturer:
 
     async def _first_page(self, piece: Piece, path: Path) -> str:
         if not piece.is_known:
-            return await pdf_jobs.first_page_text(self.maker.tools.children, path)
+            return await pdf_jobs.first_page_text(self.maker.tools.pool, path)
         async with self.store.local(piece.document.key) as stored:
-            return await pdf_jobs.first_page_text(self.maker.tools.children, stored)
+            return await pdf_jobs.first_page_text(self.maker.tools.pool, stored)
 
     async def _single(self, url: str, path: Path, known: Sequence[Document]) -> Piece:
         singles = [document for document in known if not document.parts]
@@ -92,7 +91,7 @@ class Capturer:
         return piece
 
     async def _fingerprint(self, path: Path, url: str) -> str:
-        return await pdf_jobs.fingerprint(self.maker.tools.children, path, shown(url))
+        return await pdf_jobs.fingerprint(self.maker.tools.pool, path, redacted(url))
 
     async def _stored_fingerprint(self, document: Document) -> str | None:
         try:
@@ -103,37 +102,43 @@ class Capturer:
 
     async def _merged(self, draft: Draft, target: Path, known: Sequence[Document]) -> Piece:
         earlier = [part for document in known for part in document.parts]
-        room = asyncio.Semaphore(PARTS_AT_ONCE)
 
         async def get(part: Part, path: Path, known_parts: Sequence[Document]) -> Piece:
-            async with room:
-                piece = await self.maker.make(part.url, path, known_parts, _from(part.url, known))
-                if piece.document.fingerprint is None:
-                    piece.document.fingerprint = await self._fingerprint(path, part.url)
-                return piece
+            piece = await self.maker.make(part.url, path, known_parts, _from(part.url, known))
+            if piece.document.fingerprint is None:
+                piece.document.fingerprint = await self._fingerprint(path, part.url)
+            return piece
+
+        async def for_each(jobs: list[Callable[[], Awaitable[Piece]]]) -> list[Piece]:
+            return await each_at_once(lambda job: job(), jobs, PARTS_AT_ONCE)
 
         async def complete(part: Part, path: Path, piece: Piece) -> Piece:
             return await get(part, path, ()) if piece.is_known else piece
 
         with ExitStack() as spool:
             paths = [spool.enter_context(self.store.spool()) for _ in draft.parts]
-            pieces = await all_or_first_error(
-                [get(part, path, earlier) for part, path in zip(draft.parts, paths, strict=True)]
+            pieces = await for_each(
+                [
+                    partial(get, part, path, earlier)
+                    for part, path in zip(draft.parts, paths, strict=True)
+                ]
             )
             parts = tuple(piece.document for piece in pieces)
             for old in known:
                 if old.fingerprint == _fingerprint_of(parts):
                     return Piece(replace(old, parts=parts), is_known=True)
-            pieces = await all_or_first_error(list(map(complete, draft.parts, paths, pieces)))
+            pieces = await for_each(
+                [partial(complete, *own) for own in zip(draft.parts, paths, pieces, strict=True)]
+            )
             parts = tuple(piece.document for piece in pieces)
             # Rows may point at several places in one file, which then goes in once.
             distinct: dict[tuple[str, str | None], tuple[str, Path]] = {}
             for part, path, got in zip(draft.parts, paths, parts, strict=True):
                 name = part.title or f"Part {len(distinct) + 1}"
                 distinct.setdefault((part.url.partition("#")[0], got.fingerprint), (name, path))
-            children = self.maker.tools.children
-            await pdf_jobs.merge(children, list(distinct.values()), draft.title, target)
-        sha256, pages = await pdf_jobs.check(children, target, f"“{draft.title}”")
+            pool = self.maker.tools.pool
+            await pdf_jobs.merge(pool, list(distinct.values()), draft.title, target)
+        sha256, pages = await pdf_jobs.check(pool, target, f"“{draft.title}”")
         merged = Document(
             sha256=sha256,
             size=target.stat().st_size,
@@ -143,16 +148,6 @@ class Capturer:
             parts=parts,
         )
         return Piece(merged)
-
-
-async def all_or_first_error(jobs: Sequence[Coroutine[Any, Any, T]]) -> list[T]:
-    """As `asyncio.gather`, but no job is left running after a failure."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(job) for job in jobs]
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from None
-    return [task.result() for task in tasks]
 
 
 def _from(url: str, known: Sequence[Document]) -> Document | None:

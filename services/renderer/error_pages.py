@@ -2,19 +2,19 @@
 
 from accessio.services.renderer.finding import CaptureFailed
 from accessio.services.renderer.printing import Content
-from accessio.shared.apologies import FEW_WORDS, LONGEST_APOLOGY, apology
-from accessio.shared.captures import Document
-from accessio.shared.drafts import Capture
-from accessio.shared.fetching import shown
+from accessio.shared.fetching import redacted
 from accessio.shared.fetching.urls import host_of, normalise
+from accessio.shared.html.soft_404 import FEW_WORDS, LONGEST_ERROR_PAGE, soft_404
+from accessio.shared.records.captures import Document
+from accessio.shared.records.drafts import Capture
 
 
 def check_page(url: str, content: Content, capture: Capture, held: Document | None) -> None:
     """Raises CaptureFailed unless the page is fit to become a version."""
-    name, seen = shown(url), content.seen
-    if heading := apology(seen.headings, seen.text):
-        raise CaptureFailed(f"{name} gave an error page: “{heading}”.")
-    if seen.asks_password and len(seen.text) < LONGEST_APOLOGY / 2:
+    name, seen = redacted(url), content.seen
+    if error := soft_404(seen.headings, seen.text):
+        raise CaptureFailed(f"{name} gave an error page: “{error.words}”.")
+    if seen.asks_password and len(seen.text) < LONGEST_ERROR_PAGE / 2:
         raise CaptureFailed(f"{name} asks for a log-in.")
     # Chromium would print a box that says "Couldn't load plugin".
     if seen.embeds_pdf and len(seen.text) < FEW_WORDS:
@@ -27,6 +27,6 @@ def check_page(url: str, content: Content, capture: Capture, held: Document | No
         is_needed = resource in seen.images or ".css" in resource or len(seen.text) < FEW_WORDS
         if is_worse or (status and is_needed and host_of(resource) == host_of(normalise(url))):
             cause = f"answered HTTP {status}" if status else "could not be loaded"
-            raise CaptureFailed(f"{name} is incomplete: {shown(resource)} {cause}.")
+            raise CaptureFailed(f"{name} is incomplete: {redacted(resource)} {cause}.")
     if seen.is_blank:
         raise CaptureFailed(f"{name} is a blank page.")

@@ -7,13 +7,13 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from accessio.services.renderer.landing import onward_links
-from accessio.shared.captures import Document
-from accessio.shared.children import ChildFailed, Children
-from accessio.shared.drafts import Capture
 from accessio.shared.errors import AccessioError
-from accessio.shared.fetching import Request, Response, normalise, shown
+from accessio.shared.fetching import Request, Response, normalise, redacted
 from accessio.shared.fetching.urls import host_of
 from accessio.shared.pdf.signature import HEAD_BYTES, header_offset, looks_like_html
+from accessio.shared.processes.pool import ChildFailed, ProcessPool
+from accessio.shared.records.captures import Document
+from accessio.shared.records.drafts import Capture
 
 LARGEST_DOCUMENT = 2 << 30
 LARGEST_PAGE = 32 << 20
@@ -42,7 +42,7 @@ class Found:
 @dataclass
 class Finder:
     fetch: Callable[[Request], Awaitable[Response]]
-    children: Children
+    pool: ProcessPool
     capture: Capture
     origin: str
     held: Document | None = None  # whose validators may be sent
@@ -66,17 +66,21 @@ class Finder:
             link = link or (cited if follow or not self.capture.content else None)
             if not (link or refresh):
                 if follow:
-                    raise CaptureFailed(f"{shown(url)} has no link that matches follow “{follow}”.")
+                    raise CaptureFailed(
+                        f"{redacted(url)} has no link that matches follow “{follow}”."
+                    )
                 if must_be_pdf:
-                    raise CaptureFailed(f"{shown(url)} gave a web page instead of the PDF.")
+                    raise CaptureFailed(f"{redacted(url)} gave a web page instead of the PDF.")
                 if _sent_home(self.origin, response):
-                    raise CaptureFailed(f"{shown(self.origin)} now leads to the site's home page.")
+                    raise CaptureFailed(
+                        f"{redacted(self.origin)} now leads to the site's home page."
+                    )
                 return found
             if link:
                 follow, must_be_pdf = None, True
             url = link or refresh or url
             headers = referred(response, url)
-        raise CaptureFailed(f"{shown(url)} leads from page to page, and never to a document.")
+        raise CaptureFailed(f"{redacted(url)} leads from page to page, and never to a document.")
 
     async def _fetch(self, url: str, path: Path, headers: dict[str, str] | None) -> Found:
         request = Request(url, headers=headers, to_file=path, max_bytes=LARGEST_DOCUMENT)
@@ -85,7 +89,7 @@ class Finder:
         response = (await self.fetch(request)).raise_for_status()
         is_unasked = response.status == 304 and not (request.etag or request.last_modified)
         if is_unasked or (response.ok and not response.size):
-            raise CaptureFailed(f"{shown(url)} gave an empty answer.")
+            raise CaptureFailed(f"{redacted(url)} gave an empty answer.")
         return Found(url, response, path)
 
     async def _links(
@@ -102,11 +106,11 @@ class Finder:
         ):
             return None, None, None
         try:
-            return await self.children.call(
+            return await self.pool.call(
                 onward_links, found.path, found.page_type, page.url, follow, seconds=20
             )
         except ChildFailed as error:
-            raise CaptureFailed(f"Reading {shown(found.url)} {error}.") from None
+            raise CaptureFailed(f"Reading {redacted(found.url)} {error}.") from None
 
 
 def cookies_set(page: Response) -> list[str]:
@@ -137,7 +141,7 @@ def _promises_pdf(url: str, response: Response) -> bool:
 
 
 def _page_type(found: Found, head: bytes, must_be_pdf: bool) -> str:
-    response, name = found.response, shown(found.url)
+    response, name = found.response, redacted(found.url)
     kind = response.media_type
     if kind not in _HTML and looks_like_html(head):
         kind = "text/html"

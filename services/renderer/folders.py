@@ -11,14 +11,14 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from accessio.services.renderer import pdf_jobs
 from accessio.services.renderer.pieces import PieceMaker
 from accessio.shared.browser import Browser
-from accessio.shared.children import Children
-from accessio.shared.drafts import Capture
 from accessio.shared.errors import AccessioError
-from accessio.shared.fetching import Fetcher, normalise, shown
+from accessio.shared.fetching import Fetcher, normalise, redacted
 from accessio.shared.fetching.urls import host_of, name_of, split
+from accessio.shared.pdf import reading
+from accessio.shared.processes.pool import ProcessPool
+from accessio.shared.records.drafts import Capture
 from accessio.shared.settings import Settings
 
 AT_ONCE = 16
@@ -37,7 +37,7 @@ class Rendered(Struct, omit_defaults=True):
 @dataclass
 class _Tools:
     fetcher: Fetcher
-    children: Children
+    pool: ProcessPool
     browser: Browser
 
 
@@ -48,11 +48,11 @@ async def render_into(
     room = asyncio.Semaphore(AT_ONCE)
     async with (
         Fetcher(settings) as fetcher,
-        Children(1) as children,
+        ProcessPool.of(settings, 1) as pool,
         Browser(settings, fetcher) as browser,
     ):
-        children.start(pdf_jobs.READING)
-        tools = _Tools(fetcher, children, browser)
+        pool.start(reading.__name__)
+        tools = _Tools(fetcher, pool, browser)
 
         async def render(url: str) -> tuple[Rendered, Path]:
             scratch = folder / f".{token_hex(8)}.part"
@@ -62,8 +62,8 @@ async def render_into(
                     maker = PieceMaker(tools, capture, visitor=host_of(normalise(url)))
                     made = (await maker.make(url, scratch)).document
             except AccessioError as error:
-                return Rendered(shown(url), error=str(error)), scratch
-            return Rendered(shown(url), None, made.pages, made.sha256, made.printed), scratch
+                return Rendered(redacted(url), error=str(error)), scratch
+            return Rendered(redacted(url), None, made.pages, made.sha256, made.printed), scratch
 
         scratches: list[Path] = []
         tasks = {url: asyncio.create_task(render(url)) for url in dict.fromkeys(urls)}
@@ -83,7 +83,7 @@ async def render_into(
 
 def _free_name(folder: Path, url: str) -> Path:
     """From the address's path and query. An earlier capture is never replaced."""
-    _, _, host, target = split(normalise(shown(url)))
+    _, _, host, target = split(normalise(redacted(url)))
     bare = re.sub(r"(?i)\.(pdf|html?|php|aspx?)(?=$|\?)", "", unquote(target))
     words = "-".join(re.findall(r"\w+", bare) or re.findall(r"\w+", name_of(host)))
     stem = words.encode()[-LONGEST_STEM:].decode(errors="ignore").strip("-")

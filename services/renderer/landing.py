@@ -1,15 +1,14 @@
 """What a page's markup says before it is shown. These run in child processes."""
 
-import re
 from pathlib import Path
 from typing import Any
 
-from accessio.shared.drafts import Capture
-from accessio.shared.html import Node, absolute_url, base_url, parse_html
-from accessio.shared.selectors import compile_selector
+from accessio.shared.html.parsing import Node, absolute_url, base_url, parse_html
+from accessio.shared.html.references import prompt_refresh
+from accessio.shared.html.selectors import compile_selector
+from accessio.shared.records.drafts import Capture
 
 _LINK_ATTRIBUTES = ("href", "src", "data", "content")
-_PROMPT_REFRESH = re.compile(r"\s*(?:\d|10)(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?(.+)", re.I)
 
 
 def onward_links(
@@ -19,8 +18,6 @@ def onward_links(
     root = parse_html(page.read_bytes(), content_type)
     chosen = map(_link_in, compile_selector(follow).select(root) if follow else ())
     cited = root.css_first('meta[name$="citation_pdf_url" i][content]')
-    refresh = root.css_first('meta[http-equiv="refresh" i]:not(noscript *)')
-    target = _PROMPT_REFRESH.match(refresh.attrs.sget("content")) if refresh else None
     base = base_url(root, url)
 
     def onward(link: str | None) -> str | None:
@@ -30,7 +27,7 @@ def onward_links(
     return (
         next(filter(None, map(onward, chosen)), None),
         onward(cited.attrs.sget("content") if cited else None),
-        onward(target[1].strip("'\" ") if target else None),
+        onward(prompt_refresh(root, url)),
     )
 
 

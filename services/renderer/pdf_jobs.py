@@ -4,45 +4,47 @@ from collections.abc import Awaitable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from accessio.services.renderer import fingerprint as fingerprints
+from accessio.services.renderer import first_page, merging
 from accessio.services.renderer.finding import CaptureFailed
-from accessio.shared.children import ChildFailed, Children, Named
+from accessio.shared.pdf import reading
 from accessio.shared.pdf.signature import BadPdf
+from accessio.shared.processes.pool import ChildFailed, ProcessPool
 
-READING = "accessio.shared.pdf.reading"
 CHECK_SECONDS = 60
 WHOLE_DOCUMENT_SECONDS = 600
 
 
 async def check(
-    children: Children, path: Path, name: str, known: Iterable[str] = ()
+    pool: ProcessPool, path: Path, name: str, known: Iterable[str] = ()
 ) -> tuple[str, int]:
     """The SHA-256 and the number of pages. A file whose digest is `known` is not opened."""
-    job = Named(READING, "identify")
-    checking = children.call_brief(job, str(path), list(known), seconds=CHECK_SECONDS)
+    checking = pool.call_brief(reading.identify, str(path), list(known), seconds=CHECK_SECONDS)
     sha256, pages = await _naming(name, checking)
     return sha256, pages
 
 
-async def fingerprint(children: Children, path: Path, name: str) -> str:
-    job = Named("accessio.shared.pdf.fingerprint", "fingerprint")
-    return str(await _naming(name, children.call(job, str(path), seconds=WHOLE_DOCUMENT_SECONDS)))
+async def fingerprint(pool: ProcessPool, path: Path, name: str) -> str:
+    return str(
+        await _naming(
+            name, pool.call(fingerprints.fingerprint, str(path), seconds=WHOLE_DOCUMENT_SECONDS)
+        )
+    )
 
 
-async def first_page_text(children: Children, path: Path) -> str:
+async def first_page_text(pool: ProcessPool, path: Path) -> str:
     """Empty where it cannot be read: the record is then flagged, but keeps its document."""
-    job = Named("accessio.shared.pdf.first_page", "first_page_text")
     try:
-        return str(await children.call(job, str(path)))
+        return await pool.call(first_page.first_page_text, str(path))
     except (BadPdf, ChildFailed):
         return ""
 
 
 async def merge(
-    children: Children, parts: Sequence[tuple[str, Path]], title: str, target: Path
+    pool: ProcessPool, parts: Sequence[tuple[str, Path]], title: str, target: Path
 ) -> None:
-    job = Named("accessio.services.renderer.merging", "merge")
-    merging = children.call(job, parts, title, target, seconds=WHOLE_DOCUMENT_SECONDS)
-    await _naming(f"“{title}”", merging)
+    merged = pool.call(merging.merge, parts, title, target, seconds=WHOLE_DOCUMENT_SECONDS)
+    await _naming(f"“{title}”", merged)
 
 
 async def _naming(name: str, job: Awaitable[Any]) -> Any:

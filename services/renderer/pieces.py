@@ -12,12 +12,12 @@ from accessio.services.renderer.error_pages import check_page
 from accessio.services.renderer.finding import MOST_STEPS, CaptureFailed, Finder, Found, referred
 from accessio.services.renderer.printing import Content, Moved, PrintingTab, PrintSettings
 from accessio.shared.browser import BrowserError
-from accessio.shared.capture_tools import Tools
-from accessio.shared.captures import Document
-from accessio.shared.credentials import Credentials
-from accessio.shared.drafts import Capture
-from accessio.shared.fetching import Response, shown
-from accessio.shared.html import decode_html
+from accessio.shared.browser.tools import Tools
+from accessio.shared.fetching import Response, redacted
+from accessio.shared.html.parsing import decode_html
+from accessio.shared.records.captures import Document
+from accessio.shared.records.drafts import Capture
+from accessio.shared.sources.credentials import Credentials
 
 
 @dataclass
@@ -49,14 +49,14 @@ class PieceMaker:
         was_pdf = held is not None and not held.printed
         fetcher = self.tools.fetcher
         fetch = partial(self.credentials.fetch, fetcher) if self.credentials else fetcher.fetch
-        finder = Finder(fetch, self.tools.children, self.capture, url, trusted, was_pdf)
+        finder = Finder(fetch, self.tools.pool, self.capture, url, trusted, was_pdf)
         found = await finder.find(url, path)
         by_bytes = _by_bytes(known, trusted)
         for _ in range(MOST_STEPS):
             if found.response.status == 304 and trusted:
                 return Piece(trusted, is_known=True)
             if found.page_type is None:
-                checking = pdf_jobs.check(self.tools.children, path, shown(found.url), by_bytes)
+                checking = pdf_jobs.check(self.tools.pool, path, redacted(found.url), by_bytes)
                 found.sha256, pages = await checking
             else:
                 found.sha256 = found.response.sha256
@@ -69,20 +69,22 @@ class PieceMaker:
             try:
                 result = await self._from_page(url, found, known, held)
             except BrowserError as error:
-                raise CaptureFailed(f"{shown(found.url)} could not be printed. {error}") from None
+                raise CaptureFailed(
+                    f"{redacted(found.url)} could not be printed. {error}"
+                ) from None
             if isinstance(result, Piece):
                 return result
             headers = referred(found.response, result.url) | {"Cookie": result.cookie or ""}
             found = await finder.find(result.url, path, headers)
-        raise CaptureFailed(f"{shown(url)} keeps sending the browser to another page.")
+        raise CaptureFailed(f"{redacted(url)} keeps sending the browser to another page.")
 
     async def _from_page(
         self, origin: str, found: Found, known: Sequence[Document], held: Document | None
     ) -> Piece | Moved:
-        seconds = PrintSettings.load().print_seconds
-        children = self.tools.children
+        seconds = self.tools.browser.settings.of(PrintSettings).print_seconds
+        pool = self.tools.pool
         async with self.tools.browser.tab(PrintingTab, self.visitor, seconds) as tab:
-            content = await tab.read(found, *_for_browser(found), self.capture, children)
+            content = await tab.read(found, *_for_browser(found), self.capture, pool)
             if isinstance(content, Moved):
                 return content
             alike = (document for document in (held, *known) if document in known)
@@ -92,8 +94,8 @@ class PieceMaker:
             check_page(found.url, content, self.capture, held)
             pdf = await tab.print(content)
         found.path.write_bytes(pdf)
-        name = f"The print of {shown(found.url)}"
-        sha256, pages = await pdf_jobs.check(children, found.path, name)
+        name = f"The print of {redacted(found.url)}"
+        sha256, pages = await pdf_jobs.check(pool, found.path, name)
         new = Document(
             sha256=sha256,
             size=len(pdf),

@@ -15,11 +15,11 @@ from accessio.services.renderer.finding import Found, cookies_set
 from accessio.services.renderer.landing import as_browser_selectors
 from accessio.shared.browser import BrowserError, Tab
 from accessio.shared.browser.pages import VIEWPORT
-from accessio.shared.children import Children
-from accessio.shared.drafts import Capture
 from accessio.shared.errors import AccessioError
-from accessio.shared.fetching.exchange import PASSING_STATUSES
+from accessio.shared.fetching.exchange import TRANSIENT_STATUSES
 from accessio.shared.fetching.urls import host_of
+from accessio.shared.processes.pool import ProcessPool
+from accessio.shared.records.drafts import Capture
 from accessio.shared.settings import FromEnvironment
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class PrintingTab(Tab):
     context_options: ClassVar[dict[str, Any]] = {"viewport": None, "no_viewport": True}
 
     async def set_up(self) -> None:
-        self._paper = PrintSettings.load().paper
+        self._paper = self.browser.settings.of(PrintSettings).paper
         self._room = (PAPER_INCHES[self._paper][0] - MARGINS_INCHES) * SHRUNK_PIXELS_PER_INCH
         self._waiting: dict[str, Any] | None = None
         self._moved: asyncio.Future[Moved] = asyncio.get_running_loop().create_future()
@@ -105,7 +105,7 @@ class PrintingTab(Tab):
         self._frame_id = tree["frameTree"]["frame"]["id"]
 
     async def read(
-        self, found: Found, body: bytes, kind: str, capture: Capture, children: Children
+        self, found: Found, body: bytes, kind: str, capture: Capture, pool: ProcessPool
     ) -> Content | Moved:
         """Show `body`, of the media type `kind`, as the page that was found."""
         response = found.response
@@ -120,7 +120,7 @@ class PrintingTab(Tab):
             "body": b64encode(body).decode(),
         }
         self._moved = asyncio.get_running_loop().create_future()
-        reading = asyncio.create_task(self._load(url, capture, children))
+        reading = asyncio.create_task(self._load(url, capture, pool))
         either: list[asyncio.Future[Any]] = [reading, self._moved]
         try:
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
@@ -145,7 +145,7 @@ class PrintingTab(Tab):
         }
         return b64decode((await self._session.send("Page.printToPDF", options))["data"])
 
-    async def _load(self, url: str, capture: Capture, children: Children) -> Content:
+    async def _load(self, url: str, capture: Capture, pool: ProcessPool) -> Content:
         await self.page.goto(url, wait_until="commit", timeout=0)
         wanted = {"content": capture.content, "hide": capture.hide, "room": self._room}
         seen = await self._call("settleAndFinish", wanted)
@@ -155,7 +155,7 @@ class PrintingTab(Tab):
             await self._wait_for_quiet()
             seen = await self._call("finish", wanted)
         if seen.markup:
-            wanted |= await children.call(as_browser_selectors, seen.markup, capture, seconds=20)
+            wanted |= await pool.call(as_browser_selectors, seen.markup, capture, seconds=20)
             seen = await self._call("finish", wanted)
         if seen.matches and seen.is_blank:
             # Some sites' print styles hide everything.
@@ -266,7 +266,7 @@ class PrintingTab(Tab):
 
     def _on_response(self, answer: "async_api.Response") -> None:
         self._answers[_first_url(answer.request)] = answer
-        if answer.status in PASSING_STATUSES:
+        if answer.status in TRANSIENT_STATUSES:
             self._failed[answer.request] = answer.status
 
     def _on_failure(self, request: "async_api.Request") -> None:

@@ -1,1 +1,1 @@
-"""Turns rows and a template into draft records."""
+"""HostLeases rows and a template into draft records."""

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from accessio.shared.dates import Date, parse_date, settle_order
+from accessio.shared.text.dates import Date, column_date_order, parse_date
 
 DATE_VARIABLES = ("yyyy", "yy", "mm", "m", "month", "dd", "d", "isodate", "longdate")
 # A publisher may give no more than a year, so these can be empty in a sound date.
@@ -20,8 +20,8 @@ class DateColumn:
         self.seen.add(text)
         return parse_date(text, self.order)
 
-    def settle(self) -> None:
-        self.order = self.order or settle_order(self.seen)
+    def decide_order(self) -> None:
+        self.order = self.order or column_date_order(self.seen)
 
 
 @lru_cache(maxsize=4096)

@@ -16,13 +16,13 @@ from accessio.services.transformer.template import (
     history_of,
 )
 from accessio.services.transformer.values import clean, joined, value_of
-from accessio.shared.drafts import Draft, Flag, Part, Row, RowProblem
 from accessio.shared.errors import BadInput
 from accessio.shared.fetching.urls import resolve
-from accessio.shared.mods.flags import flags_of_described
-from accessio.shared.mods.reading import describe, parse_mods
-from accessio.shared.mods.vocabulary import NAMESPACE
-from accessio.shared.source import Source
+from accessio.shared.records.drafts import Draft, Flag, Part, Row, RowProblem
+from accessio.shared.records.mods.flags import flags_of_described
+from accessio.shared.records.mods.reading import describe, parse_mods
+from accessio.shared.records.mods.vocabulary import NAMESPACE
+from accessio.shared.sources.source import Source
 
 MAX_KEY_BYTES = 2000  # what a database index takes
 UNTITLED = "[Untitled]"
@@ -56,7 +56,7 @@ def drafts_of_runs(source: Source, runs: list[list[Row]]) -> list[Made]:
         try:
             made.append(make(rows))
         except BadInput as error:
-            made.append(([], [RowProblem(0, str(error))]))
+            made.append(([], [RowProblem(None, str(error))]))
     return made
 
 
@@ -144,7 +144,7 @@ def _fill_rows(
     entries = entries_of(numbered)
     if doubtful := [(e.number, e.row) for e in entries.values() if e.filled.doubtful]:
         for column in template.reading.date_columns:
-            column.settle()
+            column.decide_order()
         entries |= entries_of(doubtful)
     return list(entries.values()), problems
 

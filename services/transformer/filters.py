@@ -16,12 +16,13 @@ from accessio.services.transformer.date_variables import (
 )
 from accessio.services.transformer.placeholders import Placeholder, Text, parse
 from accessio.services.transformer.values import Value, joined, listed
-from accessio.shared.drafts import Flag
 from accessio.shared.errors import BadInput
-from accessio.shared.garbled import repair
-from accessio.shared.months import fold
-from accessio.shared.names import invert_name, is_corporate, split_names
-from accessio.shared.suggestions import suggestion
+from accessio.shared.records.drafts import Flag
+from accessio.shared.text.garbled import repair
+from accessio.shared.text.js_regex import MATCH_SECONDS, compile_typed
+from accessio.shared.text.months import fold
+from accessio.shared.text.names import invert_name, is_corporate, split_names
+from accessio.shared.text.spelling import suggestion
 
 if TYPE_CHECKING:
     import regex
@@ -64,8 +65,6 @@ class Pattern:
     """A librarian's regex, with a limit on its time."""
 
     def __init__(self, source: str) -> None:
-        from accessio.shared.js_regex import MATCH_SECONDS, compile_typed
-
         self.compiled = compile_typed(source)
         self.source, self.seconds, self.spent = source, MATCH_SECONDS, 0.0
 

@@ -14,12 +14,18 @@ from accessio.services.transformer.placeholders import variables_in
 from accessio.services.transformer.scope import FIRST_PAGE, at
 from accessio.services.transformer.template import check_template
 from accessio.shared.errors import BadInput
-from accessio.shared.listing import Listing, listing_of_sitemap
-from accessio.shared.months import fold
-from accessio.shared.source import MAX_BYTES, Source, parse_source, read_document, source_document
-from accessio.shared.source_yaml import write_yaml
-from accessio.shared.suggestions import nearest, suggestion
-from accessio.shared.text import read_text
+from accessio.shared.sources.listing import Listing, listing_of_sitemap
+from accessio.shared.sources.source import (
+    MAX_BYTES,
+    Source,
+    parse_source,
+    read_document,
+    source_document,
+)
+from accessio.shared.sources.yaml_files import write_yaml
+from accessio.shared.text.decoding import read_text
+from accessio.shared.text.months import fold
+from accessio.shared.text.spelling import nearest, suggestion
 
 _DATES = ("date", "datetime", "published", "issued", "released", "posted", "time", "year")
 _TITLES = ("title", "headline", "heading", "subject", "name", "link")

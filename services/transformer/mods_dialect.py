@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from accessio.shared.errors import BadInput
-from accessio.shared.mods.vocabulary import MODS, Kind
-from accessio.shared.suggestions import suggestion
+from accessio.shared.records.mods.vocabulary import MODS, Kind
+from accessio.shared.text.spelling import suggestion
 
 MAX_DEPTH = 20
 TEXT_KEYS = ("#text", "value")

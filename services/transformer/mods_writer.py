@@ -6,11 +6,18 @@ from accessio.services.transformer.mods_dialect import Node, language_attributes
 from accessio.services.transformer.placeholders import Variables, variables_in
 from accessio.services.transformer.scope import Scope, at
 from accessio.services.transformer.values import listed
-from accessio.shared.dates import is_w3cdtf
-from accessio.shared.drafts import Flag
 from accessio.shared.errors import BadInput
-from accessio.shared.mods.vocabulary import AFTER_ETAL, PREFIXES, URI, Values, allows, expected
-from accessio.shared.suggestions import nearest
+from accessio.shared.records.drafts import Flag
+from accessio.shared.records.mods.vocabulary import (
+    AFTER_ETAL,
+    PREFIXES,
+    URI,
+    Values,
+    allows,
+    expected,
+)
+from accessio.shared.text.dates import is_w3cdtf
+from accessio.shared.text.spelling import nearest
 
 # Gives the element as XML: not at all where it is empty, and once for each item of a list.
 Writer = Callable[[Variables], list[str]]

@@ -3,11 +3,12 @@
 import re
 from functools import lru_cache
 
+from accessio.shared.text.file_names import safe_name
+
 MAX_BYTES = 150  # leaves room for a suffix, where two records want one name
 MAX_FOLDERS = 12
 
 _UNSAFE_IN_VALUE = re.compile(r"[^\w.\u0300-\u036f\u0900-\u0dff-]+")
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|]')
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
@@ -34,6 +35,5 @@ def folder(path: str) -> str:
 
 
 def _segment(text: str) -> str:
-    text = _UNSAFE.sub("_", text).lstrip(" ._-=+@~")
-    text = text.encode()[:MAX_BYTES].decode(errors="ignore").rstrip(" ._-")
+    text = safe_name(text.lstrip(" ._-=+@~"), MAX_BYTES, trim=" ._-").lstrip(" ._-=+@~")
     return f"file_{text}" if _DEVICE.match(text) else text

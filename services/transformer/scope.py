@@ -25,7 +25,7 @@ from accessio.services.transformer.placeholders import (
 )
 from accessio.services.transformer.values import Value, clean, joined
 from accessio.shared.errors import BadInput
-from accessio.shared.suggestions import nearest, suggestion
+from accessio.shared.text.spelling import nearest, suggestion
 
 FIRST_PAGE = "pdf.first_page"
 MAX_FILTERS = 50

@@ -1,96 +1,25 @@
-"""Rows to drafts, and drafts filled again once their PDF has been read."""
+"""The transformer turns rows and a template into drafts with MODS."""
 
-import asyncio
-from collections.abc import Callable
-from itertools import chain
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING
 
-import msgspec
+from accessio.services.transformer import handlers
+from accessio.shared.queue.messages.pipeline import RefillDraft, RowsFound
+from accessio.shared.service import Handler, Service
 
-from accessio.services.transformer.drafting import drafts_of_runs, make_drafts, refill
-from accessio.services.transformer.template import runs_regexes
-from accessio.shared import outbox
-from accessio.shared.children import ChildFailed
-from accessio.shared.drafts import Draft, Flag, RowProblem
-from accessio.shared.errors import BadInput
-from accessio.shared.messages.pipeline import DRAFTS_PER_MESSAGE, DraftsMade, RefillDraft, RowsFound
-from accessio.shared.saved_sources import saved_source
-from accessio.shared.service import Chore, Commit, Context, Handler
-from accessio.shared.source import Source
-
-T = TypeVar("T")
-
-SECONDS = 60
-SECONDS_PER_ROW = 0.01
-# Beyond this, a thread would hold up the other services of the process.
-ROWS_IN_A_THREAD = 5000
+if TYPE_CHECKING:
+    from fastapi import APIRouter
 
 
-async def drafts_of(
-    context: Context, source: Source, rows: list[dict[str, Any]]
-) -> tuple[list[Draft], list[RowProblem]]:
-    """`make_drafts`, out of the event loop and unable to hang. Previews use it too."""
-    return await _apart(context, len(rows), make_drafts, source, rows)
+def _routers() -> list["APIRouter"]:
+    from accessio.services.transformer.refine.api import router as refine
+
+    return [refine]
 
 
-async def _apart(
-    context: Context, rows: int, function: Callable[..., T], source: Source, *arguments: Any
-) -> T:
-    if rows <= ROWS_IN_A_THREAD and not source.refine and not runs_regexes(source):
-        return await asyncio.to_thread(function, source, *arguments)
-    try:
-        seconds = SECONDS + rows * SECONDS_PER_ROW
-        return await context.children.call(function, source, *arguments, seconds=seconds)
-    except ChildFailed as error:
-        raise BadInput(f"Filling the template {error}") from None
-
-
-async def _transform(context: Context, batch: list[RowsFound]) -> Commit:
-    by_source: dict[str, list[RowsFound]] = {}
-    for found in batch:
-        by_source.setdefault(found.source_id, []).append(found)
-    answers = await asyncio.gather(*(_answer(context, runs) for runs in by_source.values()))
-    return lambda tx: outbox.send(tx, chain.from_iterable(answers))
-
-
-async def _answer(context: Context, runs: list[RowsFound]) -> list[DraftsMade]:
-    """Webhooks bring many small runs, so those of one source leave the event loop together."""
-    rows = [run.rows for run in runs]
-    try:
-        source = await saved_source(context, runs[0].source_id)
-        results = await _apart(context, sum(map(len, rows)), drafts_of_runs, source, rows)
-    except BadInput as error:
-        results = [([], [RowProblem(0, str(error))])] * len(runs)
-    return [
-        DraftsMade(
-            run_id=run.run_id,
-            source_id=run.source_id,
-            drafts=drafts[start : start + DRAFTS_PER_MESSAGE],
-            problems=[] if start else problems,
-        )
-        for run, (drafts, problems) in zip(runs, results, strict=True)
-        for start in range(0, len(drafts) or 1, DRAFTS_PER_MESSAGE)
-    ]
-
-
-async def _refill(context: Context, batch: list[RefillDraft]) -> Commit:
-    answers = []
-    for message in batch:
-        captured, document = message.captured, message.captured.outcome.document
-        draft = captured.draft
-        if document and document.first_page_text is not None:
-            try:
-                source = await saved_source(context, message.source_id)
-                draft = await _apart(context, 1, refill, source, draft, document.first_page_text)
-            except BadInput as error:
-                flag = Flag("unusable_value", f"The PDF's first page was not used. {error}")
-                draft = msgspec.structs.replace(draft, flags=(*draft.flags, flag))
-        answers.append(msgspec.structs.replace(captured, draft=draft))
-    return lambda tx: outbox.send(tx, answers)
-
-
-HANDLERS = [
-    Handler(RowsFound, _transform, batch=200, concurrency=2),
-    Handler(RefillDraft, _refill, batch=50, concurrency=2),
-]
-CHORES: list[Chore] = []
+SERVICE = Service(
+    routers=_routers,
+    handlers=[
+        Handler(RowsFound, handlers.transform, batch=200, concurrency=2),
+        Handler(RefillDraft, handlers.refill_drafts, batch=50, concurrency=2),
+    ],
+)

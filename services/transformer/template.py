@@ -10,12 +10,13 @@ from accessio.services.transformer.filters import Reading
 from accessio.services.transformer.mods_dialect import KEY_DATE, Node, read_metadata
 from accessio.services.transformer.mods_writer import compile_node
 from accessio.services.transformer.placeholders import Text, variables_in
+from accessio.services.transformer.refine.sources import SourceHistory
 from accessio.services.transformer.scope import FIRST_PAGE, Scope, at
 from accessio.services.transformer.values import Value, clean, joined, value_of
-from accessio.shared.drafts import Flag, Row
 from accessio.shared.errors import BadInput
-from accessio.shared.mods.flags import check_required
-from accessio.shared.source import Source
+from accessio.shared.records.drafts import Flag, Row
+from accessio.shared.records.mods.flags import check_required
+from accessio.shared.sources.source import Source
 
 if TYPE_CHECKING:
     from accessio.services.transformer.refine.sources import SourceHistory
@@ -69,8 +70,6 @@ def columns_for_template(source: Source) -> list[str]:
 
 def history_of(source: Source) -> "SourceHistory":
     # Most sources have no history, and should not wait for its modules to load.
-    from accessio.services.transformer.refine.sources import SourceHistory
-
     return SourceHistory(source)
 
 

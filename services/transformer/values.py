@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from accessio.shared.errors import BadInput
-from accessio.shared.mods.edits import NOT_IN_XML
+from accessio.shared.records.mods.edits import NOT_IN_XML
 
 Value = str | list[str]
 

@@ -3,8 +3,8 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from functools import cache, partial
-from typing import Annotated, Any, Literal
+from functools import partial
+from typing import Annotated, Any
 from urllib.parse import parse_qsl
 from weakref import WeakKeyDictionary
 
@@ -13,19 +13,20 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel
 
 from accessio.services.webhook import signatures
+from accessio.services.webhook.cloud.messages import FetchCloudJob
 from accessio.services.webhook.rows import Rows, read_export, read_json
 from accessio.services.webhook.settings import WebhookSettings
-from accessio.shared.access import REMEMBER_SECONDS, Pusher, authorize
-from accessio.shared.children import ChildFailed
-from accessio.shared.direct_route import DirectRoute
+from accessio.shared.api.access import REMEMBER_SECONDS, Pusher, authorize
+from accessio.shared.api.direct_route import DirectRoute
+from accessio.shared.api.incoming import bearer_token
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, read_body
+from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
-from accessio.shared.incoming import bearer_token
-from accessio.shared.messages.cloud import FetchCloudJob
-from accessio.shared.messages.pipeline import RowsReceived, new_run_id
-from accessio.shared.saved_sources import saved_source
-from accessio.shared.service import Context
-from accessio.shared.suggestions import suggestion
-from accessio.shared.web import API, LARGEST_ID, Ctx, read_body
+from accessio.shared.processes.pool import ChildFailed
+from accessio.shared.queue.messages.pipeline import RowsReceived, new_run_id
+from accessio.shared.sources.runs import Trigger
+from accessio.shared.sources.saved import saved_source
+from accessio.shared.text.spelling import suggestion
 
 router = APIRouter(prefix=API, tags=["webhooks"])
 
@@ -36,8 +37,6 @@ SMALL_BODY_BYTES = 100_000
 PROBLEMS_SHOWN = 100
 
 _Endpoint = Callable[[Request], Awaitable[Response]]
-_settings = cache(WebhookSettings.load)
-_settings()  # A bad setting stops the start, and not the first call.
 _known_until: WeakKeyDictionary[Context, dict[str, float]] = WeakKeyDictionary()
 
 
@@ -96,7 +95,9 @@ async def push_rows(request: Request) -> Response:
     context: Context = request.app.state.context
     source_id = request.path_params["source_id"]
     if signature := request.headers.get(signatures.HEADER):
-        signed = signatures.parse(signature, _settings().webhook_secret, time.time())
+        signed = signatures.parse(
+            signature, context.settings.of(WebhookSettings).webhook_secret, time.time()
+        )
         body = await read_body(request, MOST_BODY_BYTES)
         signed.check(source_id, body)
     else:
@@ -108,7 +109,7 @@ async def push_rows(request: Request) -> Response:
         found = read_json(body, "The body")
     else:
         found = await asyncio.to_thread(read_json, body, "The body")
-    return await _accept(context, source_id, found, "webhook", complete)
+    return await _accept(context, source_id, found, Trigger.WEBHOOK, complete)
 
 
 @_hook(
@@ -159,12 +160,12 @@ async def upload_rows(
     keep_spaces = bool((await saved_source(context, source_id)).refine)
     body = await read_body(request, MOST_BODY_BYTES)
     try:
-        found = await context.children.call(read_export, body, filename, keep_spaces)
+        found = await context.pool.call(read_export, body, filename, keep_spaces)
     except ChildFailed as error:
         raise BadInput(f"Reading {filename} {error}") from None
     if not found.rows:
         raise BadInput(f"{filename} has no rows under its headings")
-    return await _accept(context, source_id, found, "upload", complete)
+    return await _accept(context, source_id, found, Trigger.UPLOAD, complete)
 
 
 def _token(request: Request) -> str | None:
@@ -193,7 +194,7 @@ async def _accept(
     context: Context,
     source_id: str,
     found: Rows,
-    trigger: Literal["webhook", "upload"],
+    trigger: Trigger,
     complete: bool,
 ) -> Response:
     message = RowsReceived(

@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
-from accessio.shared.drafts import Row, RowProblem
 from accessio.shared.errors import BadInput, TooLarge
+from accessio.shared.records.drafts import Row, RowProblem
 from accessio.shared.tabular import read_table
 from accessio.shared.tabular.json_rows import json_table
-from accessio.shared.text import decode_text
+from accessio.shared.text.decoding import decode_text
 
 MOST_ROWS = 100_000
 MOST_BRACKETS = 3_000_000
@@ -59,7 +59,7 @@ def _checked(items: list[Any], problems: list[RowProblem], name: str) -> Rows:
             items[number - 1] = {}
             message = f"{name}: row {number} {fault}.".encode(errors="replace").decode()
             problems.append(RowProblem(number, message))
-    return Rows(items, sorted(problems, key=lambda problem: problem.row_number))
+    return Rows(items, sorted(problems, key=lambda problem: problem.row_number or 0))
 
 
 def _fault(row: Any) -> str | None:

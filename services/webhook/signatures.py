@@ -8,7 +8,7 @@ import hmac
 import re
 from typing import NamedTuple
 
-from accessio.shared.access import NotSignedIn
+from accessio.shared.api.access import NotSignedIn
 
 HEADER = "Accessio-Signature"
 TOLERANCE_SECONDS = 300

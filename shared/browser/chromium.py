@@ -4,12 +4,10 @@ import logging
 import os
 import re
 import shutil
-from typing import TYPE_CHECKING, Annotated, Literal
-
-import msgspec
+from typing import TYPE_CHECKING
 
 from accessio.shared.errors import AccessioError, BadInput
-from accessio.shared.settings import FromEnvironment
+from accessio.shared.settings import Settings
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
@@ -55,27 +53,21 @@ class BrowserError(AccessioError):
     code = "browser_failed"
 
 
-class BrowserSettings(FromEnvironment, frozen=True, kw_only=True):
-    chromium: str | None = None
-    browser_sandbox: Literal["auto", "on", "off"] = "auto"
-    browser_pages: Annotated[int, msgspec.Meta(ge=1)] = 4
-
-
-def find_chromium() -> str | None:
+def find_chromium(chosen: str | None = None) -> str | None:
     """The program to run. None leaves it to Playwright, which may have a copy of its own."""
-    if chosen := BrowserSettings.load().chromium:
+    if chosen:
         if found := shutil.which(chosen):
             return found
         raise BadInput(f"Bad setting: ACCESSIO_CHROMIUM names {chosen}, which cannot be run.")
     return next(filter(None, map(shutil.which, PROGRAMS)), None)
 
 
-async def launch(playwright: "Playwright", settings: BrowserSettings) -> "Browser":
+async def launch(playwright: "Playwright", settings: Settings) -> "Browser":
     from playwright.async_api import Error
 
     async def start(sandbox: bool) -> "Browser":
         return await playwright.chromium.launch(
-            executable_path=find_chromium(),
+            executable_path=find_chromium(settings.chromium),
             args=_ARGUMENTS,
             chromium_sandbox=sandbox,
             env={name: text for name, text in os.environ.items() if _INHERITED.fullmatch(name)},

@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, cast
 
-from accessio.shared.browser.chromium import BrowserError, BrowserSettings, gist, launch
+from accessio.shared.browser.chromium import BrowserError, gist, launch
 from accessio.shared.browser.proxy import PolicyProxy
-from accessio.shared.fetching import Fetcher, normalise, shown
+from accessio.shared.fetching import Fetcher, normalise, redacted
 from accessio.shared.fetching.urls import host_of, name_of
 from accessio.shared.settings import Settings
 
@@ -48,14 +48,14 @@ class Browser:
     """
 
     def __init__(self, settings: Settings, fetcher: Fetcher | None = None) -> None:
-        self._settings = BrowserSettings.load()
+        self.settings = settings
         self._owns_fetcher = fetcher is None
         self._fetcher = fetcher or Fetcher(settings)
         self._proxy = PolicyProxy(self._fetcher.policy)
         self._playwright: async_api.Playwright | None = None
         self._chromium: async_api.Browser | None = None
         self._starting = asyncio.Lock()
-        self._room = asyncio.Semaphore(self._settings.browser_pages)
+        self._room = asyncio.Semaphore(self.settings.browser_pages)
         self._idle: dict[Tab, tuple[object, asyncio.TimerHandle]] = {}
         self._closing: set[asyncio.Task[None]] = set()
 
@@ -73,7 +73,7 @@ class Browser:
                 await self._stop()
                 await self._proxy.start()
                 self._playwright = await async_playwright().start()
-                self._chromium = await launch(self._playwright, self._settings)
+                self._chromium = await launch(self._playwright, self.settings)
             return self._chromium
 
     async def close(self) -> None:
@@ -144,7 +144,7 @@ class Browser:
             refusal = self._proxy.failures.get(name_of(host_of(asked[-1])))
             if refusal and "ERR_SOCKS" in str(error):
                 raise refusal from None
-            raise BrowserError(f"{shown(url)} could not be opened: {gist(error)}.") from None
+            raise BrowserError(f"{redacted(url)} could not be opened: {gist(error)}.") from None
         finally:
             page.remove_listener("requestfailed", note)
         return cast("async_api.Response | None", response)
@@ -186,7 +186,7 @@ class Browser:
         return None
 
     def _keep_idle(self, tab: Tab, owner: object) -> None:
-        if len(self._idle) >= self._settings.browser_pages:
+        if len(self._idle) >= self.settings.browser_pages:
             self._dispose(next(iter(self._idle)))
         timer = asyncio.get_running_loop().call_later(IDLE_TAB_SECONDS, self._dispose, tab)
         self._idle[tab] = owner, timer

@@ -81,7 +81,7 @@ class PolicyProxy:
             with suppress(OSError):
                 async with asyncio.timeout(CONNECT_SECONDS):
                     return await asyncio.open_connection(address, port)
-        raise FetchError(f"{name} accepts no connection on port {port}.", "connect", passing=True)
+        raise FetchError(f"{name} accepts no connection on port {port}.", "connect", transient=True)
 
 
 async def _read_destination(reader: StreamReader, writer: StreamWriter) -> tuple[str, int]:

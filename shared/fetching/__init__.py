@@ -5,7 +5,7 @@ from accessio.shared.fetching.exchange import Request, Response
 from accessio.shared.fetching.failures import FetchError, HostBusy
 from accessio.shared.fetching.fetcher import Fetcher
 from accessio.shared.fetching.policy import AddressPolicy
-from accessio.shared.fetching.urls import normalise, shown
+from accessio.shared.fetching.urls import normalise, redacted
 
 __all__ = [
     "AddressPolicy",
@@ -16,5 +16,5 @@ __all__ = [
     "Request",
     "Response",
     "normalise",
-    "shown",
+    "redacted",
 ]

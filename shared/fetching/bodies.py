@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -50,8 +51,6 @@ class Body:
         """Move what is in memory to the file."""
         if self._file is None:
             if self._path is None:
-                import tempfile
-
                 self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
             else:
                 self._file = self._path.open("w+b")
@@ -164,7 +163,7 @@ def _inflated(pieces: Iterable[bytes], limit: int, *, bare: bool) -> Iterator[by
                 raise FetchError(f"it unpacks to over {readable_size(allowed)}, the limit", "size")
             yield data
     if stream is not None and not stream.eof:
-        raise FetchError("its compressed content was cut off", "lost", passing=True)
+        raise FetchError("its compressed content was cut off", "lost", transient=True)
 
 
 def _with_long_first(pieces: Iterable[bytes]) -> Iterator[bytes]:

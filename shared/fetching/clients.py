@@ -6,14 +6,16 @@ import httpcore
 import httpx
 
 from accessio.shared.fetching.failures import FetchError
-from accessio.shared.fetching.fetcher import FetchSettings
 from accessio.shared.fetching.policy import AddressPolicy
+from accessio.shared.settings import USER_AGENT
 
 
-def guarded_client(policy: AddressPolicy, **options: Any) -> httpx.AsyncClient:
+def guarded_client(
+    policy: AddressPolicy, user_agent: str = USER_AGENT, **options: Any
+) -> httpx.AsyncClient:
     """Takes httpx's options. A closed address or unknown host raises `FetchError`."""
     headers = httpx.Headers(options.pop("headers", None))
-    headers.setdefault("User-Agent", FetchSettings.load().user_agent)
+    headers.setdefault("User-Agent", user_agent)
     options.setdefault("timeout", 30)
     return httpx.AsyncClient(transport=_Routes(policy), headers=headers, **options)
 
@@ -33,6 +35,8 @@ class _Routes(httpx.AsyncBaseTransport):
             transport = self._by_proxy[proxy] = _transport(proxy)
             if not proxy:
                 # httpx does not pass on httpcore's `network_backend` argument.
+                if not isinstance(transport._pool._network_backend, httpcore.AsyncNetworkBackend):
+                    raise RuntimeError("This httpx cannot be held to the address policy")
                 transport._pool._network_backend = _GuardedNetwork(self._policy)
         return await self._by_proxy[proxy].handle_async_request(request)
 
@@ -60,7 +64,7 @@ class _GuardedNetwork(httpcore.AsyncNetworkBackend):
     async def connect_tcp(
         self, host: str, port: int, *options: Any, **named: Any
     ) -> httpcore.AsyncNetworkStream:
-        failure: Exception = FetchError(f"Could not connect to {host}.", "connect", passing=True)
+        failure: Exception = FetchError(f"Could not connect to {host}.", "connect", transient=True)
         for address in await self._policy.resolve(host):
             try:
                 stream: httpcore.AsyncNetworkStream = await self._network.connect_tcp(

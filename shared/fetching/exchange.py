@@ -1,7 +1,10 @@
 """What is asked of the fetcher, and what it gives back."""
 
 import time
+from calendar import timegm
 from collections.abc import Iterator, Mapping, Sequence
+from email.utils import parsedate
+from http import HTTPStatus
 from pathlib import Path
 from typing import Literal
 
@@ -9,10 +12,10 @@ from msgspec import Struct
 
 from accessio.shared.fetching.bodies import Body, dechunked, decompressed
 from accessio.shared.fetching.failures import FetchError
-from accessio.shared.fetching.urls import resolve, shown
+from accessio.shared.fetching.urls import redacted, resolve
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
-PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+TRANSIENT_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 LONGEST_PAUSE = 86_400.0
 
 Pace = Literal["polite", "harvest"]
@@ -46,7 +49,7 @@ class Request(Struct):
     patience: float = 30  # a longer Retry-After is not waited out
 
     def __repr__(self) -> str:
-        return f"<Request {self.method} {shown(self.url)}>"
+        return f"<Request {self.method} {redacted(self.url)}>"
 
 
 class Response(Struct):
@@ -66,7 +69,7 @@ class Response(Struct):
     truncated: Literal["length", "time", "disconnect"] | None = None  # see FetchError.partial
 
     def __repr__(self) -> str:
-        return f"<Response {self.status} {shown(self.url)}>"
+        return f"<Response {self.status} {redacted(self.url)}>"
 
     @property
     def ok(self) -> bool:
@@ -135,21 +138,19 @@ class Response(Struct):
         """Raise `FetchError` unless the status is 2xx or 304."""
         if self.ok or self.status == 304:
             return self
-        from http import HTTPStatus
-
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == self.status), "")
         raise FetchError(
-            f"{shown(self.url)} answered HTTP {self.status}{phrase}.",
+            f"{redacted(self.url)} answered HTTP {self.status}{phrase}.",
             "status",
-            passing=self.status in PASSING_STATUSES,
+            transient=self.status in TRANSIENT_STATUSES,
             status=self.status,
             retry_after=self.retry_after,
         )
 
 
 def unreadable(url: str, error: FetchError) -> FetchError:
-    message = f"{shown(url)} could not be read: {error}."
-    return FetchError(message, error.cause, passing=error.passing)
+    message = f"{redacted(url)} could not be read: {error}."
+    return FetchError(message, error.cause, transient=error.transient)
 
 
 def parse_head(head: bytes) -> dict[str, str]:
@@ -181,9 +182,6 @@ def parse_retry_after(value: str | None) -> float | None:
         return None
     if value.isascii() and value.isdigit():
         return min(float(value), LONGEST_PAUSE)
-    from calendar import timegm
-    from email.utils import parsedate
-
     try:
         moment = parsedate(value)
         return moment and min(max(timegm(moment) - time.time(), 0), LONGEST_PAUSE)

@@ -23,13 +23,13 @@ class FetchError(AccessioError):
         message: str,
         cause: Cause = "lost",
         *,
-        passing: bool = False,
+        transient: bool = False,
         status: int | None = None,
         retry_after: float | None = None,
     ) -> None:
         super().__init__(message)
         self.cause = cause
-        self.passing = passing
+        self.transient = transient
         self.status = status
         self.retry_after = retry_after
         # What had arrived when a request for wire bytes broke off.

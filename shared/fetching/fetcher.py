@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any, Self
 import pycurl
 from msgspec.structs import replace
 
-from accessio import __version__
 from accessio.shared.fetching.bodies import Body, decompressed
 from accessio.shared.fetching.exchange import (
-    PASSING_STATUSES,
     REDIRECTS,
+    TRANSIENT_STATUSES,
     Request,
     Response,
     unreadable,
@@ -21,22 +20,18 @@ from accessio.shared.fetching.exchange import (
 from accessio.shared.fetching.failures import FetchError
 from accessio.shared.fetching.headers import TOKEN, header_lines
 from accessio.shared.fetching.policy import AddressPolicy
-from accessio.shared.fetching.politeness import Gate, Gates
+from accessio.shared.fetching.politeness import RateLimiter, RateLimiters
 from accessio.shared.fetching.transfer import Transfer
-from accessio.shared.fetching.urls import host_of, name_of, normalise, shown, split
-from accessio.shared.settings import FromEnvironment, Settings
+from accessio.shared.fetching.urls import host_of, name_of, normalise, redacted, split
+from accessio.shared.settings import Settings
 
 if TYPE_CHECKING:
     import httpx
 
-    from accessio.shared.database import Database
+    from accessio.shared.db.database import Database
 
 OPEN_TRANSFERS = 400
 FIRST_RETRY_SECONDS = 0.25
-
-
-class FetchSettings(FromEnvironment, frozen=True, kw_only=True):
-    user_agent: str = f"Mozilla/5.0 (compatible; Accessio/{__version__})"
 
 
 class Fetcher:
@@ -44,13 +39,13 @@ class Fetcher:
 
     def __init__(self, settings: Settings, database: "Database | None" = None) -> None:
         self.policy = AddressPolicy(settings.allow_networks)
-        self.user_agent = FetchSettings.load().user_agent
-        self._turns = None
+        self.user_agent = settings.user_agent
+        self._leases = None
         if database is not None:
-            from accessio.shared.fetching.turns import Turns
+            from accessio.shared.fetching.host_leases import HostLeases
 
-            self._turns = Turns(database)
-        self.gates = Gates(settings, self._turns.ask if self._turns else None)
+            self._leases = HostLeases(database)
+        self.limiters = RateLimiters(settings, self._leases.ask if self._leases else None)
         self._multi = pycurl.AsyncCurlMulti()
         self._multi.setopt(pycurl.M_MAXCONNECTS, OPEN_TRANSFERS)
         self._spare: list[Transfer] = []
@@ -64,8 +59,8 @@ class Fetcher:
 
     async def close(self) -> None:
         await self._multi.aclose()
-        if self._turns:
-            await self._turns.close()
+        if self._leases:
+            await self._leases.close()
         while self._spare:
             self._spare.pop().curl.close()
 
@@ -73,23 +68,23 @@ class Fetcher:
         """An httpx client for API calls, under the same address policy."""
         from accessio.shared.fetching.clients import guarded_client
 
-        return guarded_client(self.policy, **options)
+        return guarded_client(self.policy, self.user_agent, **options)
 
     @asynccontextmanager
     async def turn(self, url: str) -> AsyncIterator[None]:
         """Count as one request to the host of `url`, for a client that dials by itself."""
         request = Request(normalise(url))
-        gate = self.gates[host_of(request.url)]
-        await gate.enter(request)
+        limiter = self.limiters[host_of(request.url)]
+        await limiter.enter(request)
         try:
             yield
         finally:
-            gate.leave()
+            limiter.leave()
 
     def is_waiting(self, request: Request) -> bool:
         """Whether the request still waits at its host's gate, so that cancelling wastes nothing."""
-        gate = self.gates[host_of(normalise(request.url))]
-        return any(waiting is request and not turn.done() for turn, waiting in gate.waiting)
+        limiter = self.limiters[host_of(normalise(request.url))]
+        return any(waiting is request and not turn.done() for turn, waiting in limiter.waiting)
 
     async def fetch(self, request: Request) -> Response:
         """Any status is a response: see `raise_for_status`. No answer is a `FetchError`."""
@@ -104,7 +99,7 @@ class Fetcher:
                 response = await self._hop(request, first, url, history)
             except FetchError as error:
                 # Another whole timeout would not be a brief retry.
-                if not (may_retry and error.passing) or error.cause in ("busy", "timeout"):
+                if not (may_retry and error.transient) or error.cause in ("busy", "timeout"):
                     if error.partial:
                         error.partial.history = history
                     raise
@@ -118,7 +113,7 @@ class Fetcher:
                     if status < 307 and request.method not in ("GET", "HEAD"):
                         request = replace(request, method="GET", body=None)
                     continue
-                again = may_retry and status in PASSING_STATUSES
+                again = may_retry and status in TRANSIENT_STATUSES
                 if not again or (response.retry_after or 0) > request.patience:
                     response.history = history
                     return response
@@ -134,16 +129,16 @@ class Fetcher:
             url = f"{scheme}://{host}{target}"
         if proxy := self.policy.proxy_for(scheme, name_of(host)):
             await self.policy.check_proxied(name_of(host))
-        gate = self.gates[host]
-        if not gate.enter_now(request):
-            await gate.enter(request)
+        limiter = self.limiters[host]
+        if not limiter.enter_now(request):
+            await limiter.enter(request)
         try:
             async with self._room:
                 response, failure = await self._transfer(
-                    request, url, lines + secret_lines, proxy, gate
+                    request, url, lines + secret_lines, proxy, limiter
                 )
         finally:
-            gate.leave()
+            limiter.leave()
         if response is not None and request.wire:
             opening = f"{request.method} {target} HTTP/1.1".encode()
             response.sent = b"\r\n".join([opening, *lines, b"", request.body or b""])
@@ -163,7 +158,12 @@ class Fetcher:
         return response
 
     async def _transfer(
-        self, request: Request, url: str, lines: list[bytes], proxy: str | None, gate: Gate
+        self,
+        request: Request,
+        url: str,
+        lines: list[bytes],
+        proxy: str | None,
+        limiter: RateLimiter,
     ) -> tuple[Response | None, Exception | None]:
         transfer = self._spare.pop() if self._spare else Transfer(self.policy)
         transfer.prepare(request, url, lines, proxy)
@@ -181,7 +181,9 @@ class Fetcher:
             transfer.abandon()
         response = transfer.response(request, url, started)
         if response is None:
-            failure = failure or FetchError(f"{shown(url)} gave no whole answer.", passing=True)
+            failure = failure or FetchError(
+                f"{redacted(url)} gave no whole answer.", transient=True
+            )
         elif isinstance(failure, FetchError) and request.wire:
             response.truncated = (
                 "length" if failure.cause == "size"
@@ -189,11 +191,13 @@ class Fetcher:
                 else "disconnect"
             )  # fmt: skip
             failure.partial = response
-        overloaded = response is None or response.status in PASSING_STATUSES
+        overloaded = response is None or response.status in TRANSIENT_STATUSES
         if request.pace == "harvest":
-            gate.observe(None if overloaded else transfer.curl.getinfo(pycurl.STARTTRANSFER_TIME))
+            limiter.observe(
+                None if overloaded else transfer.curl.getinfo(pycurl.STARTTRANSFER_TIME)
+            )
         if overloaded and response is not None and (pause := response.retry_after):
-            gate.pause(pause)
+            limiter.pause(pause)
         self._spare.append(transfer)
         return response, failure
 
@@ -213,4 +217,4 @@ def _decompress(response: Response, request: Request) -> None:
 def _endless(first: str, history: list[Response]) -> FetchError:
     circular = len({hop.url for hop in history}) < len(history)
     how = "in a loop" if circular else f"more than {len(history) - 1} times"
-    return FetchError(f"{shown(first)} redirects {how}.", "redirects")
+    return FetchError(f"{redacted(first)} redirects {how}.", "redirects")

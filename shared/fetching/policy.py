@@ -4,6 +4,10 @@ import asyncio
 import os
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.request import (  # type: ignore[attr-defined]
+    getproxies_environment,
+    proxy_bypass_environment,
+)
 
 from accessio.shared.fetching.failures import FetchError
 from accessio.shared.settings import allowed_networks
@@ -28,8 +32,6 @@ class AddressPolicy:
         self._allowed = allowed_networks(allow_networks)
         self._proxies: dict[str, str] = {}
         if any(name.lower().endswith("_proxy") for name in os.environ):
-            from urllib.request import getproxies_environment
-
             self._proxies = getproxies_environment()
 
     def allows(self, address: str) -> bool:
@@ -61,8 +63,6 @@ class AddressPolicy:
         proxy = self._proxies.get(scheme) or self._proxies.get("all")
         if not proxy:
             return None
-        from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
-
         ip = _as_address(name)
         # Through a proxy, loopback would mean the proxy's own machine.
         if f".{name}".rstrip(".").endswith(".localhost") or (ip and ip.is_loopback):
@@ -90,7 +90,7 @@ def refusal(name: str, address: str) -> FetchError:
 
 
 def unknown_host(name: str) -> FetchError:
-    return FetchError(f"No host named {name} was found.", "dns", passing=True)
+    return FetchError(f"No host named {name} was found.", "dns", transient=True)
 
 
 def _as_address(text: str) -> IPv4Address | IPv6Address | None:

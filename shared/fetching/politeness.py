@@ -15,10 +15,12 @@ HARVEST_CONNECTIONS, HARVEST_RATE = 8, 50.0
 _IDLE_GATES_KEPT = 4096
 
 
-class Gate:
+class RateLimiter:
     """Admits requests to one host, in order of arrival."""
 
-    def __init__(self, host: str, settings: Settings, ask: Callable[["Gate"], None] | None) -> None:
+    def __init__(
+        self, host: str, settings: Settings, ask: Callable[["RateLimiter"], None] | None
+    ) -> None:
         self.host = host
         self.open = 0
         self.last_start = -math.inf
@@ -133,21 +135,23 @@ class Gate:
     def _busy(self) -> HostBusy:
         seconds = self.paused_until - monotonic()
         message = f"{self.host} asked to be left alone for another {math.ceil(seconds)} seconds."
-        return HostBusy(message, "busy", passing=True, retry_after=seconds)
+        return HostBusy(message, "busy", transient=True, retry_after=seconds)
 
 
-class Gates(dict[str, Gate]):
-    def __init__(self, settings: Settings, ask: Callable[[Gate], None] | None = None) -> None:
+class RateLimiters(dict[str, RateLimiter]):
+    def __init__(
+        self, settings: Settings, ask: Callable[[RateLimiter], None] | None = None
+    ) -> None:
         self._settings = settings
         self._ask = ask
         self._tidy_at = _IDLE_GATES_KEPT
 
-    def __missing__(self, host: str) -> Gate:
+    def __missing__(self, host: str) -> RateLimiter:
         if len(self) >= self._tidy_at:
             long_ago = monotonic() - 600
-            for gate in list(self.values()):
-                if gate.idle and max(gate.last_start, gate.paused_until) < long_ago:
-                    del self[gate.host]
+            for limiter in list(self.values()):
+                if limiter.idle and max(limiter.last_start, limiter.paused_until) < long_ago:
+                    del self[limiter.host]
             self._tidy_at = len(self) + _IDLE_GATES_KEPT
-        gate = self[host] = Gate(host, self._settings, self._ask)
-        return gate
+        limiter = self[host] = RateLimiter(host, self._settings, self._ask)
+        return limiter

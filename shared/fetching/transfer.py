@@ -5,13 +5,14 @@ import socket
 import time
 from typing import Any, cast
 
+import certifi
 import pycurl
 
 from accessio.shared.fetching.bodies import Body
 from accessio.shared.fetching.exchange import Request, Response, parse_head
 from accessio.shared.fetching.failures import FetchError, readable_size
 from accessio.shared.fetching.policy import AddressPolicy, refusal, unknown_host
-from accessio.shared.fetching.urls import host_of, name_of, shown
+from accessio.shared.fetching.urls import host_of, name_of, redacted
 
 _TLS_FAULTS = (pycurl.E_PEER_FAILED_VERIFICATION, pycurl.E_SSL_CACERT_BADFILE)
 
@@ -54,8 +55,6 @@ class Transfer:
         refuse_at_once = not request.wire and request.method != "HEAD"
         curl.setopt(pycurl.MAXFILESIZE_LARGE, request.max_bytes if refuse_at_once else 0)
         if not self._trusts and (url[4] == "s" or proxy):
-            import certifi
-
             curl.setopt(pycurl.CAINFO, os.environ.get("SSL_CERT_FILE") or certifi.where())
             self._trusts = True
         options = (
@@ -104,7 +103,7 @@ class Transfer:
 
     def failure(self, error: pycurl.error, request: Request, url: str, took: float) -> Exception:
         code, detail = cast(tuple[int, str], error.args)
-        name, address = name_of(host_of(url)), shown(url)
+        name, address = name_of(host_of(url)), redacted(url)
         if self._disk_fault:
             return self._disk_fault
         if code == pycurl.E_COULDNT_CONNECT and self._refused:
@@ -117,21 +116,21 @@ class Transfer:
         if code in (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_PROXY):
             whom = "the outbound proxy" if self._proxy else host_of(url)
             return FetchError(
-                f"Could not connect to {whom} for {address}.", "connect", passing=True
+                f"Could not connect to {whom} for {address}.", "connect", transient=True
             )
         if code == pycurl.E_OPERATION_TIMEDOUT:
             if took >= request.seconds - 0.05:
                 fault = f"did not finish within the limit of {request.seconds:g} seconds"
             else:
                 fault = f"sent nothing for {request.idle_seconds:g} seconds"
-            return FetchError(f"{address} {fault}.", "timeout", passing=True)
+            return FetchError(f"{address} {fault}.", "timeout", transient=True)
         if code in _TLS_FAULTS:
             return FetchError(f"The certificate of {name} cannot be trusted: {detail}", "tls")
         if code == pycurl.E_URL_MALFORMAT:
             return FetchError(f"“{address}” is not a usable address.", "url")
         if code == pycurl.E_PARTIAL_FILE:
-            return FetchError(f"The download of {address} was cut off.", "lost", passing=True)
-        return FetchError(f"The connection for {address} failed: {detail}", "lost", passing=True)
+            return FetchError(f"The download of {address} was cut off.", "lost", transient=True)
+        return FetchError(f"The connection for {address} failed: {detail}", "lost", transient=True)
 
     def _receive(self, data: bytes) -> int | None:
         body = self._body

@@ -2,6 +2,8 @@
 
 import re
 
+import ada_url
+
 from accessio.shared.fetching.failures import FetchError
 
 LONGEST_URL = 65_536
@@ -26,8 +28,6 @@ def resolve(reference: str, base: str | None = None) -> str | None:
     """The HTTP(S) address that a browser would request, or None where there is none."""
     if is_normal(reference):
         return reference
-    import ada_url
-
     try:
         url = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
     except ValueError:
@@ -39,7 +39,7 @@ def normalise(reference: str, base: str | None = None) -> str:
     """As `resolve`, raising `FetchError` for what cannot be fetched."""
     url = resolve(reference, base) if len(reference) <= LONGEST_URL else None
     if url is None:
-        raise FetchError(f"“{shown(reference)}” is not an http or https address.", "url")
+        raise FetchError(f"“{redacted(reference)}” is not an http or https address.", "url")
     return url
 
 
@@ -60,7 +60,7 @@ def name_of(host: str) -> str:
     return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
 
 
-def shown(url: str) -> str:
+def redacted(url: str) -> str:
     """An address fit for messages and logs: short, and without passwords or keys."""
     text = _SECRET_PARAMETER.sub(r"\1…", _USERINFO.sub("", url, count=1))
     return text if len(text) <= 300 else text[:300] + "…"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from accessio.shared.manifests.sealing import FORMAT
-from accessio.shared.store import Store
+from accessio.shared.storage.store import Store
 
 FOLDER = "installation"
 MOVED_KEY = f"{FOLDER}/moved"

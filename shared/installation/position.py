@@ -7,13 +7,13 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.shared.database import Database
+from accessio.shared.db.database import Database
+from accessio.shared.db.tables.installation import installation
 from accessio.shared.errors import Conflict, Unavailable
 from accessio.shared.installation import refusals, unmarked
 from accessio.shared.installation.marks import Mark, marks_in
-from accessio.shared.store import Store
-from accessio.shared.tables.installation import installation
-from accessio.shared.tasks import each_at_once
+from accessio.shared.processes.batching import each_at_once
+from accessio.shared.storage.store import Store
 
 # Earlier marks are deleted in groups, which spares most batches of manifests a deletion.
 MOST_MARKS = 8

@@ -3,22 +3,23 @@
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.shared import outbox
-from accessio.shared.database import Database
+from accessio.shared.db.database import Database
+from accessio.shared.db.tables.crawls import crawl_plans, crawls
+from accessio.shared.db.tables.installation import manifest_revisions
+from accessio.shared.db.tables.links import link_documents
+from accessio.shared.db.tables.records import records
+from accessio.shared.db.tables.sources import source_versions, sources
 from accessio.shared.installation import refusals
 from accessio.shared.manifests import keys
 from accessio.shared.manifests.sealing import decode
-from accessio.shared.messages.pipeline import WriteManifest
-from accessio.shared.store import Store
-from accessio.shared.tables.crawls import crawl_plans, crawls
-from accessio.shared.tables.links import link_documents
-from accessio.shared.tables.records import records
-from accessio.shared.tables.sources import source_versions, sources
+from accessio.shared.queue import inspection
+from accessio.shared.queue.messages.pipeline import WriteManifest
+from accessio.shared.storage.store import Store
 
 
 def is_empty(connection: Connection) -> bool:
     """Of all that has files in the store."""
-    tables = (sources, link_documents, crawls, crawl_plans)
+    tables = (sources, link_documents, crawls, crawl_plans, manifest_revisions)
     return not any(connection.scalar(sa.select(sa.exists().select_from(t))) for t in tables)
 
 
@@ -77,7 +78,7 @@ def _difference(connection: Connection, stored: list[str]) -> str | None:
             return refusals.OLDER_DATABASE
         if source and source[1] > versions.get(source[0], 0):
             return refusals.OLDER_DATABASE
-    is_awaited = outbox.kinds_with(connection, [WriteManifest.__name__], sa.true())
+    is_awaited = inspection.has_live(connection, WriteManifest)
     return refusals.OLDER_STORE if revisions and not (stored or is_awaited) else None
 
 

@@ -15,14 +15,16 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.shared import outbox
-from accessio.shared.database import freeze, insert_or
+from accessio.shared.context import Context
+from accessio.shared.db.database import freeze, insert_or
+from accessio.shared.db.tables.installation import manifest_revisions
+from accessio.shared.db.upsert import insert_missing, upsert
 from accessio.shared.manifests.keys import tables_key, tables_named
 from accessio.shared.manifests.sealing import FORMAT, require_known_format
-from accessio.shared.messages.preservation import WriteTableManifest
-from accessio.shared.service import Commit, Context, Handler
-from accessio.shared.tables.installation import manifest_revisions
-from accessio.shared.tasks import each_at_once
+from accessio.shared.processes.batching import each_at_once
+from accessio.shared.queue import outbox
+from accessio.shared.queue.messages.preservation import WriteTableManifest
+from accessio.shared.service import Commit, Handler
 
 ROWS_AT_A_TIME = 1000
 
@@ -89,7 +91,7 @@ class TableManifests:
             table = tables[table_name]
             rows = (_decoded(table, line["row"]) for line in lines)
             while some := list(islice(rows, ROWS_AT_A_TIME)):
-                tx.execute(insert_or(tx, table).on_conflict_do_nothing(), some)
+                insert_missing(tx, table, some)
         self._take_revision(tx, name, revision)
 
     def supersede(self, tx: Connection, name: str, revision: int) -> None:
@@ -99,8 +101,12 @@ class TableManifests:
 
     def _take_revision(self, tx: Connection, name: str, revision: int) -> None:
         level = {"revision": revision, "written": revision}
-        insert = insert_or(tx, manifest_revisions).values(folder=self.folder, name=name, **level)
-        tx.execute(insert.on_conflict_do_update(index_elements=["folder", "name"], set_=level))
+        upsert(
+            tx,
+            manifest_revisions,
+            ["folder", "name"],
+            [{"folder": self.folder, "name": name, **level}],
+        )
 
     async def _handle(self, context: Context, batch: list[WriteTableManifest]) -> Commit:
         await context.installation.check_writable()

@@ -1,1 +1,1 @@
-"""Reading PDFs. PDFium is not thread-safe and can crash: call these through `Children`."""
+"""Reading PDFs. PDFium is not thread-safe and can crash: call these through `ProcessPool`."""

@@ -10,11 +10,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import pikepdf
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from accessio.shared.checksums import sha256_of
 from accessio.shared.pdf.signature import HEAD_BYTES, BadPdf, header_offset, looks_like_html
+from accessio.shared.storage.checksums import sha256_of
 
 if TYPE_CHECKING:
     import pikepdf
@@ -27,7 +28,7 @@ _PDFIUM_JUNK_BYTES = 1024
 _ZEROED_SECTOR = bytes(512)
 _UNFINISHED_UPDATE = re.compile(rb"\d\s+\d+\s+obj\b|\bendstream\b|\bendobj\b|^xref\s", re.M)
 _LOST_OBJECT = re.compile(
-    "expected n n obj|expected \\d+ \\d+ obj|not found in file|expected endstream"
+    "expected n n obj|expected \\d+ \\d+ obj|not found in file|expected end(stream|obj)"
 )
 _INDEX_OFFSET = re.compile(rb"startxref\s+(\d{1,18})\s*$")
 _DECLARED_LENGTH = re.compile(rb"/Linearized\s[^>]*?/L\s+(\d{1,18})")
@@ -128,8 +129,6 @@ def _check_ending(data: bytes | mmap.mmap, start: int) -> bool:
 
 def _check_objects(pdf: Pdf, is_short: bool, has_zeros: bool) -> None:
     """A wrong index of objects is common and harmless, unless it is wrong because of a hole."""
-    import pikepdf
-
     try:
         with pikepdf.open(io.BytesIO(pdf) if isinstance(pdf, bytes) else pdf) as document:
             streams = [item for item in document.objects if isinstance(item, pikepdf.Stream)]
@@ -164,8 +163,6 @@ def _inflate(packed: bytes) -> None:
 
 def _has_zeroed_page(document: "pikepdf.Pdf") -> bool:
     """Of those whose drawing is not compressed, and has no picture (`BI`) within it."""
-    import pikepdf
-
     for page in document.pages:
         contents = page.get("/Contents")
         for part in contents if isinstance(contents, pikepdf.Array) else [contents]:

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from itertools import takewhile
 
-from accessio.shared.drafts import Row, RowProblem
 from accessio.shared.errors import BadInput, TooLarge
+from accessio.shared.records.drafts import Row, RowProblem
 from accessio.shared.tabular.table import (
     MAX_CELLS,
     MAX_COLUMNS,

@@ -4,8 +4,8 @@ import io
 import json
 from typing import Any
 
-from accessio.shared.drafts import RowProblem
 from accessio.shared.errors import BadInput, TooLarge
+from accessio.shared.records.drafts import RowProblem
 from accessio.shared.tabular.headings import under_header
 from accessio.shared.tabular.table import (
     MAX_ROWS,

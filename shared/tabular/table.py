@@ -3,7 +3,7 @@
 import datetime
 from typing import Any, NamedTuple
 
-from accessio.shared.drafts import Row, RowProblem
+from accessio.shared.records.drafts import Row, RowProblem
 
 MAX_BYTES = 256_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000

@@ -5,6 +5,8 @@ import re
 import zipfile
 from collections.abc import Iterator
 
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
 from accessio.shared.errors import BadInput, TooLarge
 from accessio.shared.tabular.table import (
     MAX_CELLS,
@@ -16,8 +18,6 @@ WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def visible_sheets(data: bytes, name: str) -> Iterator[list[list[str]]]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     try:
         if data.startswith(b"PK"):
             _check_unpacked(zipfile.ZipFile(io.BytesIO(data)), name)

@@ -11,7 +11,7 @@ from accessio.shared.errors import BadInput
 from accessio.shared.fetching import Body, Response
 from accessio.shared.fetching.bodies import PIECE
 from accessio.shared.fetching.exchange import parse_head
-from accessio.shared.w3c_time import parse_time
+from accessio.shared.text.w3c_time import parse_time
 
 LONGEST_HEAD = 1 << 20
 

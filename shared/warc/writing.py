@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 
 import deflate
+from isal import isal_zlib
 from msgspec import Struct
 
 from accessio import __version__
@@ -142,8 +143,6 @@ class WarcWriter:
 
 def _stream_for(body: Body) -> Any:
     """Video and archives are only stored, which is 20 times as fast. libdeflate cannot stream."""
-    from isal import isal_zlib
-
     samples = list(islice(body, 0, 64, 4))
     packed = sum(len(isal_zlib.compress(sample, 1)) for sample in samples)
     if packed > 0.98 * sum(map(len, samples)):

@@ -1,5 +1,5 @@
 import sys
 
-from accessio.cli import main
+from accessio.cli.main import main
 
 sys.exit(main())

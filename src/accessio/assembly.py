@@ -1,16 +1,11 @@
-"""Finds each service's handlers, chores and routes."""
+"""The services that there are, and their parts put together."""
 
 import importlib
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any
 
-import accessio.services
-from accessio.shared.service import Chore, Handler
-
-if TYPE_CHECKING:
-    from fastapi import APIRouter
+from accessio.shared.service import Handler, PeriodicTask, Service
+from accessio.shared.settings import FromEnvironment, Settings
 
 SERVICES = (
     "webhook",
@@ -25,27 +20,27 @@ SERVICES = (
 )
 # The services that a run of a source passes through.
 PIPELINE = ("harvester", "transformer", "renderer", "ingest")
-# Routes that need more than one service's code, by the service that serves them.
-JOINT_ROUTES = {"harvester": ["accessio.sources_api"]}
+
+
+def declared(name: str) -> Service:
+    """Imported only now, so that a process pays for no service but its own."""
+    service: Service = importlib.import_module(f"accessio.services.{name}.service").SERVICE
+    return service
 
 
 def handlers(services: Iterable[str]) -> list[Handler[Any]]:
-    return [h for module in _modules(services, "service") for h in getattr(module, "HANDLERS", ())]
+    return [handler for name in services for handler in declared(name).handlers]
 
 
-def chores(services: Iterable[str]) -> list[Chore]:
-    return [c for module in _modules(services, "service") for c in getattr(module, "CHORES", ())]
+def periodic_tasks(services: Iterable[str]) -> list[PeriodicTask]:
+    return [task for name in services for task in declared(name).periodic_tasks]
 
 
-def routers(services: Iterable[str]) -> Iterator["APIRouter"]:
-    for service in services:
-        joint = map(importlib.import_module, JOINT_ROUTES.get(service, ()))
-        yield from (module.router for module in (*_modules([service], "api"), *joint))
+def settings_groups(services: Iterable[str]) -> list[type[FromEnvironment]]:
+    return [group for name in services for group in declared(name).settings]
 
 
-def _modules(services: Iterable[str], role: str) -> Iterator[ModuleType]:
-    """A service's `ROLE.py` and `*_ROLE.py`."""
-    for service in services:
-        for path in sorted(Path(accessio.services.__path__[0], service).glob(f"*{role}.py")):
-            if path.stem.rpartition("_")[2] == role:
-                yield importlib.import_module(f"accessio.services.{service}.{path.stem}")
+def load_settings(settings: Settings, services: Iterable[str]) -> None:
+    """At the start: a bad value met later would fail or park the work."""
+    for group in settings_groups(services):
+        settings.of(group)

@@ -5,8 +5,8 @@ import time
 
 from sqlalchemy import Connection
 
+from accessio.shared.context import Context
 from accessio.shared.installation.position import read_state, set_state
-from accessio.shared.service import Context
 
 log = logging.getLogger(__name__)
 
@@ -24,12 +24,12 @@ async def follow_clock(context: Context) -> None:
 
 
 def _rewind(tx: Connection, now: float) -> None:
-    from accessio.services.crawler import control
-    from accessio.services.harvester import schedules
-    from accessio.services.ingest import rechecks
+    from accessio.services.crawler.crawls import control
+    from accessio.services.harvester.runs import schedules
     from accessio.services.ingest.alerts import digest
-    from accessio.shared import outbox
-    from accessio.shared.waits import rewind_waits
+    from accessio.services.ingest.identity import rechecks
+    from accessio.shared.db.waits import rewind_waits
+    from accessio.shared.queue import outbox
 
     outbox.rewind(tx)
     for rewind in (rewind_waits, schedules.rewind, control.rewind, digest.rewind, rechecks.rewind):

@@ -4,14 +4,15 @@ from typing import Any
 
 import msgspec
 
-from accessio.services.harvester.listings import walk
-from accessio.services.ingest.filenames import numbered
-from accessio.services.transformer.service import drafts_of
+from accessio.services.harvester.repositories.sampling import sample
+from accessio.services.harvester.scraping import walk
+from accessio.services.ingest.records.filenames import numbered
+from accessio.services.transformer.handlers import drafts_of
 from accessio.services.transformer.template import check_template
-from accessio.shared.drafts import Row
+from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
-from accessio.shared.service import Context
-from accessio.shared.source import Source
+from accessio.shared.records.drafts import Row
+from accessio.shared.sources.source import Source
 
 PREVIEW_PAGES = 10
 PREVIEW_SECONDS = 45
@@ -34,7 +35,7 @@ async def preview(
         walked = await walk(
             source,
             context.fetcher,
-            context.children,
+            context.pool,
             lambda: context.browser,
             seconds=PREVIEW_SECONDS,
             max_pages=PREVIEW_PAGES,
@@ -44,8 +45,6 @@ async def preview(
     drafts, faults = await drafts_of(context, source, rows or [])
     problems += [{"row_number": f.row_number or None, "message": f.message} for f in faults]
     if source.harvest:
-        from accessio.services.harvester.exchange.sampling import sample
-
         sampled = await sample(context, source)
         drafts = sampled.drafts
         problems += [{"row_number": None, "message": message} for message in sampled.problems]

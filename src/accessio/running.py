@@ -1,21 +1,19 @@
 """Runs a source to its end, for a command that waits."""
 
 import asyncio
-import time
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import Any
 
-import sqlalchemy as sa
-
 from accessio import assembly
-from accessio.services.harvester.runs import run_under_way, start_run
-from accessio.services.ingest.run_views import show_run
-from accessio.session import MANIFEST_KINDS
+from accessio.cli.session import MANIFEST_KINDS
+from accessio.services.harvester.runs.lifecycle import run_under_way, start_run
+from accessio.services.harvester.runs.views import show_run
+from accessio.shared.context import Context
 from accessio.shared.errors import Unavailable
-from accessio.shared.service import Context
-from accessio.shared.tables.messages import messages
-from accessio.shared.worker import Worker
+from accessio.shared.queue import inspection
+from accessio.shared.queue.messages.pipeline import RunJudged
+from accessio.shared.queue.worker import Worker
 
 LOOK_SECONDS = 0.25
 _MANIFEST_WRITERS = {"WriteLinkManifest": "linkrobust", "WriteCrawlManifest": "crawler"}
@@ -46,7 +44,7 @@ async def finish_run(context: Context, run_id: str, progress: Progress) -> dict[
     ending, loop = asyncio.Event(), asyncio.get_running_loop()
 
     def notice_end(kinds: set[str]) -> None:
-        if "RunSettled" in kinds:
+        if RunJudged.__name__ in kinds:
             loop.call_soon_threadsafe(ending.set)
 
     context.database.on_sent.append(notice_end)
@@ -81,12 +79,8 @@ async def write_manifests(context: Context, kinds: Collection[str] = MANIFEST_KI
 
 async def _handle_due(context: Context, services: Iterable[str], kinds: Collection[str]) -> None:
     handlers = [handler for handler in assembly.handlers(services) if handler.kind in kinds]
-    # A message committed after the clock was read is due too: it was sent with no delay.
-    due = (messages.c.due_at <= sa.bindparam("now")) | (messages.c.due_at <= messages.c.created_at)
-    waiting = messages.c.claim.is_not(None) | due
-    left = sa.select(messages.c.id).where(messages.c.kind.in_(kinds), waiting).limit(1)
     async with Worker(context, handlers) as worker:
-        while await context.database.read(lambda db: db.scalar(left, {"now": time.time()})):
+        while await context.database.read(inspection.count_due, kinds):
             _give_up_if_stalled(worker)
             await asyncio.sleep(0.01)
 

@@ -13,12 +13,12 @@ from typing import Any
 import msgspec
 
 from accessio import __version__
-from accessio.services.crawler.delivery.holdings import Holdings
+from accessio.services.crawler.delivery.files import CrawlFiles
 
 _encode = msgspec.json.encode
 
 
-async def write_wacz(crawls: Sequence[Holdings], target: Path) -> None:
+async def write_wacz(crawls: Sequence[CrawlFiles], target: Path) -> None:
     """The last crawl, with the earlier ones in which its revisits find their content."""
     last = crawls[-1]
     async with last.local("reports/seeds.json") as path:

@@ -5,7 +5,7 @@ import time
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from accessio.services.crawler.visits import Visit, reported_type
+from accessio.services.crawler.frontier.visits import Visit, reported_type
 
 _NOVELTY_NOTES = {"duplicate": "duplicate:digest", "not-modified": "duplicate:server-not-modified"}
 _NOTES = re.compile(r'(?:[^,"]|"[^"]*")+')

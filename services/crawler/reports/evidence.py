@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from accessio.services.crawler.frontier import Found
-from accessio.services.crawler.seed_lists import SeedList
-from accessio.services.crawler.visits import Visit
+from accessio.services.crawler.frontier.entries import Found
+from accessio.services.crawler.frontier.visits import Visit
+from accessio.services.crawler.scope.seed_lists import SeedList
 
 STILL_QUEUED = "still queued"
 

@@ -5,15 +5,15 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from accessio.services.crawler.frontier import Found
-from accessio.services.crawler.links import LARGEST_READ, MEDIA_KINDS, has_links
-from accessio.services.crawler.outlinks import body_links
-from accessio.services.crawler.plans import Plan
+from accessio.services.crawler.fetch.outlinks import body_links
+from accessio.services.crawler.frontier.entries import Found
+from accessio.services.crawler.frontier.links import LARGEST_READ, MEDIA_KINDS, has_links
+from accessio.services.crawler.frontier.visits import Visit, reported_type
 from accessio.services.crawler.reports.crawl_log import read_line
 from accessio.services.crawler.reports.evidence import Evidence, scope_rows
-from accessio.services.crawler.seed_lists import read_seed_list
-from accessio.services.crawler.surts import typed_url
-from accessio.services.crawler.visits import Visit, reported_type
+from accessio.services.crawler.scope.plans import Plan
+from accessio.services.crawler.scope.seed_lists import read_seed_list
+from accessio.services.crawler.scope.surts import typed_url
 from accessio.shared.errors import BadInput
 from accessio.shared.fetching import FetchError
 from accessio.shared.warc.reading import DamagedWarc, Record, read_records

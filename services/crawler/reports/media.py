@@ -3,8 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from accessio.services.crawler.links import AUDIO, PLAYER, REDIRECT, STREAM_PART, VIDEO, is_stream
-from accessio.services.crawler.visits import Visit
+from accessio.services.crawler.frontier.links import (
+    AUDIO,
+    PLAYER,
+    REDIRECT,
+    STREAM_PART,
+    VIDEO,
+    is_stream,
+)
+from accessio.services.crawler.frontier.visits import Visit
 
 COLUMNS = "url kind page captured parts parts_captured bytes detail"
 

@@ -7,7 +7,7 @@ from typing import Self
 
 import msgspec
 
-from accessio.shared.csv_writing import csv_line
+from accessio.shared.tabular.csv_writing import csv_line
 
 _encode = msgspec.json.Encoder().encode
 

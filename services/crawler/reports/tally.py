@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from accessio.services.crawler.visits import DISREGARDS, ROBOTS_FORBID, Visit, is_robots
+from accessio.services.crawler.frontier.visits import DISREGARDS, ROBOTS_FORBID, Visit, is_robots
 
 DNS = "dns:"
 _HOST = re.compile(r"[^:/]+://(?:[^/?#]*@)?(\[.*?\]|[^/?#:]+)")

@@ -8,13 +8,7 @@ from typing import Any
 
 import msgspec
 
-from accessio.services.crawler import scope
-from accessio.services.crawler.reports import heritrix, media
-from accessio.services.crawler.reports.crawl_log import iso_time, log_line
-from accessio.services.crawler.reports.evidence import STILL_QUEUED, Evidence
-from accessio.services.crawler.reports.tables import Table
-from accessio.services.crawler.reports.tally import Tally, host_name
-from accessio.services.crawler.visits import (
+from accessio.services.crawler.frontier.visits import (
     LIMIT_NOTES,
     MEANINGS,
     OVER_QUOTA,
@@ -22,7 +16,13 @@ from accessio.services.crawler.visits import (
     Visit,
     is_pdf,
 )
-from accessio.shared.csv_writing import csv_line
+from accessio.services.crawler.reports import heritrix, media
+from accessio.services.crawler.reports.crawl_log import iso_time, log_line
+from accessio.services.crawler.reports.evidence import STILL_QUEUED, Evidence
+from accessio.services.crawler.reports.tables import Table
+from accessio.services.crawler.reports.tally import Tally, host_name
+from accessio.services.crawler.scope import rules
+from accessio.shared.tabular.csv_writing import csv_line
 
 COLUMNS = {
     "seed-urls": "seed url status media_type bytes hop_path",
@@ -119,7 +119,7 @@ class _Writing:
             self.media.add_unvisited(url, via, reason)
             source = self._sources[seed]
             self._tables["not-harvested"].add(url, reason, None, via, source, path, None)
-            if reason in scope.TRAPS:
+            if reason in rules.TRAPS:
                 self._tables["limits"].add(reason, url, via, source, f"at hop {len(path)}")
 
     def add_loops(self) -> None:

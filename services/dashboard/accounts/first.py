@@ -5,7 +5,7 @@ import sys
 from contextlib import closing
 
 from accessio.services.dashboard.accounts import users
-from accessio.shared.database import Database
+from accessio.shared.db.database import Database
 from accessio.shared.settings import Settings
 
 

@@ -9,19 +9,14 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.dashboard.accounts.passwords import is_password
+from accessio.services.dashboard.accounts.tables import account_links, login_attempts
 from accessio.services.dashboard.accounts.users import plain_username
-from accessio.shared.access import NotSignedIn
-from accessio.shared.database import Database, lock, storable
+from accessio.shared.api.access import NotSignedIn
+from accessio.shared.api.tokens import SESSION_PREFIX, digest
+from accessio.shared.db.database import Database, lock, storable
+from accessio.shared.db.tables import short_hash
+from accessio.shared.db.tables.accounts import SESSION_SECONDS, sessions, users
 from accessio.shared.errors import BadInput
-from accessio.shared.tables import short_hash
-from accessio.shared.tables.accounts import (
-    SESSION_SECONDS,
-    account_links,
-    login_attempts,
-    sessions,
-    users,
-)
-from accessio.shared.tokens import SESSION_PREFIX, digest
 
 ATTEMPT_SECONDS = 15 * 60
 ATTEMPTS_BY_NAME = 5

@@ -8,17 +8,12 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.shared.database import lock, storable
+from accessio.services.dashboard.accounts.tables import LINK_SECONDS, account_links, login_attempts
+from accessio.shared.api.tokens import Role, digest, switching_off_note
+from accessio.shared.db.database import lock, storable
+from accessio.shared.db.tables import short_hash
+from accessio.shared.db.tables.accounts import sessions, users
 from accessio.shared.errors import BadInput, Conflict, NotFound
-from accessio.shared.tables import short_hash
-from accessio.shared.tables.accounts import (
-    LINK_SECONDS,
-    account_links,
-    login_attempts,
-    sessions,
-    users,
-)
-from accessio.shared.tokens import Role, digest, switching_off_note
 
 LINK_PATH = "/welcome?link="
 

@@ -7,7 +7,7 @@ from typing import Any
 from accessio.services.dashboard.forms.mapping import Definition
 from accessio.services.dashboard.visits import Visit
 from accessio.shared.errors import AccessioError, BadInput
-from accessio.shared.listing import Listing
+from accessio.shared.sources.listing import Listing
 
 _LISTING_KEYS = {"id", *Listing.model_fields}
 

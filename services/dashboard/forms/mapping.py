@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from accessio.shared.fetching.urls import resolve
-from accessio.shared.placeholders import names_column
-from accessio.shared.sitemap import expand_range
-from accessio.shared.source import parse_source
+from accessio.shared.sources.placeholders import names_column
+from accessio.shared.sources.source import parse_source
+from accessio.shared.sources.web_scraper import expand_range
 
 Definition = dict[str, Any]
 

@@ -67,7 +67,7 @@ async def print_book(browser: Browser) -> bytes:
         return await printed()
 
 
-def _chapter(name: str) -> pages.Page:
+def _chapter(name: str) -> pages.ManualPage:
     def locate(path: str, anchor: str) -> str | None:
         if file := pages.attachments().get(path):
             kind = mimetypes.guess_type(file)[0] or ""

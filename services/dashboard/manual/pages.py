@@ -14,14 +14,14 @@ from markupsafe import Markup
 from mdit_py_plugins.anchors import anchors_plugin
 
 # Beside `services`, in a checkout and in a wheel alike.
-DOCS = Path(__file__).parents[3] / "docs"
+DOCS = Path(__file__).resolve().parents[3] / "docs"
 INDEX = "index"
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
 _markdown.use(anchors_plugin, max_level=6)
 
 
-class Link(NamedTuple):
+class ContentsEntry(NamedTuple):
     label: str
     target: str
     summary: str = ""
@@ -30,14 +30,14 @@ class Link(NamedTuple):
 @dataclass
 class Part:
     heading: str
-    chapters: list[Link] = field(default_factory=list)  # each target is a page's name
+    chapters: list[ContentsEntry] = field(default_factory=list)  # each target is a page's name
 
 
 @dataclass(frozen=True)
-class Page:
+class ManualPage:
     name: str
     title: str
-    sections: list[Link]  # each target is an anchor
+    sections: list[ContentsEntry]  # each target is an anchor
     body: Markup
 
 
@@ -62,7 +62,7 @@ def contents() -> list[Part]:
         elif parts and inline.children and inline.children[0].type == "link_open":
             link, label, _, *rest = inline.children
             name = str(link.attrs["href"]).removesuffix(".md")
-            parts[-1].chapters.append(Link(label.content, name, _text(rest).lstrip(": ")))
+            parts[-1].chapters.append(ContentsEntry(label.content, name, _text(rest).lstrip(": ")))
     return parts
 
 
@@ -81,7 +81,7 @@ def attachments() -> dict[str, Path]:
 
 
 @cache
-def web_page(name: str) -> Page:
+def web_page(name: str) -> ManualPage:
     """Its links expect each page as `NAME.html`, and the attachments beside them."""
 
     def locate(path: str, anchor: str) -> str | None:
@@ -94,7 +94,7 @@ def web_page(name: str) -> Page:
     return read_page(name, locate)
 
 
-def read_page(name: str, locate: Callable[[str, str], str | None], prefix: str = "") -> Page:
+def read_page(name: str, locate: Callable[[str, str], str | None], prefix: str = "") -> ManualPage:
     """`locate` turns a relative path and anchor into an address; None leaves only the words.
 
     `prefix` is put before each anchor of the page.
@@ -111,13 +111,13 @@ def read_page(name: str, locate: Callable[[str, str], str | None], prefix: str =
         if token.type == "heading_open":
             anchor = token.attrs["id"] = f"{prefix}{token.attrs['id']}"
             if token.tag == "h2":
-                sections.append(Link(_text(tokens[number + 1].children or ()), anchor))
+                sections.append(ContentsEntry(_text(tokens[number + 1].children or ()), anchor))
         # The dashboard's content policy forbids a column's alignment as a style.
         elif token.attrs.pop("style", None) == "text-align:right":
             token.attrs["class"] = "end"
     _, title, _, *body = tokens
     html = _markdown.renderer.render(body, _markdown.options, {})
-    return Page(name, _text(title.children or ()), sections, Markup(html))
+    return ManualPage(name, _text(title.children or ()), sections, Markup(html))
 
 
 def _text(inline: Sequence[Token]) -> str:

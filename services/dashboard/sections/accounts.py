@@ -7,11 +7,11 @@ from fastapi import Response
 from accessio.services.dashboard.extension import Entry
 from accessio.services.dashboard.login import chosen_password, signed_in
 from accessio.services.dashboard.visits import Staff, Visit, page_router
+from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError, BadInput
-from accessio.shared.web import Id
 
 router = page_router()
-NAVIGATION = [Entry("Accounts", "/accounts", 90, "admin")]
+NAVIGATION = [Entry("Accounts", "/accounts", "admin")]
 
 
 @router.post("/logout")

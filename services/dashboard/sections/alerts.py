@@ -9,8 +9,8 @@ from markupsafe import Markup
 
 from accessio.services.dashboard.extension import Entry, Panel
 from accessio.services.dashboard.visits import Staff, Visit, page_router
+from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError
-from accessio.shared.web import Id
 
 router = page_router()
 
@@ -47,8 +47,8 @@ async def _sources_panel(visit: Visit, _: Any) -> Markup | None:
     return visit.fragment("alerts/sources_panel.html", alerts=alerts) if alerts["items"] else None
 
 
-NAVIGATION = [Entry("Alerts", "/alerts", 40, count=_count)]
-PANELS = [Panel("source", _source_panel, 10), Panel("sources", _sources_panel)]
+NAVIGATION = [Entry("Alerts", "/alerts", count=_count)]
+PANELS = [Panel("source", _source_panel), Panel("sources", _sources_panel)]
 
 
 @router.get("/alerts")

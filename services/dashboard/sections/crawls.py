@@ -11,12 +11,12 @@ from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Entry
 from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, page_router
+from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError, BadInput
-from accessio.shared.text import decode_text
-from accessio.shared.web import Id
+from accessio.shared.text.decoding import decode_text
 
 router = page_router()
-NAVIGATION = [Entry("Crawls", "/crawls", 80)]
+NAVIGATION = [Entry("Crawls", "/crawls")]
 
 SCHEDULES = {
     "": "Only when started by hand",

@@ -13,7 +13,7 @@ from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.errors import AccessioError, BadInput
 
 router = page_router()
-NAVIGATION = [Entry("Exchange", "/exchange", 70)]
+NAVIGATION = [Entry("Exchange", "/exchange")]
 
 SCHEDULES = {
     "0 3 * * *": "Every night",
@@ -98,4 +98,4 @@ async def _source_panel(visit: Visit, source: Any) -> Markup | None:
     return visit.fragment("harvests/progress.html", harvest=harvest, linked=True)
 
 
-PANELS = [Panel("source", _source_panel, 10)]
+PANELS = [Panel("source", _source_panel)]

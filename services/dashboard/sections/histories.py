@@ -13,7 +13,7 @@ from accessio.services.dashboard.sections.source_editing import editor
 from accessio.services.dashboard.sections.sources import load_source, path_of
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.errors import AccessioError, BadInput
-from accessio.shared.history_text import read_history
+from accessio.shared.sources.history_text import read_history
 
 router = page_router()
 
@@ -76,4 +76,4 @@ async def _source_panel(visit: Visit, source: dict[str, Any]) -> Markup | None:
     return visit.fragment("histories/panel.html", path=path_of(source["id"]), steps=steps)
 
 
-PANELS = [Panel("source", _source_panel, 40)]
+PANELS = [Panel("source", _source_panel)]

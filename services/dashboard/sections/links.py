@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from accessio.services.dashboard.extension import Entry, Panel
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
+from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError, BadInput
-from accessio.shared.web import Id
 
 router = page_router()
 
@@ -167,5 +167,5 @@ async def _record_links(visit: Visit, record: dict[str, Any]) -> Markup | None:
     return visit.fragment("links/panel.html", document=shown[0]) if shown else None
 
 
-NAVIGATION = [Entry("Links", "/links", 60)]
+NAVIGATION = [Entry("Links", "/links")]
 PANELS = [Panel("record", _record_links)]

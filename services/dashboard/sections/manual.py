@@ -4,11 +4,12 @@ from fastapi import Response
 from fastapi.responses import FileResponse
 
 from accessio.services.dashboard.extension import Entry
+from accessio.services.dashboard.manual import pages
 from accessio.services.dashboard.visits import HEADERS, Staff, page_router
 from accessio.shared.errors import NotFound
 
 router = page_router()
-NAVIGATION = [Entry("Help", "/help", 100)]
+NAVIGATION = [Entry("Help", "/help")]
 
 
 @router.get("/help")
@@ -18,8 +19,6 @@ async def help_start(visit: Staff) -> Response:
 
 @router.get("/help/{path:path}")
 async def help_page(visit: Staff, path: str) -> Response:
-    from accessio.services.dashboard.manual import pages
-
     if file := pages.attachments().get(path):
         return FileResponse(file, headers=HEADERS)
     if (name := path.removesuffix(".html") or pages.INDEX) not in pages.page_names():

@@ -8,8 +8,8 @@ from markupsafe import Markup
 from accessio.services.dashboard.extension import Entry, Panel
 from accessio.services.dashboard.templating import counted
 from accessio.services.dashboard.visits import Staff, Visit, page_router
+from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError, BadInput
-from accessio.shared.web import Id
 
 router = page_router()
 
@@ -19,8 +19,8 @@ async def _record_panel(visit: Visit, record: dict[str, Any]) -> Markup | None:
     return visit.fragment("names/panel.html", record=record, names=names) if names else None
 
 
-NAVIGATION = [Entry("Names", "/names", 50)]
-PANELS = [Panel("record", _record_panel, 10)]
+NAVIGATION = [Entry("Names", "/names")]
+PANELS = [Panel("record", _record_panel)]
 
 
 async def _page(visit: Visit, error: AccessioError | None = None) -> Response:

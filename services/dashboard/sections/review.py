@@ -12,12 +12,12 @@ from accessio.services.dashboard.extension import Entry
 from accessio.services.dashboard.sections.sources import source_names
 from accessio.services.dashboard.templating import counted
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
-from accessio.shared.csv_writing import csv_line
+from accessio.shared.api.web import API
 from accessio.shared.errors import BadInput
-from accessio.shared.web import API
+from accessio.shared.tabular.csv_writing import csv_line
 
 router = page_router()
-NAVIGATION = [Entry("Review", "/review", 10)]
+NAVIGATION = [Entry("Review", "/review")]
 
 FILTERS = ("status", "source", "flag", "q", "date_from", "date_to", "order")
 DONE = {"approve": "Approved", "reject": "Rejected", "undo": "Took back the decision on"}

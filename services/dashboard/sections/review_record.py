@@ -8,8 +8,8 @@ from starlette.datastructures import FormData
 from accessio.services.dashboard.sections.review import DONE, filters_of, find, order_of, pack
 from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
+from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError
-from accessio.shared.web import Id
 
 router = page_router()
 

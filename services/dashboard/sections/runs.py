@@ -6,10 +6,10 @@ from accessio.services.dashboard.extension import Entry
 from accessio.services.dashboard.sections.sources import source_names
 from accessio.services.dashboard.templating import counted, segment
 from accessio.services.dashboard.visits import Staff, page_router
-from accessio.shared.web import Id
+from accessio.shared.api.web import Id
 
 router = page_router()
-NAVIGATION = [Entry("Runs", "/runs", 30)]
+NAVIGATION = [Entry("Runs", "/runs")]
 
 
 @router.get("/runs")

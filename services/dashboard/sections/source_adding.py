@@ -10,10 +10,10 @@ from accessio.services.dashboard.sections.source_editing import editor
 from accessio.services.dashboard.sections.sources import load_source, source_names
 from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
-from accessio.shared.address_secrets import MASK, secrets_in
 from accessio.shared.errors import AccessioError, BadInput, TooLarge
-from accessio.shared.source import parse_source, source_document
-from accessio.shared.text import decode_text
+from accessio.shared.sources.address_secrets import MASK, secrets_in
+from accessio.shared.sources.source import parse_source, source_document
+from accessio.shared.text.decoding import decode_text
 
 router = page_router()
 

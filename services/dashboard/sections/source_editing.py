@@ -23,7 +23,7 @@ from accessio.services.dashboard.sections.sources import (
 )
 from accessio.services.dashboard.visits import HEADERS, Staff, Visit, page_router
 from accessio.shared.errors import AccessioError, BadInput
-from accessio.shared.source import parse_source, source_document
+from accessio.shared.sources.source import parse_source, source_document
 
 router = page_router()
 

@@ -10,10 +10,10 @@ from accessio.services.dashboard.forms.schedules import Schedule
 from accessio.services.dashboard.templating import counted, segment
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.errors import AccessioError, NotFound
-from accessio.shared.sitemap import start_urls
+from accessio.shared.sources.web_scraper import start_urls
 
 router = page_router()
-NAVIGATION = [Entry("Sources", "/sources", 20, also_covers=("/add-source",))]
+NAVIGATION = [Entry("Sources", "/sources", also_covers=("/add-source",))]
 
 
 def path_of(source_id: str) -> str:

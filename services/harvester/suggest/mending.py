@@ -9,18 +9,18 @@ from typing import Any
 
 from msgspec import Struct
 
-from accessio.services.harvester.listings.extraction import rows_of_page
+from accessio.services.harvester.scraping.extraction import rows_of_page
 from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.suggest.outline import Element
-from accessio.services.harvester.suggest.pages import Page
+from accessio.services.harvester.suggest.pages import KeptPage
 from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Group, Paths
 from accessio.services.harvester.suggest.proposal import elements_of
 from accessio.services.harvester.suggest.sitemaps import having, next_page_selector
-from accessio.shared.drafts import Row
-from accessio.shared.html import parse_html
-from accessio.shared.js_regex import first_match
-from accessio.shared.selectors import compile_selector
-from accessio.shared.sitemap import ELEMENTS, ROOT, Rule, Sitemap
+from accessio.shared.html.parsing import parse_html
+from accessio.shared.html.selectors import compile_selector
+from accessio.shared.records.drafts import Row
+from accessio.shared.sources.web_scraper import ELEMENTS, ROOT, Rule, Sitemap
+from accessio.shared.text.js_regex import first_match
 
 ITEMS_COMPARED = 60
 FINALISTS = 40
@@ -88,7 +88,9 @@ class _Known:
         return {"selector": selector} | needs
 
 
-def mend(document: dict[str, Any], rows: Sequence[Row], page: Page, parent: str = ROOT) -> Mended:
+def mend(
+    document: dict[str, Any], rows: Sequence[Row], page: KeptPage, parent: str = ROOT
+) -> Mended:
     """Mend the selectors that read this page: those under `parent`."""
     sitemap, paths = Sitemap(document), Paths(elements_of(parse_html(page.text)))
     rules = sitemap.rules_on_page(parent)
@@ -195,7 +197,7 @@ def _mend_alone(paths: Paths, values: _Known, edits: Edits, found: dict[str, int
         found[values.rule.id] = sum(bool(values.reading(cell)) for cell in cells(best))
 
 
-def _needed(document: dict[str, Any], edits: Edits, page: Page) -> Edits:
+def _needed(document: dict[str, Any], edits: Edits, page: KeptPage) -> Edits:
     """Without the edits that change no row: a selector that still works is left alone."""
     wanted = rows_of_page(_edited(document, edits), page.text, page.url)
     if rows_of_page(document, page.text, page.url) == wanted:
@@ -215,7 +217,7 @@ def _edited(document: dict[str, Any], edits: Edits) -> dict[str, Any]:
     return edited
 
 
-def _matches(rule: Rule, page: Page) -> bool:
+def _matches(rule: Rule, page: KeptPage) -> bool:
     return compile_selector(rule.selector).first(parse_html(page.text)) is not None
 
 

@@ -5,20 +5,18 @@ import hashlib
 import re
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import msgspec
 
+from accessio.shared.browser import Browser
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.fetching import Fetcher, FetchError, Request
-from accessio.shared.fetching.urls import resolve, shown
-from accessio.shared.html import base_url, decode_html, parse_html
-from accessio.shared.listing import Listing
-from accessio.shared.store import Store
-
-if TYPE_CHECKING:
-    from accessio.shared.browser import Browser
-    from accessio.shared.children import Children
+from accessio.shared.fetching.urls import redacted, resolve
+from accessio.shared.html.parsing import base_url, decode_html, parse_html
+from accessio.shared.processes.pool import ProcessPool
+from accessio.shared.sources.listing import Listing
+from accessio.shared.storage.store import Store
 
 FOLDER = "pointing"
 LARGEST_PAGE = 10 << 20
@@ -28,7 +26,7 @@ MOST_STYLESHEETS = 8
 _BEGINS_AS_FEED = re.compile(r"(?s)(\s|<!--.*?-->|<[?!][^<>]*>)*+<(rss|feed|rdf:RDF)\b")
 
 
-class Page(msgspec.Struct):
+class KeptPage(msgspec.Struct):
     address: str  # as asked for: a redirect can lead elsewhere next year
     url: str
     text: str
@@ -37,33 +35,35 @@ class Page(msgspec.Struct):
     stylesheets: list[str] = []
 
 
-async def fetch_page(typed: str, fetcher: Fetcher, listing: Listing | None = None) -> Page:
+async def fetch_page(typed: str, fetcher: Fetcher, listing: Listing | None = None) -> KeptPage:
     """`listing` lends its keys and headers."""
     address = _address(typed)
     request = Request(address, max_bytes=LARGEST_PAGE, seconds=45, retries=1)
     answer = listing.credentials.fetch(fetcher, request) if listing else fetcher.fetch(request)
     response = (await answer).raise_for_status()
     text = decode_html(response.content, response.headers.get("content-type"))
-    page = Page(address, response.url, text)
+    page = KeptPage(address, response.url, text)
     if text.lstrip()[:1] in ("{", "["):
         page.kind = "api"
     elif _BEGINS_AS_FEED.match(text[:2000]):
         page.kind = "feed"
     elif text.startswith("%PDF") or "\0" in text[:1000]:
-        raise BadInput(f"{shown(address)} is a file. Give the address of the page that lists it.")
+        raise BadInput(
+            f"{redacted(address)} is a file. Give the address of the page that lists it."
+        )
     return page
 
 
-async def render_page(typed: str, browser: "Browser", listing: Listing | None = None) -> Page:
-    from accessio.services.harvester.listings.live_page import LivePage
-
+async def render_page(typed: str, browser: Browser, listing: Listing | None = None) -> KeptPage:
     address = _address(typed)
     async with browser.page(seconds=60) as tab:
         if listing and listing.credentials:
+            from accessio.services.harvester.scraping.live_page import LivePage
+
             await LivePage(browser, tab, embedded=False).open(address, listing.credentials)
         else:
             await browser.goto(tab, address, wait_until="networkidle")
-        return Page(address, tab.url, (await tab.content())[:LARGEST_PAGE], scripted=True)
+        return KeptPage(address, tab.url, (await tab.content())[:LARGEST_PAGE], scripted=True)
 
 
 def _address(typed: str) -> str:
@@ -72,10 +72,10 @@ def _address(typed: str) -> str:
     has_scheme = re.match(r"[a-z][a-z0-9+]*:(?!\d)", typed, re.IGNORECASE)
     if address := resolve(typed if has_scheme else f"https://{typed}"):
         return address
-    raise BadInput(f"“{shown(typed)[:200]}” is not a web address. Copy it from the address bar.")
+    raise BadInput(f"“{redacted(typed)[:200]}” is not a web address. Copy it from the address bar.")
 
 
-async def add_stylesheets(page: Page, fetcher: Fetcher, children: "Children") -> None:
+async def add_stylesheets(page: KeptPage, fetcher: Fetcher, pool: ProcessPool) -> None:
     """So that the copy looks like the page. Only the page's own site is asked."""
 
     async def text_of(url: str | None, inline: str) -> str:
@@ -88,13 +88,13 @@ async def add_stylesheets(page: Page, fetcher: Fetcher, children: "Children") ->
                 return response.content.decode("utf-8-sig", "replace") if response.ok else ""
         return inline
 
-    sheets = await children.call(_stylesheets, page)
+    sheets = await pool.call(_stylesheets, page)
     page.stylesheets = [
         text for text in await asyncio.gather(*(text_of(*s) for s in sheets)) if text
     ]
 
 
-def _stylesheets(page: Page) -> list[tuple[str | None, str]]:
+def _stylesheets(page: KeptPage) -> list[tuple[str | None, str]]:
     root, site = parse_html(page.text), resolve("/", page.url) or ""
     base, sheets, linked = base_url(root, page.url), list[tuple[str | None, str]](), 0
     for node in root.css("style, link[rel~=stylesheet i][href]:not([media=print])"):
@@ -106,17 +106,17 @@ def _stylesheets(page: Page) -> list[tuple[str | None, str]]:
     return sheets
 
 
-async def keep_page(store: Store, page: Page) -> str:
+async def keep_page(store: Store, page: KeptPage) -> str:
     packed = msgspec.msgpack.encode(page)
     page_id = f"{_today()}-{hashlib.sha256(packed).hexdigest()[:24]}"
     await store.put(f"{FOLDER}/{page_id}", packed)
     return page_id
 
 
-async def kept_page(store: Store, page_id: str) -> Page:
+async def kept_page(store: Store, page_id: str) -> KeptPage:
     with suppress(NotFound):
         if re.fullmatch(r"[0-9]+-[0-9a-f]+", page_id[:60]) and len(page_id) < 60:
-            return msgspec.msgpack.decode(await store.get(f"{FOLDER}/{page_id}"), type=Page)
+            return msgspec.msgpack.decode(await store.get(f"{FOLDER}/{page_id}"), type=KeptPage)
     raise NotFound("The copy of that page is no longer kept. Paste its address again.")
 
 

@@ -7,19 +7,21 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from accessio.services.harvester.listings.extraction import rows_of_page
+from accessio.services.harvester.scraping.apis import read_api
+from accessio.services.harvester.scraping.extraction import rows_of_page
+from accessio.services.harvester.scraping.feeds import read_feed
 from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.suggest.outline import Element, outline
-from accessio.services.harvester.suggest.pages import Page
+from accessio.services.harvester.suggest.pages import KeptPage
 from accessio.services.harvester.suggest.paths import Paths
 from accessio.services.harvester.suggest.plan import ROLES, Plan, Role, find_plan
 from accessio.services.harvester.suggest.safe_copy import safe_copy
 from accessio.services.harvester.suggest.sitemaps import next_page_selector, selectors_of
 from accessio.services.harvester.suggest.templates import source_of_columns, source_of_rows
-from accessio.shared.drafts import Row
 from accessio.shared.errors import BadInput
-from accessio.shared.html import Node, parse_html
-from accessio.shared.listing import Api
+from accessio.shared.html.parsing import Node, parse_html
+from accessio.shared.records.drafts import Row
+from accessio.shared.sources.listing import Api
 
 ROWS_SHOWN = 200
 MOST_CHOICES = 40
@@ -47,11 +49,11 @@ def elements_of(root: Node) -> list[Element]:
     return outline(root.css_first("body") or root)
 
 
-def copy_of(page: Page, styled: bool) -> str:
+def copy_of(page: KeptPage, styled: bool) -> str:
     return safe_copy(elements_of(parse_html(page.text)), page.stylesheets if styled else [])
 
 
-def propose(page: Page, picks: Mapping[Role, int | None], all_pages: bool = False) -> Proposal:
+def propose(page: KeptPage, picks: Mapping[Role, int | None], all_pages: bool = False) -> Proposal:
     """`picks` gives an element's number for a role, or None to do without that role."""
     if page.kind != "page":
         return _of_feed_or_api(page)
@@ -85,10 +87,7 @@ def propose(page: Page, picks: Mapping[Role, int | None], all_pages: bool = Fals
     )
 
 
-def _of_feed_or_api(page: Page) -> Proposal:
-    from accessio.services.harvester.listings.apis import read_api
-    from accessio.services.harvester.listings.feeds import read_feed
-
+def _of_feed_or_api(page: KeptPage) -> Proposal:
     body = page.text.encode(errors="replace")
     if page.kind == "feed":
         read = read_feed(None, page.url, body, "application/xml; charset=utf-8")

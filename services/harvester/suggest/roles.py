@@ -7,8 +7,8 @@ from statistics import fmean
 
 from accessio.services.harvester.suggest.outline import Element, words
 from accessio.services.harvester.suggest.paths import Column
-from accessio.shared.dates import parse_date
-from accessio.shared.months import MONTHS
+from accessio.shared.text.dates import parse_date
+from accessio.shared.text.months import MONTHS
 
 _PDF = re.compile(r"\.pdf\b|[/=]pdf\b|/download([/?]|$)", re.IGNORECASE)
 _DOWNLOAD = re.compile(r"\b(pdf|download|full ?text)\b", re.IGNORECASE)

@@ -8,7 +8,7 @@ from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.suggest.outline import Element
 from accessio.services.harvester.suggest.paths import ITSELF, Paths
 from accessio.services.harvester.suggest.plan import ROLES, Plan, Role
-from accessio.shared.sitemap import ROOT
+from accessio.shared.sources.web_scraper import ROOT
 
 Rule = dict[str, Any]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from accessio.services.harvester.suggest.roles import date_in
-from accessio.shared.drafts import Row
-from accessio.shared.months import fold
+from accessio.shared.records.drafts import Row
+from accessio.shared.text.months import fold
 
 # What feeds and APIs call their columns, the likeliest first.
 _USUAL_NAMES = {

@@ -6,12 +6,12 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.ingest import catalogue
 from accessio.services.ingest.alerts import events
-from accessio.shared.cron import cron_times
-from accessio.shared.saved_sources import load_saved
-from accessio.shared.tables.alerts import subscriptions
-from accessio.shared.tables.records import records, versions
+from accessio.services.ingest.alerts.tables import subscriptions
+from accessio.services.ingest.records import views
+from accessio.shared.db.tables.records import records, versions
+from accessio.shared.sources.cron import cron_times
+from accessio.shared.sources.saved import load_saved
 
 LISTED_RECORDS = 20
 
@@ -51,7 +51,7 @@ def _digest(connection: Connection, since: float) -> dict[str, Any] | None:
     ids = connection.scalars(fresh.order_by(_r.id.desc()).limit(LISTED_RECORDS)).all()
     if not ids:
         return None
-    counts = catalogue.count_records(connection, "pending")
+    counts = views.count_records(connection, "pending")
     return {
         "waiting": counts["total"],
         "or_more": counts["total"] >= counts["most"],
@@ -61,6 +61,6 @@ def _digest(connection: Connection, since: float) -> dict[str, Any] | None:
         ],
         "newest": [
             {"id": r["id"], "title": r["title"][:300], "flagged": bool(r["flags"])}
-            for r in catalogue.summaries(connection, ids)
+            for r in views.summaries(connection, ids)
         ],
     }

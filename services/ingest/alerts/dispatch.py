@@ -10,15 +10,18 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.ingest.alerts import events, letters
-from accessio.shared import outbox
-from accessio.shared.database import storable
+from accessio.services.ingest.alerts import events, letters, webhooks
+from accessio.services.ingest.alerts.mail import MailSettings, send_mail
+from accessio.services.ingest.alerts.tables import notices, subscriptions
+from accessio.services.ingest.messages import SendNotice
+from accessio.shared.context import Context
+from accessio.shared.db.database import storable
+from accessio.shared.db.tables import short_hash
 from accessio.shared.errors import AccessioError, Conflict
 from accessio.shared.logs import redact
-from accessio.shared.messages.alerts import SendNotice
-from accessio.shared.service import Commit, Context
-from accessio.shared.tables import short_hash
-from accessio.shared.tables.alerts import notices, subscriptions
+from accessio.shared.processes.backoff import backoff
+from accessio.shared.queue import outbox
+from accessio.shared.service import Commit
 
 HOUR = 3600
 RETRY_SECONDS = (5, 60, 300, 1800, *(hours * HOUR for hours in (1, 2, 4, 8, 12, 24)))
@@ -93,18 +96,16 @@ async def _deliver(context: Context, subscriber: Row, ready: Sequence[Row]) -> E
 
 
 async def _mail(context: Context, subscriber: Row, ready: Sequence[Row], errors: Errors) -> None:
-    from accessio.services.ingest.alerts.mail import send_mail
-
     for group in [ready] if len(ready) > MOST_SEPARATE_MAILS else [[notice] for notice in ready]:
         own = [letters.letter_of(n.event, n.data, context.settings) for n in group]
         letter = own[0] if len(own) == 1 else letters.together(own)
-        await asyncio.to_thread(send_mail, subscriber.address, letter, _key(group))
+        await asyncio.to_thread(
+            send_mail, context.settings.of(MailSettings), subscriber.address, letter, _key(group)
+        )
         errors.update((notice.id, None) for notice in group)
 
 
 async def _call(context: Context, subscriber: Row, ready: Sequence[Row], errors: Errors) -> None:
-    from accessio.services.ingest.alerts import webhooks
-
     refused: dict[int, str] = {}  # by alert
     async with context.fetcher.client() as client:
         deadline = time.monotonic() + SLICE_SECONDS
@@ -129,10 +130,10 @@ def _log(tx: Connection, tried: Sequence[Row], errors: Errors, retries: Sequence
     for notice in tried:
         error, next_try_at = errors[notice.id], None
         status = "failed" if error else "sent"
-        if error and notice.attempts < len(retries):
-            status, next_try_at = "waiting", now + retries[notice.attempts]
+        if error and (delay := backoff(retries, notice.attempts + 1)) is not None:
+            status, next_try_at = "waiting", now + delay
             again = SendNotice(notice_id=notice.id, subscription_id=notice.subscription_id)
-            outbox.send(tx, [again], delay=retries[notice.attempts])
+            outbox.send(tx, [again], delay=delay)
         if not error and notice.event == "review.digest":
             # The log keeps no titles, so that a takedown leaves none behind in it.
             tx.execute(_change.values(data=notice.data | {"newest": []}), {"_id": notice.id})

@@ -1,4 +1,4 @@
-"""Turns an event into a notice for each subscriber, in the transaction that causes it."""
+"""HostLeases an event into a notice for each subscriber, in the transaction that causes it."""
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,10 +7,10 @@ from typing import Any, Literal, get_args
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.ingest.model import Record
-from accessio.shared import outbox
-from accessio.shared.messages.alerts import SendNotice
-from accessio.shared.tables.alerts import notices, subscriptions
+from accessio.services.ingest.alerts.tables import notices, subscriptions
+from accessio.services.ingest.messages import SendNotice
+from accessio.services.ingest.records.model import Record
+from accessio.shared.queue import outbox
 
 EventType = Literal[
     "alert.opened",

@@ -10,12 +10,12 @@ from sqlalchemy import Connection
 from accessio.services.ingest.alerts import record_checks, register, run_checks
 from accessio.services.ingest.alerts.register import DAY, Findings
 from accessio.services.ingest.alerts.run_checks import Run
-from accessio.shared.database import insert_or
-from accessio.shared.saved_sources import load_saved
-from accessio.shared.source import Source
-from accessio.shared.tables.alerts import alerts, source_health
-from accessio.shared.tables.records import records, source_holds
-from accessio.shared.tables.sources import runs, sources
+from accessio.services.ingest.alerts.tables import alerts, source_health
+from accessio.shared.db.tables.records import quarantines, records
+from accessio.shared.db.upsert import upsert
+from accessio.shared.sources import queries as source_queries
+from accessio.shared.sources.saved import load_saved
+from accessio.shared.sources.source import Source
 
 EXAMINE_SECONDS = 3600
 BUSY_SECONDS = 30
@@ -26,23 +26,20 @@ CAUSES = ("failed", "blank", "hold")
 UNEXAMINED = {"read_at": 0.0, "counted_to": 0, "arrivals": {}}
 
 _h, _r = source_health.c, records.c
-_last_ended = sa.select(runs.c.id).where(
-    runs.c.source_id == sources.c.id, runs.c.status != "running"
-)
-_run_id = sa.func.coalesce(
-    _last_ended.order_by(runs.c.sequence.desc()).limit(1).scalar_subquery(), ""
-)
-_on_hold = sa.exists().where(source_holds.c.source_id == sources.c.id)
-_states = sa.select(sources.c.id, sources.c.paused, _run_id.label("run"), _on_hold.label("held"))
+_source = source_queries.STATES.c
+_on_hold = sa.exists().where(quarantines.c.source_id == _source.id)
+_states = sa.select(source_queries.STATES, _on_hold.label("held"))
 _is_overdue = sa.exists().where(
-    alerts.c.open_key == "overdue:" + sources.c.id, alerts.c.quiet_since.is_(None)
+    alerts.c.open_key == "overdue:" + _source.id, alerts.c.quiet_since.is_(None)
 )
-_due = _states.outerjoin_from(sources, source_health, _h.source_id == sources.c.id).where(
+_due = _states.outerjoin_from(
+    source_queries.STATES, source_health, _h.source_id == _source.id
+).where(
     _h.due_at.is_(None)
     | (_h.due_at <= sa.bindparam("now"))
-    | (_h.run_id != _run_id)
+    | (_h.run_id != _source.run)
     | (_h.on_hold != _on_hold)
-    | (sources.c.paused & _is_overdue)
+    | (_source.paused & _is_overdue)
 )
 
 
@@ -51,18 +48,19 @@ def due_sources(connection: Connection, now: float) -> Sequence[str]:
 
 
 def examine(tx: Connection, source_id: str, now: float) -> None:
-    register.hold(tx)
+    register.lock_alerts(tx)
     source = load_saved(tx, source_id).source
-    state = tx.execute(_states.where(sources.c.id == source_id)).one()
+    state = tx.execute(_states.where(_source.id == source_id)).one()
     before = tx.execute(source_health.select().where(_h.source_id == source.id)).first()
     health: dict[str, Any] = before._asdict() if before else {"source_id": source.id, **UNEXAMINED}
     ours = sa.select(alerts.c.key).where(alerts.c.source_id == source.id, register.IS_OPEN)
     open_keys = set(tx.scalars(ours))
-    latest = run_checks.telling_runs(tx, source.id)
+    latest = source_queries.telling_runs(tx, source.id)
     run = latest[0] if latest else None
     findings = run_checks.check_runs(tx, source, latest, now)
     # Halfway through a run, a number that is still being downloaded would look like a gap.
-    if _is_running(tx, source.id, now):
+    # A run that never ends must not keep the source from being examined.
+    if source_queries.is_running(tx, source.id, now - DAY):
         health["due_at"] = now + BUSY_SECONDS
     else:
         health["due_at"] = now + EXAMINE_SECONDS
@@ -75,8 +73,7 @@ def examine(tx: Connection, source_id: str, now: float) -> None:
     is_unsure = state.paused or (run and run.status == "failed")
     register.enter(tx, _without_echoes(findings, open_keys, bool(is_unsure)), now, source.id)
     health |= {"run_id": state.run, "on_hold": state.held}
-    save = insert_or(tx, source_health).values(health)
-    tx.execute(save.on_conflict_do_update(index_elements=["source_id"], set_=health))
+    upsert(tx, source_health, ["source_id"], [health])
 
 
 def _read_records(
@@ -118,13 +115,6 @@ def _without_echoes(findings: Findings, open_keys: Collection[str], is_unsure: b
     present = [key for key in {*findings, *open_keys} if findings.get(key, True)]
     first = min([*map(rank, present), len(CAUSES) - is_unsure])
     return {k: p for k, p in findings.items() if not p or k in open_keys or rank(k) <= first}
-
-
-def _is_running(tx: Connection, source_id: str, now: float) -> bool:
-    """A run that never ends must not keep the source from being examined."""
-    ours = sa.select(runs.c.status, runs.c.started_at).where(runs.c.source_id == source_id)
-    recent = tx.execute(ours.order_by(runs.c.sequence.desc()).limit(100)).all()
-    return any(run.status == "running" and run.started_at > now - DAY for run in recent)
 
 
 def _count_arrivals(tx: Connection, health: dict[str, Any], now: float) -> bool:

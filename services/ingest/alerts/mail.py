@@ -41,9 +41,8 @@ def checked_address(text: str) -> str:
     return address
 
 
-def send_mail(to: str, letter: Letter, notice_key: str) -> None:
+def send_mail(settings: MailSettings, to: str, letter: Letter, notice_key: str) -> None:
     """Blocks. `notice_key` is the same on every try, so that a repeat can be recognised."""
-    settings = MailSettings.load()
     if not settings.smtp_url:
         raise NotSent("No mail server is set. Whoever runs Accessio sets ACCESSIO_SMTP_URL.")
     name, sender = parseaddr(settings.mail_from or f"accessio@{to.rpartition('@')[2]}")

@@ -12,9 +12,11 @@ from accessio.services.ingest.alerts.numbering import Gap, Issue, Numbering, lab
 from accessio.services.ingest.alerts.register import DAY, Findings, Problem
 from accessio.services.ingest.alerts.rhythm import Rhythm, rhythm_of
 from accessio.services.ingest.alerts.run_checks import Run, blank_problem, name_of
-from accessio.shared import mods
-from accessio.shared.source import Source
-from accessio.shared.tables.records import records, run_log, versions
+from accessio.shared.db.tables.records import records, versions
+from accessio.shared.records import mods
+from accessio.shared.records import queries as record_queries
+from accessio.shared.sources.runs import RowOutcome
+from accessio.shared.sources.source import Source
 
 NEWEST_RECORDS = 200
 FILLED_BEFORE = 10
@@ -118,8 +120,6 @@ def _plural(gap: Gap) -> str:
 
 def _numbers_held_before(tx: Connection, run: Run) -> set[int]:
     """What the library held before it used Accessio has no record, and is not missing."""
-    held = sa.select(run_log.c.title, run_log.c.url).where(
-        run_log.c.run_id == run.id, run_log.c.outcome.concat("") == "already_held"
-    )
-    named = (f"{title} {(url or '').rpartition('/')[2]}" for title, url in tx.execute(held))
+    held = record_queries.log_of(run.id, [RowOutcome.ALREADY_HELD])
+    named = (f"{row.title} {(row.url or '').rpartition('/')[2]}" for row in tx.execute(held))
     return set().union(*map(numbers_in, named))

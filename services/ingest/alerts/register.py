@@ -8,11 +8,11 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.ingest.alerts.events import announce
-from accessio.shared.database import insert_or, lock, storable
+from accessio.services.ingest.alerts.tables import alert_reports, alerts
+from accessio.shared.db.database import insert_or, lock, storable
 from accessio.shared.errors import NotFound
 from accessio.shared.logs import redact
-from accessio.shared.messages.alerts import SetAlert
-from accessio.shared.tables.alerts import alert_reports, alerts
+from accessio.shared.queue.messages.alerts import SetAlert
 
 DAY = 24 * 3600
 # A problem that has begun this often in a day is over only when it has stayed away.
@@ -33,7 +33,7 @@ class Problem(NamedTuple):
 Findings = dict[str, Problem | None]
 
 
-def hold(tx: Connection) -> None:
+def lock_alerts(tx: Connection) -> None:
     """Take this before looking, so that no replica enters an older finding over a newer one."""
     lock(tx, ["alerts"])
 
@@ -54,7 +54,7 @@ def enter(
 
 
 def enter_reports(tx: Connection, batch: Sequence[SetAlert]) -> None:
-    hold(tx)
+    lock_alerts(tx)
     for report in sorted(batch, key=lambda report: report.at):
         latest = insert_or(tx, alert_reports).values(key=report.key, at=report.at)
         latest = latest.on_conflict_do_update(

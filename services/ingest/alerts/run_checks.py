@@ -8,12 +8,14 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.ingest.alerts.register import Findings, Problem
-from accessio.shared.cron import cron_times
-from accessio.shared.drafts import Row
-from accessio.shared.placeholders import names_column
-from accessio.shared.source import Source
-from accessio.shared.tables.records import run_log, source_holds
-from accessio.shared.tables.sources import runs, source_samples
+from accessio.shared.db.tables.records import quarantines, run_log
+from accessio.shared.records import queries as record_queries
+from accessio.shared.records.drafts import Row
+from accessio.shared.sources import queries as source_queries
+from accessio.shared.sources.cron import cron_times
+from accessio.shared.sources.placeholders import names_column
+from accessio.shared.sources.runs import RowOutcome
+from accessio.shared.sources.source import Source
 
 Run = sa.Row[Any]
 
@@ -21,13 +23,6 @@ Run = sa.Row[Any]
 SECOND_CHANCE_SECONDS = 3600
 # A column is a field of the listing, and no occasional note, if this share of rows had it.
 USUALLY_FILLED = 0.8
-
-
-def telling_runs(connection: Connection, source_id: str) -> Sequence[Run]:
-    """The last two that asked the publisher. A recheck or an upload shows nothing of a listing."""
-    ended = runs.select().where(runs.c.source_id == source_id, runs.c.status != "running")
-    ended = ended.where(runs.c.trigger.not_in(("recheck", "upload")))
-    return connection.execute(ended.order_by(runs.c.sequence.desc()).limit(2)).all()
 
 
 def check_runs(tx: Connection, source: Source, latest: Sequence[Run], now: float) -> Findings:
@@ -45,8 +40,8 @@ def check_runs(tx: Connection, source: Source, latest: Sequence[Run], now: float
 
 
 def check_holds(tx: Connection, source: Source) -> Findings:
-    ours = sa.select(source_holds.c.reason).where(source_holds.c.source_id == source.id)
-    reasons = " ".join(tx.scalars(ours.order_by(source_holds.c.kind)))
+    ours = sa.select(quarantines.c.reason).where(quarantines.c.source_id == source.id)
+    reasons = " ".join(tx.scalars(ours.order_by(quarantines.c.kind)))
     problem = Problem(
         f"{name_of(source)} is on hold",
         f"{reasons} The publisher’s site may be at fault, so nothing has been changed. "
@@ -85,8 +80,7 @@ def lost_columns(blank: Sequence[str], sample: Sequence[Row], source: Source) ->
 def _blank_problem(tx: Connection, source: Source, run: Run) -> Problem | None:
     if not run.blank_columns:
         return None
-    kept = sa.select(source_samples.c.rows).where(source_samples.c.source_id == source.id)
-    lost = lost_columns(run.blank_columns, tx.scalar(kept) or (), source)
+    lost = lost_columns(run.blank_columns, source_queries.sample_rows(tx, source.id), source)
     return blank_problem(source, lost) if lost else None
 
 
@@ -100,9 +94,7 @@ def _has_second_chance(source: Source, latest: Sequence[Run], now: float) -> boo
 
 
 def _failure(tx: Connection, source: Source, run: Run) -> Problem:
-    logged = sa.select(run_log.c.reason).where(
-        run_log.c.run_id == run.id, run_log.c.outcome.concat("") == "failed"
-    )
+    logged = record_queries.log_of(run.id, [RowOutcome.FAILED]).with_only_columns(run_log.c.reason)
     cause = run.error or tx.scalar(logged.order_by(run_log.c.id).limit(1)) or ""
     if run.error and run.pages and not source.harvest:
         hint = " If the page has been redesigned, Accessio can propose how to mend the source."

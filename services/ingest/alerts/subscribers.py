@@ -10,11 +10,11 @@ from sqlalchemy import Connection
 from accessio.services.ingest.alerts.digest import next_digest
 from accessio.services.ingest.alerts.events import EVENT_TYPES
 from accessio.services.ingest.alerts.mail import checked_address
+from accessio.services.ingest.alerts.tables import notices, subscriptions
 from accessio.services.ingest.alerts.webhooks import new_secret
-from accessio.shared.database import lock
+from accessio.shared.db.database import lock
 from accessio.shared.errors import BadInput, Conflict, NotFound, TooLarge
 from accessio.shared.fetching import urls
-from accessio.shared.tables.alerts import notices, subscriptions
 
 MOST_SUBSCRIPTIONS = 200
 MAIL_EVENTS = ("alert.opened", "alert.resolved", "review.digest")
@@ -105,4 +105,4 @@ def _checked_url(text: str) -> str:
 
 
 def _shown(kind: str, address: str) -> str:
-    return address if kind == "mail" else urls.shown(address)
+    return address if kind == "mail" else urls.redacted(address)

@@ -9,10 +9,10 @@ from sqlalchemy import Connection
 
 from accessio.services.ingest.alerts import register
 from accessio.services.ingest.alerts.health import CHART_WEEKS
-from accessio.services.ingest.paging import page_by_id
-from accessio.shared.database import storable
-from accessio.shared.saved_sources import all_saved, load_saved
-from accessio.shared.tables.alerts import alerts, notices, source_health
+from accessio.services.ingest.alerts.tables import alerts, notices, source_health
+from accessio.shared.db.database import storable
+from accessio.shared.db.paging import page_by_id
+from accessio.shared.sources.saved import all_saved, load_saved
 
 State = Literal["open", "dismissed", "resolved"]
 

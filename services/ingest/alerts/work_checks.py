@@ -8,11 +8,9 @@ from sqlalchemy import Connection
 
 from accessio.services.ingest.alerts import register
 from accessio.services.ingest.alerts.register import Findings, Problem
-from accessio.shared import queues
-from accessio.shared.tables.alerts import alerts
-from accessio.shared.tables.messages import messages
-from accessio.shared.tables.records import run_log
-from accessio.shared.tables.sources import runs, sources
+from accessio.services.ingest.alerts.tables import alerts
+from accessio.shared.queue import inspection
+from accessio.shared.sources import queries as source_queries
 
 STALLED_SECONDS = 15 * 60
 SILENT_RUN_SECONDS = 6 * 3600
@@ -33,12 +31,12 @@ class WorkWatch:
         return found or bool(connection.scalar(told) or connection.scalar(sa.select(quiet)))
 
     def enter(self, tx: Connection, now: float) -> None:
-        register.hold(tx)
+        register.lock_alerts(tx)
         register.enter(tx, self._look(tx, now), now)
         register.resolve_quiet(tx, now)
 
     def _look(self, connection: Connection, now: float) -> Findings:
-        depths = queues.depths(connection)
+        depths = inspection.depths(connection)
         standing = _standing(connection, depths, now)
         self._standing = {what: self._standing.get(what, now) for what in standing}
         stalled = [text for (text, _), at in self._standing.items() if now - at >= STALLED_SECONDS]
@@ -63,28 +61,19 @@ def _standing(
     for depth in depths:
         if depth["waiting"] and not depth["running"]:
             kind = depth["kind"]
-            first = sa.select(sa.func.min(messages.c.due_at)).where(messages.c.kind == kind)
-            due_at = connection.scalar(first) or now
+            due_at = inspection.first_due_at(connection, kind) or now
             if due_at < now - 60:
                 step = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", kind).lower()
                 standing.append((f"Nothing is working on the step “{step}”.", due_at))
-    is_idle = ~sa.exists().where(runs.c.occupies == sources.c.id)
-    missed = sa.select(sa.func.min(sources.c.next_due_at)).where(~sources.c.paused, is_idle)
-    if due_at := connection.scalar(missed.where(sources.c.next_due_at < now - 60)):
-        standing.append(("Scheduled runs are not being started.", due_at))
-    last_entry = sa.select(run_log.c.at).where(run_log.c.run_id == runs.c.id)
-    last_entry = last_entry.order_by(run_log.c.id.desc()).limit(1)
-    active_at = sa.func.coalesce(last_entry.scalar_subquery(), runs.c.started_at)
-    silent = sa.select(runs.c.source_id, runs.c.pages).where(
-        runs.c.occupies.in_(sa.select(sources.c.id)), active_at < now - SILENT_RUN_SECONDS
-    )
-    for source_id, pages in connection.execute(silent):
+    if missed_at := source_queries.first_missed(connection, now - 60):
+        standing.append(("Scheduled runs are not being started.", missed_at))
+    for source_id, pages in source_queries.silent_runs(connection, now - SILENT_RUN_SECONDS):
         standing.append((f"A run of {source_id} has made no progress for hours.", pages))
     return standing
 
 
 def _parked(connection: Connection, count: int) -> Problem | None:
-    first = queues.parked(connection, limit=1) if count else []
+    first = inspection.parked(connection, limit=1) if count else []
     if not first:
         return None
     return Problem(

@@ -18,12 +18,14 @@ from accessio.services.ingest.authorities.lookups import (
     reconcile,
 )
 from accessio.services.ingest.authorities.matching import Setup, load_setup
-from accessio.shared import outbox
-from accessio.shared.database import insert_or, lock, storable
+from accessio.services.ingest.authorities.messages import CheckNames, LookUpName
+from accessio.services.ingest.authorities.tables import name_lookups
+from accessio.shared.context import Context
+from accessio.shared.db.database import lock, storable
+from accessio.shared.db.upsert import upsert
 from accessio.shared.fetching import FetchError
-from accessio.shared.messages.authorities import CheckNames, LookUpName
-from accessio.shared.service import Commit, Context, Wait
-from accessio.shared.tables.authorities import name_lookups
+from accessio.shared.queue import outbox
+from accessio.shared.service import Commit, Wait
 
 KEPT_SECONDS = 30 * 24 * 3600
 RETRY_SECONDS = 15 * 60
@@ -45,8 +47,7 @@ async def look_up_names(context: Context, batch: list[LookUpName]) -> Commit:
         if (now.loc, now.reconciliation_url) != (setup.loc, setup.reconciliation_url):
             raise Wait(0)
         for row in rows:
-            save = insert_or(tx, name_lookups).values(row)
-            tx.execute(save.on_conflict_do_update(index_elements=["key"], set_=row))
+            upsert(tx, name_lookups, ["key"], [row])
         check_waiting(tx, [CheckNames(name=name) for name in {asked.name for asked in batch}])
 
     return commit
@@ -80,7 +81,7 @@ async def _ask_services(
     ]
     fetcher = context.fetcher
     if setup.loc:
-        await _ask_each(rows, lambda row: ask_loc(fetcher, row["name"], row["corporate"]))
+        await _ask_each(rows, lambda row: ask_loc(context, row["name"], row["corporate"]))
     if url := setup.reconciliation_url:
         try:
             ask = partial(reconcile, fetcher, url, await read_manifest(fetcher, url))

@@ -9,7 +9,6 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from accessio.services.ingest import review, versioning
 from accessio.services.ingest.authorities.forms import key_of, search_terms
 from accessio.services.ingest.authorities.list_files import checked_name, checked_uri
 from accessio.services.ingest.authorities.matching import (
@@ -18,19 +17,27 @@ from accessio.services.ingest.authorities.matching import (
     NameCheck,
     load_setup,
 )
+from accessio.services.ingest.authorities.messages import CheckNames
 from accessio.services.ingest.authorities.mods_names import without_matches
 from accessio.services.ingest.authorities.own_list import SETTLE_SECONDS
-from accessio.services.ingest.ledger import SYSTEM, Ledger, ledgers
-from accessio.services.ingest.list_manifests import MANIFESTS, NAME_MATCHES
-from accessio.services.ingest.model import Record
-from accessio.services.ingest.paging import page_by_id
-from accessio.shared import outbox
-from accessio.shared.database import insert_or, storable
+from accessio.services.ingest.authorities.tables import name_matches
+from accessio.services.ingest.preservation.list_manifests import MANIFESTS, NAME_MATCHES
+from accessio.services.ingest.records import versioning
+from accessio.services.ingest.records.model import Record
+from accessio.services.ingest.records.record_set import SYSTEM, RecordSet, record_sets
+from accessio.services.ingest.records.tables import record_terms
+from accessio.services.ingest.review import decisions
+from accessio.shared.db.database import insert_or, storable
+from accessio.shared.db.paging import page_by_id
+from accessio.shared.db.tables.records import records
 from accessio.shared.errors import BadInput, NotFound
-from accessio.shared.messages.authorities import CheckNames
-from accessio.shared.mods import describe
-from accessio.shared.tables.authorities import name_matches
-from accessio.shared.tables.records import record_terms, records
+from accessio.shared.queue import outbox
+from accessio.shared.records.mods import describe
+from accessio.shared.records.statuses import (
+    FOLLOWED,
+    Cause,
+    RecordStatus,
+)
 
 RECORDS_AT_ONCE = 200
 
@@ -56,7 +63,7 @@ def confirm(
     MANIFESTS.changed(tx, NAME_MATCHES)
     if record_id:
         note = f"“{name}” is {heading}." if heading else f"“{name}” stays as it is written."
-        review.act_on_one(tx, record_id, None, partial(_check, actor=actor, note=note))
+        decisions.act_on_one(tx, record_id, None, partial(_check, actor=actor, note=note))
     for borne in filter(None, (name, earlier)):
         _check_bearers(tx, borne)
     return saved
@@ -88,14 +95,16 @@ def check_waiting(tx: Connection, batch: Sequence[CheckNames]) -> None:
             waiting = waiting.where(_r.status == "pending")
         waiting = waiting.where(position > check.after).order_by(position).limit(RECORDS_AT_ONCE)
         rows = tx.execute(waiting).all()
-        with ledgers(tx, (row.source_id for row in rows)) as opened:
-            for ledger in opened.values():
-                found = ledger.find_by(_r.id, [row.id for row in rows])
-                ledger.load_versions(found)
-                ledger.names.load(name for record in found for name in record.draft.names)
+        with record_sets(tx, (row.source_id for row in rows)) as opened:
+            for record_set in opened.values():
+                found = record_set.find_by(_r.id, [row.id for row in rows])
+                record_set.history.load(found)
+                record_set.names.load(name for record in found for name in record.draft.names)
                 for record in found:
-                    if record.status == "pending":
-                        _check(ledger, record, actor=SYSTEM, note="Its names were checked again.")
+                    if record.status is RecordStatus.PENDING:
+                        _check(
+                            record_set, record, actor=SYSTEM, note="Its names were checked again."
+                        )
         if len(rows) == RECORDS_AT_ONCE:
             outbox.send(tx, [replace(check, after=rows[-1].id)])
 
@@ -106,21 +115,21 @@ def _check_bearers(tx: Connection, name: str) -> None:
     outbox.send(tx, [CheckNames(name=name)], delay=SETTLE_SECONDS)
 
 
-def _check(ledger: Ledger, record: Record, *, actor: str, note: str) -> None:
-    if record.status not in ("pending", "approved"):
+def _check(record_set: RecordSet, record: Record, *, actor: str, note: str) -> None:
+    if record.status not in FOLLOWED:
         return
-    shown = ledger.shown(record)
+    shown = record_set.shown(record)
     # From the shown version: the draft may hold changes that staff have passed over.
     unmatched = (
         without_matches(shown.mods, record.edits.get("mods", record.draft.mods))
-        if ledger.names.setup.is_on
+        if record_set.names.setup.is_on
         else None
     )
     names = describe(unmatched).names if unmatched and unmatched != shown.mods else shown.names
-    mods, names, flags = ledger.names.apply(unmatched or shown.mods, names)
+    mods, names, flags = record_set.names.apply(unmatched or shown.mods, names)
     are_flags_new = flags != [flag for flag in shown.flags if flag.code in NAME_FLAGS]
-    if mods != shown.mods or (are_flags_new and record.status == "pending"):
-        version = versioning.open_version(ledger, record, "edit")
+    if mods != shown.mods or (are_flags_new and record.status is RecordStatus.PENDING):
+        version = versioning.open_version(record_set, record, Cause.EDIT)
         others = [flag for flag in version.flags if flag.code not in NAME_FLAGS]
         version.mods, version.names, version.flags = mods, names, (*others, *flags)
-        ledger.changed(record, "checked", actor=actor, note=note)
+        record_set.changed(record, "checked", actor=actor, note=note)

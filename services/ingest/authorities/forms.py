@@ -4,9 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from accessio.services.ingest.terms import words
-from accessio.shared.names import invert_name, is_corporate
-from accessio.shared.tables import short_hash
+from accessio.services.ingest.records.terms import words
+from accessio.shared.db.tables import short_hash
+from accessio.shared.text.names import invert_name, is_corporate
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _BETWEEN_WORDS = re.compile(r"[\s.,;:()\[\]\"“”/_‐-―-]+")

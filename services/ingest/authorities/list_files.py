@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from accessio.services.ingest.authorities.forms import fold
 from accessio.services.ingest.authorities.matching import LONGEST_NAME
-from accessio.shared.drafts import Row
 from accessio.shared.errors import BadInput, TooLarge
-from accessio.shared.mods.edits import NOT_IN_XML
-from accessio.shared.mods.vocabulary import URI, allows
+from accessio.shared.records.drafts import Row
+from accessio.shared.records.mods.edits import NOT_IN_XML
+from accessio.shared.records.mods.vocabulary import URI, allows
 from accessio.shared.tabular import read_table
 from accessio.shared.tabular.table import Table
-from accessio.shared.text import decode_text
+from accessio.shared.text.decoding import decode_text
 
 LARGEST_FILE = 50_000_000
 MOST_NAMES = 200_000

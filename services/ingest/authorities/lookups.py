@@ -1,6 +1,6 @@
 """Asks id.loc.gov and a reconciliation service (API 0.2) which records a name may stand for."""
 
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import Annotated, TypeVar
 from urllib.parse import quote, urlencode
 
 import msgspec
@@ -9,12 +9,10 @@ from msgspec import Struct
 from accessio.services.ingest.authorities.forms import bare
 from accessio.services.ingest.authorities.list_files import as_uri, checked_name
 from accessio.services.ingest.authorities.matching import LONGEST_NAME
-from accessio.shared.fetching import FetchError, Request, shown
-from accessio.shared.names import invert_name
+from accessio.shared.context import Context
+from accessio.shared.fetching import Fetcher, FetchError, Request, redacted
 from accessio.shared.settings import FromEnvironment
-
-if TYPE_CHECKING:
-    from accessio.shared.fetching import Fetcher
+from accessio.shared.text.names import invert_name
 
 T = TypeVar("T")
 
@@ -68,28 +66,28 @@ class _Results(Struct):
     q0: _Result
 
 
-async def ask_loc(fetcher: "Fetcher", name: str, corporate: bool) -> list[Candidate]:
+async def ask_loc(context: Context, name: str, corporate: bool) -> list[Candidate]:
     # The search is anchored at the left, so a person's surname has to come first.
     query = {
         "q": bare(name) if corporate else invert_name(bare(name)),
         "rdftype": "CorporateName" if corporate else "PersonalName",
         "count": MOST_CANDIDATES,
     }
-    root = AuthoritySettings.load().loc_url.rstrip("/")
+    root = context.settings.of(AuthoritySettings).loc_url.rstrip("/")
     url = f"{root}/authorities/names/suggest2/?{urlencode(query, quote_via=quote)}"
     found: dict[str, Candidate] = {}
-    for hit in (await _answer(fetcher, url, _Suggestions)).hits[:MOST_CANDIDATES]:
+    for hit in (await _answer(context.fetcher, url, _Suggestions)).hits[:MOST_CANDIDATES]:
         if hit.a_label and (uri := as_uri(hit.uri)):
             note = f"Also known as {_text(hit.v_label)}" if hit.v_label else ""
             found.setdefault(uri, Candidate(_text(hit.a_label), uri, "Library of Congress", note))
     return list(found.values())
 
 
-async def read_manifest(fetcher: "Fetcher", url: str) -> Manifest:
+async def read_manifest(fetcher: Fetcher, url: str) -> Manifest:
     return await _answer(fetcher, url, Manifest)
 
 
-async def reconcile(fetcher: "Fetcher", url: str, manifest: Manifest, name: str) -> list[Candidate]:
+async def reconcile(fetcher: Fetcher, url: str, manifest: Manifest, name: str) -> list[Candidate]:
     queries = msgspec.json.encode({"q0": {"query": name, "limit": MOST_CANDIDATES}})
     answer = await _answer(fetcher, url, _Results, urlencode({"queries": queries}).encode())
     origin = _text(manifest.name)
@@ -112,7 +110,7 @@ def _text(outside: str) -> str:
     return checked_name(outside[: LONGEST_NAME - 50])
 
 
-async def _answer(fetcher: "Fetcher", url: str, shape: type[T], form: bytes | None = None) -> T:
+async def _answer(fetcher: Fetcher, url: str, shape: type[T], form: bytes | None = None) -> T:
     """An answer of another shape, such as a page about an outage, is a failure and no "none"."""
     request = Request(url, headers={"Accept": "application/json"}, retries=0, seconds=SECONDS)
     request.max_bytes = LARGEST_ANSWER
@@ -123,5 +121,5 @@ async def _answer(fetcher: "Fetcher", url: str, shape: type[T], form: bytes | No
     try:
         return msgspec.json.decode(response.content, type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        service = shown(url.partition("?")[0])
+        service = redacted(url.partition("?")[0])
         raise FetchError(f"{service} did not answer as an authority service does.") from None

@@ -10,24 +10,24 @@ from lxml import etree
 from sqlalchemy import Connection
 
 from accessio.services.ingest.authorities.forms import key_of
+from accessio.services.ingest.authorities.messages import LookUpName
 from accessio.services.ingest.authorities.mods_names import (
     has_authority,
     named_elements,
     write_match,
 )
-from accessio.shared.database import in_chunks
-from accessio.shared.drafts import Flag
-from accessio.shared.messages import Message
-from accessio.shared.messages.authorities import LookUpName
-from accessio.shared.mods.reading import parse_mods
-from accessio.shared.names import is_corporate
-from accessio.shared.tables.authorities import (
+from accessio.services.ingest.authorities.tables import (
     authority_keys,
     authority_names,
     authority_setup,
     name_lookups,
     name_matches,
 )
+from accessio.shared.db.database import in_chunks
+from accessio.shared.queue.messages import Message
+from accessio.shared.records.drafts import Flag
+from accessio.shared.records.mods.reading import parse_mods
+from accessio.shared.text.names import is_corporate
 
 NAME_FLAGS = UNMATCHED, NOT_CHECKED = "unmatched_name", "name_not_checked"
 LONGEST_NAME = 500

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from accessio.shared.mods.reading import NS, Element, name_text, parse_mods
+from accessio.shared.records.mods.reading import NS, Element, name_text, parse_mods
 
 # MODS's codes for the authorities, by their addresses.
 _AUTHORITIES = {

@@ -10,18 +10,18 @@ from sqlalchemy import Connection
 from accessio.services.ingest.authorities.forms import fold, keys_of_heading, near_key
 from accessio.services.ingest.authorities.list_files import read_list
 from accessio.services.ingest.authorities.matching import load_setup
-from accessio.services.ingest.list_manifests import MANIFESTS, NAME_LIST
-from accessio.services.ingest.paging import page_by_id
-from accessio.shared import outbox
-from accessio.shared.bulk import insert_rows
-from accessio.shared.database import insert_or, lock, storable
-from accessio.shared.messages.authorities import CheckNames
-from accessio.shared.tables.authorities import (
+from accessio.services.ingest.authorities.messages import CheckNames
+from accessio.services.ingest.authorities.tables import (
     authority_keys,
     authority_names,
     authority_setup,
     name_lookups,
 )
+from accessio.services.ingest.preservation.list_manifests import MANIFESTS, NAME_LIST
+from accessio.shared.db.database import insert_rows, lock, storable
+from accessio.shared.db.paging import page_by_id
+from accessio.shared.db.upsert import upsert
+from accessio.shared.queue import outbox
 
 # Long enough for records that were being saved during a change to be there for the check.
 SETTLE_SECONDS = 5
@@ -69,8 +69,7 @@ def search_list(connection: Connection, q: str, after: int, limit: int) -> dict[
 
 
 def _set_up(tx: Connection, **values: object) -> None:
-    save = insert_or(tx, authority_setup).values(id=1, **values)
-    tx.execute(save.on_conflict_do_update(index_elements=["id"], set_=values))
+    upsert(tx, authority_setup, ["id"], [{"id": 1, **values}])
     MANIFESTS.changed(tx, NAME_LIST)
     outbox.send(tx, [CheckNames()])
     if tx.dialect.name == "postgresql":  # SQLite has no other writer

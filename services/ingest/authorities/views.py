@@ -18,11 +18,11 @@ from accessio.services.ingest.authorities.mods_names import (
     named_elements,
     without_matches,
 )
-from accessio.services.ingest.catalogue import version_of
-from accessio.shared.fetching import shown
-from accessio.shared.mods.reading import parse_mods
-from accessio.shared.tables.authorities import name_lookups
-from accessio.shared.tables.records import records
+from accessio.services.ingest.authorities.tables import name_lookups
+from accessio.services.ingest.records.views import version_of
+from accessio.shared.db.tables.records import records
+from accessio.shared.fetching import redacted
+from accessio.shared.records.mods.reading import parse_mods
 
 MOST_NAMES = 100
 MOST_FROM_THE_LIST = 10
@@ -32,7 +32,7 @@ def setup_view(connection: Connection) -> dict[str, Any]:
     setup = load_setup(connection)
     failed = sa.select(name_lookups.c.error).where(name_lookups.c.error.is_not(None))
     return setup._asdict() | {
-        "reconciliation_url": setup.reconciliation_url and shown(setup.reconciliation_url),
+        "reconciliation_url": setup.reconciliation_url and redacted(setup.reconciliation_url),
         "is_on": setup.is_on,
         "service_error": connection.scalar(failed.limit(1)),
     }

@@ -12,13 +12,14 @@ from accessio.services.linkrobust.archive.recording import Recording
 from accessio.services.linkrobust.archive.rendering import render
 from accessio.services.linkrobust.archive.replay import RENDERED
 from accessio.services.linkrobust.settings import LinkSettings
-from accessio.shared.database import storable
+from accessio.shared.context import Context
+from accessio.shared.db.database import storable
 from accessio.shared.errors import AccessioError, Unavailable
 from accessio.shared.fetching import FetchError, HostBusy, Response
 from accessio.shared.fetching.urls import resolve
-from accessio.shared.inert_pages import DEEPEST, Part, as_part, is_page, wanted_parts
-from accessio.shared.service import Context
+from accessio.shared.html.inert_pages import DEEPEST, Part, as_part, is_page, wanted_parts
 
+SHORT_TEXT = 2500  # characters
 PARTS_SECONDS = 150
 MOST_REFRESHES = 3
 DESCRIPTION = "Snapshot of "  # in the WARC, before the address
@@ -28,11 +29,11 @@ class NoSnapshot(AccessioError):
     """`dead`: the page is gone. `failed`: it may be there, but was not had."""
 
     def __init__(
-        self, status: Literal["dead", "failed", "private"], message: str, passing: bool = False
+        self, status: Literal["dead", "failed", "private"], message: str, transient: bool = False
     ) -> None:
         super().__init__(message)
         self.status = status
-        self.passing = passing
+        self.transient = transient
 
 
 @dataclass
@@ -86,9 +87,9 @@ async def visit(context: Context, recording: Recording, url: str) -> Visit:
         if is_page(seen.page) and (
             error := contents.disguised_error(url, seen.page.url, seen.content)
         ):
-            raise NoSnapshot("dead" if error[0] else "failed", error[1], passing=not error[0])
+            raise NoSnapshot("dead" if error[0] else "failed", error[1], transient=not error[0])
         if not seen.page.content:
-            raise NoSnapshot("failed", "It gives an empty file.", passing=True)
+            raise NoSnapshot("failed", "It gives an empty file.", transient=True)
         if await _is_catch_all(context, url, seen):
             raise NoSnapshot("dead", "It shows the page that this site has for unknown addresses.")
         return seen
@@ -97,9 +98,9 @@ async def visit(context: Context, recording: Recording, url: str) -> Visit:
     except FetchError as error:
         gone = error.status in (404, 410) or error.cause == "dns"
         status: Any = "private" if error.cause == "refused" else "dead" if gone else "failed"
-        raise NoSnapshot(status, str(error), error.passing) from None
+        raise NoSnapshot(status, str(error), error.transient) from None
     except AccessioError as error:
-        # Children's and PDF readers' messages are predicates; the browser's are sentences.
+        # ProcessPool's and PDF readers' messages are predicates; the browser's are sentences.
         text = str(error)
         raise NoSnapshot(
             "failed", text if text[0].isupper() else f"The page {text}.", True
@@ -113,22 +114,22 @@ async def _open(context: Context, recording: Recording, url: str) -> Visit:
         began = began or [*response.history, response][0].started
         page = as_part(response)
         if not is_page(page):
-            return Visit(page, await context.children.call(contents.read_file, page), began)
-        content = await context.children.call(contents.read_page, page)
+            return Visit(page, await context.pool.call(contents.read_file, page), began)
+        content = await context.pool.call(contents.read_page, page)
         target = content.refresh and resolve(content.refresh)
         if not target or target == page.url:
             break
         url = target
     else:
         raise NoSnapshot("failed", "It sends its reader from one page to the next without end.")
-    choice = LinkSettings.load().snapshot_browser
+    choice = context.settings.of(LinkSettings).snapshot_browser
     if choice == "never" or (choice == "auto" and not content.needs_browser):
         return Visit(page, content, began)
     page = await render(context.browser, recording, page.url)
     reached = as_part(_whole(recording.responses.get(page.url) or response))
     if content.needs_browser and not is_page(reached):  # its script led to a file
-        return Visit(reached, await context.children.call(contents.read_file, reached), began)
-    return Visit(page, await context.children.call(contents.read_page, page), began, rendered=True)
+        return Visit(reached, await context.pool.call(contents.read_file, reached), began)
+    return Visit(page, await context.pool.call(contents.read_page, page), began, rendered=True)
 
 
 def _whole(response: Response) -> Response:
@@ -139,7 +140,7 @@ def _whole(response: Response) -> Response:
 
 async def _is_catch_all(context: Context, url: str, seen: Visit) -> bool:
     """Whether a made-up address shows the same: an error page in any language or wording."""
-    short = seen.content.length < contents.SHORT_TEXT
+    short = seen.content.length < SHORT_TEXT
     if not is_page(seen.page) or seen.rendered or not short or contents.is_home(url):
         return False
     if contents.is_home(seen.page.url) or not seen.content.sketch:
@@ -148,7 +149,7 @@ async def _is_catch_all(context: Context, url: str, seen: Visit) -> bool:
     answer = await Recording(context.fetcher, len).part(made_up or "")
     if answer is None or answer.status != 200:
         return False
-    other = await context.children.call(contents.read_page, as_part(answer))
+    other = await context.pool.call(contents.read_page, as_part(answer))
     return contents.similarity(other.sketch, seen.content.sketch) > 0.9
 
 
@@ -159,7 +160,7 @@ async def _keep_parts(context: Context, recording: Recording, page: Part) -> int
     missing = 0
     for _ in range(DEEPEST + 1):
         try:
-            wanted = await context.children.call(wanted_parts, page, known)
+            wanted = await context.pool.call(wanted_parts, page, known)
         except AccessioError as error:
             raise NoSnapshot("failed", f"The page {error}.") from None
         await recording.parts(wanted, page.url, deadline)

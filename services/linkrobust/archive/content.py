@@ -8,36 +8,14 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from accessio.shared.html import Node, absolute_url, base_url, parse_html
-from accessio.shared.inert_pages import Part
+from accessio.shared.html.inert_pages import Part
+from accessio.shared.html.parsing import Node, parse_html
+from accessio.shared.html.references import prompt_refresh
+from accessio.shared.html.soft_404 import Soft404, soft_404
+from accessio.shared.pdf.reading import page_texts
+from accessio.shared.pdf.signature import BadPdf
 
 SKETCH_SIZE = 200
-# An error page says little. A long page with such a title is about errors.
-SHORT_TEXT = 2500
-
-_GONE = (
-    r"(?:(?:http )?error:? ?)?4(?:04|10)(?: error| gone)?(?:\W+(?:page |file )?not found)?"
-    r"|(?:(?:oops|sorry|error)\W+)*(?:(?:the|this|that|requested) )*"
-    r"(?:(?:web ?)?page|file|document|article|content|resource|item|doi|url)"
-    r"(?: you (?:requested|(?:are|were|'re) looking for))? (?:was |is |has been )?"
-    r"(?:not found|(?:can|could) ?n?['’o]t be found|does ?n['’o]t exist"
-    r"|no longer (?:exists|available)|removed|not available)"
-    r"|(?:(?:oops|sorry)\W+)*we (?:can|could) ?n?['’o]t find (?:that|the|this) page.*"
-    r"|not found|seite (?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)"
-    r"|p[áa]gina (?:no encontrada|não encontrada|non trovata|niet gevonden)"
-    r"|.*\bdomain\b.* (?:is|may be) for sale|buy this domain|(?:this )?domain (?:has )?expired"
-    r"|(?:this )?account (?:has been )?suspended"
-)
-_BARRED = (
-    r"just a moment|attention required|access (?:denied|blocked)"
-    r"|(?:40[13] )?(?:forbidden|unauthorized)"
-    r"|are you a (?:robot|human)|(?:verify|verifying) (?:that )?you are (?:a )?human|(?:re)?captcha"
-    r"|checking your browser.*|making sure you['’]re not a bot|request (?:rejected|blocked)"
-    r"|(?:429 )?too many requests|(?:50\d )?(?:internal server error|bad gateway)|error"
-    r"|(?:503 )?service (?:temporarily )?unavailable|(?:site )?(?:down for|under) maintenance"
-    r"|an? (?:unexpected )?error (?:has )?occurred|something went wrong"
-)
-_HEADING_PARTS = re.compile(r"\s[-–—|·»]\s|\s?::\s?|\s?\|\s?")
 _HOME = re.compile(
     r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?/?(?:(?:index|home|default|main|welcome)(?:\.\w+)?/?)?", re.I
 )
@@ -47,7 +25,7 @@ _LOG_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in|/sso\b|/auth", re.I)
 class Content(Struct, kw_only=True):
     sketch: list[int]
     title: str = ""
-    headings: list[str] = []
+    error: Soft404 | None = None
     length: int = 0  # of the visible text
     has_pictures: bool = False
     has_password_field: bool = False
@@ -58,18 +36,17 @@ class Content(Struct, kw_only=True):
 def read_page(page: Part) -> Content:
     root = parse_html(page.content, page.content_type)
     title = _words(root.css_first("title"))[:300]
-    refresh = _refresh(root, page.url)
+    refresh = prompt_refresh(root, page.url)
     scripted = root.css_first(
         "script[src], script:not([type]), script[type*=script], script[type=module]"
     )
     asks = any("javascript" in node.text().lower() for node in root.css("noscript"))
     for node in reversed(root.css("script, style, noscript, template, head, [hidden]")):
         node.decompose()
-    text = _words(root)
+    text, headings = _words(root), [title, _words(root.css_first("h1"))]
     found = Content(
         sketch=[],
         title=title,
-        headings=[title, _words(root.css_first("h1"))[:300], text if len(text) < 120 else ""],
         length=len(text),
         has_pictures=root.css_first("img, svg, iframe, frame, video, object, embed") is not None,
         has_password_field=root.css_first("input[type=password]") is not None,
@@ -81,6 +58,7 @@ def read_page(page: Part) -> Content:
     ):
         node.decompose()
     main = _words(root.css_first("main, [role=main]")) or _words(root)
+    found.error = soft_404(headings, main or text)
     found.sketch = sketch(main or text)
     found.needs_browser = scripted is not None and len(main) < (1500 if asks else 400)
     return found
@@ -98,9 +76,6 @@ def read_file(file: Part) -> Content:
 
 
 def _pdf_text(pdf: bytes) -> str:
-    from accessio.shared.pdf.reading import page_texts
-    from accessio.shared.pdf.signature import BadPdf
-
     try:
         return " ".join(page_texts(pdf))
     except BadPdf:
@@ -111,18 +86,6 @@ def _pdf_text(pdf: bytes) -> str:
 
 def _words(node: Node | None) -> str:
     return " ".join(node.text(separator=" ").split()) if node is not None else ""
-
-
-def _refresh(root: Node, url: str) -> str | None:
-    for node in root.css("head > meta[http-equiv=refresh i]"):
-        order = re.match(
-            r"\s*(\d{1,4})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?(.+)",
-            node.attrs.get("content") or "",
-            re.I,
-        )
-        if order and int(order[1]) <= 10:
-            return absolute_url(base_url(root, url), order[2].strip("'\" "))
-    return None
 
 
 def sketch(text: str) -> list[int]:
@@ -140,13 +103,9 @@ def similarity(one: list[int], other: list[int]) -> float:
 
 def disguised_error(asked: str, final: str, content: Content) -> tuple[bool, str] | None:
     """For an error that came with status 200: whether the page is gone, and why we think so."""
-    for heading in content.headings:
-        for words in _HEADING_PARTS.split(heading.lower()):
-            words = words.strip(" .!…?")
-            if re.fullmatch(_GONE, words) and (content.length < SHORT_TEXT or "page" in words):
-                return True, f"It shows an error page (“{heading[:80]}”)."
-            if re.fullmatch(_BARRED, words) and content.length < SHORT_TEXT:
-                return False, f"It shows an error or a robot check (“{heading[:80]}”)."
+    if error := content.error:
+        what = "an error page" if error.is_gone else "an error or a robot check"
+        return error.is_gone, f"It shows {what} (“{error.words[:80]}”)."
     if not content.length and not content.has_pictures:
         return False, "It shows an empty page."
     before, after = urlsplit(asked), urlsplit(final)

@@ -7,14 +7,15 @@ from email.utils import format_datetime, parsedate_to_datetime
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+import httpx
 from sqlalchemy import Connection
 
 from accessio.services.linkrobust.settings import DAY, LinkSettings
-from accessio.shared.database import insert_or
+from accessio.services.linkrobust.tables import archive_turns
+from accessio.shared.db.database import insert_or
 from accessio.shared.errors import AccessioError
 from accessio.shared.fetching import Fetcher, FetchError, Request
 from accessio.shared.fetching.exchange import parse_retry_after
-from accessio.shared.tables.links import archive_turns
 
 _TRY_LATER = {
     "user-session-limit", "too-many-requests", "no-browsers-available", "cannot-fetch",
@@ -27,9 +28,9 @@ class Memento(NamedTuple):
 
 
 class ArchiveRefused(AccessioError):
-    def __init__(self, reason: str, *, passing: bool = False, wait: float | None = None) -> None:
+    def __init__(self, reason: str, *, transient: bool = False, wait: float | None = None) -> None:
         super().__init__(f"The Internet Archive took no snapshot: {reason}.")
-        self.passing = passing
+        self.transient = transient
         self.wait = wait
 
 
@@ -87,7 +88,7 @@ class SavePageNowClient:
         ):
             return recent
         reason = f"{str(reply.get('message', ''))[:200].rstrip('.')} ({code or 'no job'})"
-        raise ArchiveRefused(reason.strip(), passing=code in _TRY_LATER or has_recent)
+        raise ArchiveRefused(reason.strip(), transient=code in _TRY_LATER or has_recent)
 
     def _snapshot(self, reply: dict[str, Any]) -> Memento:
         stamp, original = str(reply.get("timestamp")), str(reply.get("original_url"))
@@ -96,7 +97,7 @@ class SavePageNowClient:
         try:
             at = datetime.strptime(stamp, "%Y%m%d%H%M%S").replace(tzinfo=UTC)
         except ValueError:
-            raise ArchiveRefused("its answer has no date", passing=True) from None
+            raise ArchiveRefused("its answer has no date", transient=True) from None
         return Memento(
             re.sub(r"[\x00-\x20]", "", f"{self._base}/web/{stamp}/{original}"), at.timestamp()
         )
@@ -104,8 +105,6 @@ class SavePageNowClient:
     async def _call(
         self, method: str, path: str, form: dict[str, Any] | None = None
     ) -> dict[str, Any]:
-        import httpx
-
         key = self._settings.save_page_now_key
         headers = {"Authorization": f"LOW {key}", "Accept": "application/json"}
         try:
@@ -115,10 +114,10 @@ class SavePageNowClient:
                 raise ArchiveRefused("it does not accept ACCESSIO_SAVE_PAGE_NOW_KEY")
             if not answer.is_success:
                 wait = parse_retry_after(answer.headers.get("retry-after"))
-                passing = answer.status_code == 429 or answer.is_server_error
-                raise ArchiveRefused(f"HTTP {answer.status_code}", passing=passing, wait=wait)
+                transient = answer.status_code == 429 or answer.is_server_error
+                raise ArchiveRefused(f"HTTP {answer.status_code}", transient=transient, wait=wait)
             return dict(answer.json())
         except (httpx.HTTPError, FetchError, ValueError, TypeError) as error:
             raise ArchiveRefused(
-                f"no usable answer ({type(error).__name__})", passing=True
+                f"no usable answer ({type(error).__name__})", transient=True
             ) from None

@@ -2,8 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
 
 from accessio.shared.fetching import Fetcher, FetchError, Request, Response
+from accessio.shared.processes.batching import each_at_once
 from accessio.shared.warc.writing import WarcWriter
 
 LARGEST_FILE = 64 << 20
@@ -48,17 +51,9 @@ class Recording:
 
     async def parts(self, urls: list[str], referrer: str, deadline: float) -> None:
         """Fetch what can be had until `deadline`, by the event loop's clock."""
-        waiting = iter(urls)
-
-        async def work() -> None:
-            for url in waiting:
-                await self.part(url, headers={"Referer": referrer})
-
-        try:
+        with suppress(TimeoutError):
             async with asyncio.timeout_at(deadline):
-                await asyncio.gather(*(work() for _ in range(6)))
-        except TimeoutError:
-            return
+                await each_at_once(partial(self.part, headers={"Referer": referrer}), urls, most=6)
 
     async def _fetch(self, request: Request) -> Response:
         response = await self.fetcher.fetch(request)

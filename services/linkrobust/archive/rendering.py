@@ -4,16 +4,19 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from accessio.services.linkrobust.archive.recording import Recording
+from accessio.shared.browser import Browser
+from accessio.shared.browser.interception import Answer, Interceptor, wait_until_quiet
 from accessio.shared.fetching import FetchError
-from accessio.shared.inert_pages import Part, as_part
+from accessio.shared.html.inert_pages import Part, as_part
 
 if TYPE_CHECKING:
-    from playwright.async_api import Route
+    from playwright.async_api import Request
 
-    from accessio.shared.browser import Browser
 
 SECONDS = 120
-SETTLE_SECONDS = 30
+QUIET_SECONDS = 0.5
+RESTLESS_SECONDS = 30
+_PASSED_ON = ("accept", "content-type", "referer")
 
 # Styles that scripts made live only in the browser's memory, and so do canvases.
 _SERIALISE = """() => {
@@ -36,46 +39,36 @@ _SERIALISE = """() => {
 }"""
 
 
-async def render(browser: "Browser", recording: Recording, url: str) -> Part:
+async def render(browser: Browser, recording: Recording, url: str) -> Part:
     """The page as its scripts leave it. Its address is the one that they navigated to last."""
     from playwright.async_api import Error
 
     shown = url
 
-    async def answer(route: "Route") -> None:
+    async def answer(request: "Request") -> Answer | None:
         nonlocal shown
-        request = route.request
-        response = None
-        if request.method in ("GET", "POST") and request.resource_type not in ("media", "ping"):
-            body = (request.post_data_buffer or b"") if request.method == "POST" else None
-            passed = {
-                name: value
-                for name, value in request.headers.items()
-                if name in ("accept", "content-type", "referer")
-            }
-            response = await recording.part(request.url, body, passed)
-        with suppress(Error):  # the page may have closed meanwhile
-            try:
-                if response is None:
-                    raise FetchError("It was not had.")
-                part = as_part(response)
-            except FetchError:
-                await route.abort()
-                return
-            if request.is_navigation_request() and request.frame.parent_frame is None:
-                shown = response.url
-            headers = {"content-type": part.content_type}
-            await route.fulfill(status=response.status, headers=headers, body=part.content)
+        if request.method not in ("GET", "POST") or request.resource_type in ("media", "ping"):
+            return None
+        body = (request.post_data_buffer or b"") if request.method == "POST" else None
+        passed = {name: value for name, value in request.headers.items() if name in _PASSED_ON}
+        if (response := await recording.part(request.url, body, passed)) is None:
+            return None
+        part = as_part(response)
+        if request.is_navigation_request() and request.frame.parent_frame is None:
+            shown = response.url
+        return Answer(response.status, {"content-type": part.content_type}, part.content)
 
+    interceptor = Interceptor(answer, abort_as="failed")
     async with browser.page(SECONDS) as page:
-        await page.context.route("**/*", answer)
+        await page.context.route("**/*", interceptor.handle)
         try:
             await page.goto(url, wait_until="commit")
-            with suppress(Error):  # some pages never fall quiet
-                await page.wait_for_load_state("networkidle", timeout=SETTLE_SECONDS * 1000)
+            await wait_until_quiet(interceptor.busy_at, QUIET_SECONDS, RESTLESS_SECONDS)
             markup: str = await page.evaluate(_SERIALISE)
             if page.url.startswith("chrome-error:"):
-                raise FetchError("Its script leads to a page that could not be had.", passing=True)
+                raise FetchError(
+                    "Its script leads to a page that could not be had.", transient=True
+                )
         finally:
             with suppress(Error):
                 await page.context.unroute_all(behavior="ignoreErrors")

@@ -4,10 +4,10 @@ import mimetypes
 import time
 from pathlib import Path
 
-from accessio.shared import inert_pages
 from accessio.shared.errors import AccessioError
 from accessio.shared.fetching import FetchError, Response
-from accessio.shared.inert_pages import Part, as_part, served_type
+from accessio.shared.html import inert_pages
+from accessio.shared.html.inert_pages import Part, as_part, served_type
 from accessio.shared.warc.reading import read_records
 
 # Before a page's address, names the record of what the browser made of it.

@@ -5,23 +5,22 @@ import re
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from accessio.services.linkrobust import mementos
+from accessio.services.linkrobust.archive import mementos
+from accessio.services.linkrobust.documents.views import DocumentWithLinks, LinkView
+from accessio.services.linkrobust.exports.embedding import embed
 from accessio.services.linkrobust.exports.formats import FORMATS, why_no_snapshot
 from accessio.services.linkrobust.exports.marks import Mark
 from accessio.services.linkrobust.extraction.found import Box
-from accessio.services.linkrobust.views import DocumentWithLinks, LinkView
-from accessio.shared.children import ChildFailed, Named
+from accessio.shared.context import Context
 from accessio.shared.errors import AccessioError, BadInput, NotFound
-from accessio.shared.service import Context
-from accessio.shared.stored_documents import sound_file
+from accessio.shared.processes.pool import ChildFailed
+from accessio.shared.storage.documents import sound_file
+from accessio.shared.text.file_names import safe_name
 
 
 def file_stem(title: str) -> str:
     bare = re.sub(r"(?i)^https?://|\.pdf$", "", title)
-    return (
-        re.sub(r"[^\w.-]+", "-", bare).encode()[:150].decode(errors="ignore").strip(".-")
-        or "document"
-    )
+    return safe_name(re.sub(r"[^\w.-]+", "-", bare), 150, trim=".-") or "document"
 
 
 async def write_robust_pdf(context: Context, document: DocumentWithLinks, copy: Path) -> None:
@@ -32,8 +31,8 @@ async def write_robust_pdf(context: Context, document: DocumentWithLinks, copy: 
     marks = [_mark(link) for link in document.cited]
     async with sound_file(context, document.sha256) as original:
         try:
-            await context.children.call(
-                Named(f"{__package__}.embedding", "embed"),
+            await context.pool.call(
+                embed,
                 original,
                 copy,
                 document.title,

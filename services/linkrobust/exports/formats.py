@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from accessio.services.linkrobust.mementos import as_uri
-from accessio.services.linkrobust.views import DocumentWithLinks, LinkView
-from accessio.shared.csv_writing import csv_lines
-from accessio.shared.linked_data import JSON_LD, TURTLE, read_graph
+from accessio.services.linkrobust.archive.mementos import as_uri
+from accessio.services.linkrobust.documents.views import DocumentWithLinks, LinkView
+from accessio.shared.api.linked_data import JSON_LD, TURTLE, read_graph
+from accessio.shared.tabular.csv_writing import csv_lines
 
 MEMENTO = "http://mementoweb.org/ns#"
 # For the links of a document in JSON-LD, here and in notifications.

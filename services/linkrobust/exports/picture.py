@@ -4,7 +4,10 @@ import io
 from contextlib import closing
 from pathlib import Path
 
+from PIL import ImageDraw, ImageFont
+
 from accessio.services.linkrobust.extraction.found import Box
+from accessio.shared.pdf.reading import opened
 
 LONGER_SIDE = 1500
 _COLOURS = {"good": (30, 130, 70), "busy": (29, 79, 145), "bad": (190, 50, 35)}
@@ -12,10 +15,6 @@ _COLOURS = {"good": (30, 130, 70), "busy": (29, 79, 145), "bad": (190, 50, 35)}
 
 def highlighted(path: Path, number: int, links: list[tuple[int, str, list[Box]]]) -> bytes:
     """`links` are each a label, a key of `_COLOURS`, and lines on this page."""
-    from PIL import ImageDraw, ImageFont
-
-    from accessio.shared.pdf.reading import opened
-
     with opened(path) as document, closing(document[number - 1]) as page:
         bitmap = page.render(scale=LONGER_SIDE / max(*page.get_size(), 1))
         picture, place = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page).to_bitmap

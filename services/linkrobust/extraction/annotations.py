@@ -9,16 +9,16 @@ from urllib.parse import unquote
 import pypdfium2_raw as pdfium
 
 from accessio.services.linkrobust.extraction import addresses
-from accessio.services.linkrobust.extraction.found import Bands, Box, Link, Problem
+from accessio.services.linkrobust.extraction.found import Bands, Box, FoundLink, Problem
 from accessio.services.linkrobust.extraction.page_text import PageText
 
 _FOR_THE_WEB = re.compile(r"(?:https?|ftp):|www\.|(?:dx\.)?doi\.org/|10\.\d{4}", re.I)
 _WELL_JOINED = 3
 
 
-def annotated_links(document: Any, page: PageText) -> tuple[list[Link], list[Problem]]:
+def annotated_links(document: Any, page: PageText) -> tuple[list[FoundLink], list[Problem]]:
     """A link that runs over several lines has an annotation for each; they become one link."""
-    links: list[Link] = []
+    links: list[FoundLink] = []
     faulty: dict[str, None] = {}
     for target, boxes in _targets(document, page):
         if not (url := _url(target)):
@@ -31,7 +31,7 @@ def annotated_links(document: Any, page: PageText) -> tuple[list[Link], list[Pro
             links[-1].text = f"{links[-1].text} {text}".strip()[: addresses.LONGEST]
         else:
             links.append(
-                Link(url=url, page=page.number, text=text, found_by="annotation", boxes=boxes)
+                FoundLink(url=url, page=page.number, text=text, found_by="annotation", boxes=boxes)
             )
     return links, [
         Problem(
@@ -95,7 +95,9 @@ def _adjoins(last: Box, following: Box) -> bool:
     return 0 < drop < 3 * height and following.left < last.right
 
 
-def reconcile(annotated: list[Link], printed: list[tuple[Link, float]]) -> list[Link]:
+def reconcile(
+    annotated: list[FoundLink], printed: list[tuple[FoundLink, float]]
+) -> list[FoundLink]:
     """One link where an annotation and the text beneath it mean the same address."""
     links = list(annotated)
     above = Bands((box, link) for link in annotated for box in link.boxes)
@@ -105,7 +107,7 @@ def reconcile(annotated: list[Link], printed: list[tuple[Link, float]]) -> list[
     return links
 
 
-def _absorbs(link: Link, text: Link, confidence: float) -> bool:
+def _absorbs(link: FoundLink, text: FoundLink, confidence: float) -> bool:
     target, read = _loosely(link.url), _loosely(text.url)
     covers = all(any(box.touches(own) for own in link.boxes) for box in text.boxes)
     if target == read or target in map(_loosely, text.alternatives):
@@ -138,7 +140,7 @@ def _loosely(address: str) -> str:
     return bare.removeprefix("www.").replace("-", "")
 
 
-def _spells(link: Link) -> bool:
+def _spells(link: FoundLink) -> bool:
     """Whether the text under an annotation is its target. Low marks may fall outside it."""
     written, target = (re.sub(r"[\W_]", "", _loosely(text)) for text in (link.text, link.url))
     return written == target

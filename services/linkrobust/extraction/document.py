@@ -9,18 +9,17 @@ from typing import Annotated
 import msgspec
 
 from accessio.services.linkrobust.extraction import addresses
-from accessio.services.linkrobust.extraction.found import Box, Extraction, Link, Problem
-from accessio.shared.children import Children, Named
+from accessio.services.linkrobust.extraction.found import Box, Extraction, FoundLink, Problem
+from accessio.services.linkrobust.extraction.ocr import read_picture
+from accessio.services.linkrobust.extraction.pages import read_pages
 from accessio.shared.errors import AccessioError, TooLarge
+from accessio.shared.processes.pool import ProcessPool
 from accessio.shared.settings import FromEnvironment
 
 # PDFium keeps what it has parsed until the file is closed, so this bounds its memory.
 PAGES_AT_A_TIME = 100
 MOST_PAGES = 50_000
 MOST_LINKS = 200_000
-
-_read_pages = Named(f"{__package__}.pages", "read_pages")
-_read_picture = Named(f"{__package__}.ocr", "read_picture")
 
 
 class ExtractionSettings(FromEnvironment, frozen=True, kw_only=True):
@@ -29,12 +28,12 @@ class ExtractionSettings(FromEnvironment, frozen=True, kw_only=True):
     ocr_pages: Annotated[int, msgspec.Meta(ge=0)] = 500
 
 
-async def extract(children: Children, path: Path, settings: ExtractionSettings) -> Extraction:
+async def extract(pool: ProcessPool, path: Path, settings: ExtractionSettings) -> Extraction:
     """Errors read on from the file's name: "is not a PDF"."""
 
     async def read(first: int) -> Extraction:
-        part: Extraction = await children.call(
-            _read_pages, str(path), first, PAGES_AT_A_TIME, seconds=300
+        part: Extraction = await pool.call(
+            read_pages, str(path), first, PAGES_AT_A_TIME, seconds=300
         )
         return part
 
@@ -48,14 +47,14 @@ async def extract(children: Children, path: Path, settings: ExtractionSettings) 
         found.ocr_pages += part.ocr_pages
     if len(found.links) > MOST_LINKS:
         raise TooLarge(f"has more than the limit of {MOST_LINKS:,} links")
-    await _read_pictures(children, path, settings, found)
-    found.links = _settle(sorted(found.links, key=lambda link: link.page))
+    await read_pictures(pool, path, settings, found)
+    found.links = _without_run_ons(sorted(found.links, key=lambda link: link.page))
     found.problems.sort(key=lambda problem: problem.page)
     return found
 
 
-async def _read_pictures(
-    children: Children, path: Path, settings: ExtractionSettings, found: Extraction
+async def read_pictures(
+    pool: ProcessPool, path: Path, settings: ExtractionSettings, found: Extraction
 ) -> None:
     wanted, found.ocr_pages = found.ocr_pages, []
     program = shutil.which(settings.tesseract) if wanted else None
@@ -66,8 +65,8 @@ async def _read_pictures(
                 raise AccessioError("is not installed")
             if turn >= settings.ocr_pages:
                 raise AccessioError(f"may read {settings.ocr_pages} pages (ACCESSIO_OCR_PAGES)")
-            links: list[Link] = await children.call(
-                _read_picture,
+            links: list[FoundLink] = await pool.call(
+                read_picture,
                 str(path),
                 number,
                 program,
@@ -86,7 +85,7 @@ async def _read_pictures(
     found.ocr_pages.sort()
 
 
-def _settle(links: list[Link]) -> list[Link]:
+def _without_run_ons(links: list[FoundLink]) -> list[FoundLink]:
     """Drop the second half of a link that ran on from the page before, and prefer a reading
     that the document also gives unbroken."""
     run_on: defaultdict[int, list[Box]] = defaultdict(list)

@@ -27,7 +27,7 @@ class Box(NamedTuple):
         return self.page == other.page and across > narrowest / 2 and up > lowest / 2
 
 
-class Link(Struct, kw_only=True):
+class FoundLink(Struct, kw_only=True):
     """One place where a document cites an address."""
 
     url: str
@@ -38,7 +38,7 @@ class Link(Struct, kw_only=True):
     # Other readings of a line break, on the same host, to try if `url` is not found.
     alternatives: list[str] = []
 
-    def touches(self, other: "Link") -> bool:
+    def touches(self, other: "FoundLink") -> bool:
         return any(mine.touches(theirs) for mine in self.boxes for theirs in other.boxes)
 
 
@@ -80,7 +80,7 @@ class Problem(Struct, frozen=True):
 
 class Extraction(Struct, kw_only=True):
     pages: int
-    links: list[Link] = []
+    links: list[FoundLink] = []
     problems: list[Problem] = []
     ocr_pages: list[int] = []
 

@@ -9,7 +9,7 @@ from contextlib import closing
 import pypdfium2
 import pypdfium2_raw as pdfium
 
-from accessio.services.linkrobust.extraction.found import Box, Link
+from accessio.services.linkrobust.extraction.found import Box, FoundLink
 from accessio.services.linkrobust.extraction.page_text import PageText
 from accessio.services.linkrobust.extraction.printed import printed_links
 from accessio.shared.errors import AccessioError
@@ -20,7 +20,7 @@ LONGEST_SIDE = 5000
 SECONDS = 120
 
 
-def read_picture(path: str, number: int, program: str, languages: str) -> list[Link]:
+def read_picture(path: str, number: int, program: str, languages: str) -> list[FoundLink]:
     """Tesseract answers with a PDF of invisible text, so the usual rules apply to it."""
     with opened(path) as document, closing(document[number - 1]) as page:
         scale = min(DOTS_PER_INCH / 72, LONGEST_SIDE / max(*page.get_size(), 1))

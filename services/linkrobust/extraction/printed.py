@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from accessio.services.linkrobust.extraction import addresses, layout, wording
-from accessio.services.linkrobust.extraction.found import Link
+from accessio.services.linkrobust.extraction.found import FoundLink
 from accessio.services.linkrobust.extraction.layout import Piece
 from accessio.services.linkrobust.extraction.page_text import BREAK_HYPHEN, PageText
 
@@ -53,7 +53,7 @@ class Reading:
         return "".join(self.spelled)
 
 
-def printed_links(page: PageText, next_page: NextPage) -> Iterator[tuple[Link, float]]:
+def printed_links(page: PageText, next_page: NextPage) -> Iterator[tuple[FoundLink, float]]:
     """Each printed address, with the confidence that its pieces belong together."""
     taken: list[Piece] = []
     for start in _starts(page.text):
@@ -202,7 +202,7 @@ def _add(reading: Reading, tail: Piece, evidence: float, between: str = "") -> b
     return True
 
 
-def _link(reading: Reading) -> Link | None:
+def _link(reading: Reading) -> FoundLink | None:
     address = addresses.trim(reading.address)
     if not (url := addresses.to_url(address)):
         address = re.sub(r"\.[A-Z][a-z]+$|(?<=[a-z])\.?\d{1,3}$", "", address)
@@ -216,7 +216,7 @@ def _link(reading: Reading) -> Link | None:
     candidates = dict.fromkeys(addresses.to_url(addresses.trim(other)) for other in others)
     host = addresses.host_and_path(url)[0]
     lines = _lines(reading, len(address))
-    return Link(
+    return FoundLink(
         url=url,
         page=lines[0].page.number,
         text=address,

@@ -5,12 +5,12 @@ from typing import Any
 
 import msgspec
 
+from accessio.services.linkrobust.archive.mementos import as_uri
+from accessio.services.linkrobust.documents.views import DocumentWithLinks
 from accessio.services.linkrobust.exports.formats import LINK_TERMS, citations, identifier_of
-from accessio.services.linkrobust.mementos import as_uri
-from accessio.services.linkrobust.views import DocumentWithLinks
-from accessio.shared.fetching import shown
-from accessio.shared.linked_data import INBOX_PATH, NOTIFY_CONTEXTS, NOTIFY_TERMS
-from accessio.shared.messages.links import Recipient
+from accessio.shared.api.linked_data import INBOX_PATH, NOTIFY_CONTEXTS, NOTIFY_TERMS
+from accessio.shared.fetching import redacted
+from accessio.shared.queue.messages.links import Recipient
 
 
 def activity(
@@ -22,7 +22,7 @@ def activity(
     body: dict[str, Any] = {
         "actor": {**service, "name": "Accessio"},
         "origin": {**service, "inbox": home + INBOX_PATH},
-        "target": {"id": as_uri(shown(recipient.target)), "type": "Service"},
+        "target": {"id": as_uri(redacted(recipient.target)), "type": "Service"},
     }
     if recipient.in_reply_to:
         body["inReplyTo"] = recipient.in_reply_to

@@ -3,15 +3,16 @@
 from contextlib import suppress
 from typing import Any
 
+import httpx
 import msgspec
 
+from accessio.shared.api.linked_data import JSON_LD, LDP, TURTLE, read_graph
+from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
-from accessio.shared.fetching import FetchError, Request, shown
-from accessio.shared.fetching.exchange import PASSING_STATUSES, parse_retry_after
+from accessio.shared.fetching import FetchError, Request, redacted
+from accessio.shared.fetching.exchange import TRANSIENT_STATUSES, parse_retry_after
 from accessio.shared.fetching.urls import resolve
-from accessio.shared.html import parse_html
-from accessio.shared.linked_data import JSON_LD, LDP, TURTLE, read_graph
-from accessio.shared.service import Context
+from accessio.shared.html.parsing import parse_html
 
 INBOX = f"{LDP}inbox"
 LARGEST_DESCRIPTION = 5 << 20
@@ -30,17 +31,15 @@ async def discover_inbox(context: Context, target: str) -> str:
         inbox = _in_header(response.headers.get("link", "")) if whole else None
         if not inbox and method == "GET":
             body = response.raise_for_status().content
-            inbox = await context.children.call(
+            inbox = await context.pool.call(
                 _in_body, body, response.media_type, response.url, target
             )
         if inbox and (address := resolve(inbox, response.url)):
             return address
-    raise FetchError(f"{shown(target)} advertises no inbox.", "url")
+    raise FetchError(f"{redacted(target)} advertises no inbox.", "url")
 
 
 def _in_header(header: str) -> str | None:
-    import httpx
-
     links = httpx.Response(200, headers={b"Link": header.encode()}).links
     return next(
         (link["url"] for link in links.values() if INBOX in link.get("rel", "").split()), None
@@ -70,8 +69,6 @@ def _in_body(body: bytes, media_type: str, base: str, target: str) -> str | None
 
 async def post(context: Context, inbox: str, activity: dict[str, Any]) -> tuple[int, str | None]:
     """The status, and where the receiver keeps the notification. Raises `FetchError`."""
-    import httpx
-
     body, media_type, address = msgspec.json.encode(activity), JSON_LD, inbox
     try:
         async with context.fetcher.client() as client:
@@ -95,13 +92,13 @@ async def post(context: Context, inbox: str, activity: dict[str, Any]) -> tuple[
                     break
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise FetchError(
-            f"{shown(inbox)} gave no answer ({type(error).__name__}).", passing=True
+            f"{redacted(inbox)} gave no answer ({type(error).__name__}).", transient=True
         ) from None
     if 200 <= status < 300:
         return status, location
     raise FetchError(
-        f"{shown(inbox)} answered HTTP {status}.",
+        f"{redacted(inbox)} answered HTTP {status}.",
         "status",
-        passing=status in PASSING_STATUSES,
+        transient=status in TRANSIENT_STATUSES,
         retry_after=parse_retry_after(headers.get("retry-after")),
     )

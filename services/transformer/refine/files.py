@@ -8,10 +8,10 @@ import msgspec
 from accessio.services.transformer.refine.history import History, Notice
 from accessio.services.transformer.refine.table import Column, Table, is_plain
 from accessio.services.transformer.refine.values import exported, guessed
-from accessio.shared.csv_writing import csv_text
 from accessio.shared.errors import BadInput
-from accessio.shared.history_text import read_history
+from accessio.shared.sources.history_text import read_history
 from accessio.shared.tabular import read_columns
+from accessio.shared.tabular.csv_writing import csv_text
 
 PREVIEW_ROWS = 50
 

@@ -1,10 +1,12 @@
 """Java's patterns for writing and reading dates, and for writing numbers."""
 
+import decimal
 import re
 from datetime import UTC, datetime, timedelta, timezone
 from functools import lru_cache
 
 from accessio.services.transformer.refine.values import text_of
+from accessio.shared.text.dates import parse_date
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
@@ -118,8 +120,6 @@ def read_date(pattern: str, text: str, *, is_foreign: bool) -> datetime | None:
 
 def _month_named(word: str, *, is_foreign: bool) -> int | None:
     if is_foreign:
-        from accessio.shared.dates import parse_date
-
         date = parse_date(f"1 {word} 2000")
         return int(date.iso[5:7]) if date and date.iso[5:7] else None
     return next((n for n, name in enumerate(MONTHS, 1) if word.title() in (name, name[:3])), None)
@@ -139,8 +139,6 @@ def format_number(pattern: str, number: float) -> str:
         if type(number) is int:
             return format(number, layout + kind)
         if kind == "f":
-            import decimal
-
             with decimal.localcontext(rounding=decimal.ROUND_HALF_UP):
                 return format(decimal.Decimal(repr(number)), f"{layout}.{places or 6}f")
         return format(number, f"{layout}.{places or 6}{kind}")

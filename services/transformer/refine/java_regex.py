@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
 
+import regex
+
 from accessio.services.transformer.refine.values import Unsupported
 
 # `regex` writes out each required repeat as it compiles.
@@ -45,8 +47,6 @@ class Pattern:
     __slots__ = ("compiled", "source")
 
     def __init__(self, source: str, flags: str = "") -> None:
-        import regex
-
         self.source = source
         try:
             translated = _Translator(flags).translate(source)

@@ -5,9 +5,9 @@ from typing import Any
 from accessio.services.transformer.refine.history import History
 from accessio.services.transformer.refine.table import Column, Table, is_plain
 from accessio.services.transformer.refine.values import Error, exported, text_of
-from accessio.shared.drafts import Row, RowProblem
 from accessio.shared.errors import BadInput
-from accessio.shared.source import Source
+from accessio.shared.records.drafts import Row, RowProblem
+from accessio.shared.sources.source import Source
 
 
 class SourceHistory:
@@ -42,7 +42,11 @@ class SourceHistory:
         columns = [_for_template(cells, nested) for cells in table.columns.values()]
         return (
             [dict(zip(table.columns, cells, strict=True)) for cells in zip(*columns, strict=True)],
-            [RowProblem(0, f"refine: {notice.message}") for notice in notices if notice.is_fault],
+            [
+                RowProblem(None, f"refine: {notice.message}")
+                for notice in notices
+                if notice.is_fault
+            ],
         )
 
     def _table(self, rows: list[Row]) -> Table:

@@ -5,22 +5,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from accessio.commands.run import summary
+from accessio.cli.commands.run import summary
+from accessio.cli.robustifying import work_on_links, write_files
+from accessio.cli.session import follow_up
 from accessio.demo.publisher import SamplePublisher
-from accessio.robustifying import work_on_links, write_files
 from accessio.running import run_source
-from accessio.services.harvester.sources import save_source, set_paused
-from accessio.services.ingest import review
-from accessio.services.ingest.catalogue import find_records
-from accessio.services.ingest.exports import Export
-from accessio.services.ingest.run_views import read_log
-from accessio.services.ingest.searching import Search
-from accessio.services.linkrobust import views
+from accessio.services.harvester.runs.views import read_log
+from accessio.services.harvester.sources.saving import save_source, set_paused
+from accessio.services.ingest.exports.folders import Export
+from accessio.services.ingest.records.searching import Search
+from accessio.services.ingest.records.views import find_records
+from accessio.services.ingest.review import decisions
+from accessio.services.linkrobust.documents import views
 from accessio.services.linkrobust.exports.files import file_stem
 from accessio.services.linkrobust.exports.formats import robust_link
-from accessio.session import follow_up
-from accessio.shared.service import Context
-from accessio.shared.source import load_source
+from accessio.shared.context import Context
+from accessio.shared.sources.source import load_source
 
 # What happened, as data and in words.
 Step = tuple[dict[str, Any], str]
@@ -48,7 +48,7 @@ async def tour(context: Context, publisher: SamplePublisher, folder: Path) -> As
 
     held = await context.database.read(find_records, Search(), None, 50)
     whole = {record["id"]: None for record in held["items"] if record["sha256"]}
-    await context.database.write(review.act_on, whole, partial(review.approve, actor="demo"))
+    await context.database.write(decisions.act_on, whole, partial(decisions.approve, actor="demo"))
     files = [done async for done in Export(context, folder / "export", False, None).run()]
     lines = [f"   {Path(done.pdf or '').relative_to(folder)} and .xml" for done in files]
     story = "2. Approved, each is exported as a PDF with its MODS record."

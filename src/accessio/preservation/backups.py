@@ -15,33 +15,34 @@ import sqlalchemy as sa
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from accessio import __version__, relocation
-from accessio.preservation import succession, verifying
+from accessio import __version__
+from accessio.preservation import copying, succession, verifying
 from accessio.preservation.completing import complete_store, taken_down_keys
 from accessio.preservation.rebuilding import Rebuilt, catch_up
 from accessio.preservation.recovery import level_store, recovering, require_same_installation
 from accessio.preservation.verifying import Advance, Audit
-from accessio.services.ingest import manifests
-from accessio.services.ingest.delivery_service import deliver_all
-from accessio.services.ingest.fixity import audits
-from accessio.shared.checksums import sha256_of
-from accessio.shared.crawl_keys import crawl_named
-from accessio.shared.database import freeze
+from accessio.services.ingest.exports.delivery import deliver_all
+from accessio.services.ingest.preservation import audits
+from accessio.services.ingest.records import manifests
+from accessio.shared.context import Context
+from accessio.shared.db.database import freeze
+from accessio.shared.db.tables.crawls import crawls
+from accessio.shared.db.tables.dumps import package_files
+from accessio.shared.db.tables.installation import backups
 from accessio.shared.errors import AccessioError, BadInput, Conflict, NotFound
-from accessio.shared.file_store import FileStore, sync
 from accessio.shared.installation.marks import Mark, is_mark, marks_in
 from accessio.shared.installation.position import drop_marks_before, read_state, set_state
 from accessio.shared.installation.refusals import OLDER_STORE, Interruption
 from accessio.shared.manifests import keys as manifest_keys
 from accessio.shared.manifests.tables import superseded_keys
-from accessio.shared.service import Context
+from accessio.shared.processes.batching import each_at_once
+from accessio.shared.queue import inspection
 from accessio.shared.settings import Settings
-from accessio.shared.store import Store
-from accessio.shared.tables.crawls import crawls
-from accessio.shared.tables.installation import backups
-from accessio.shared.tables.messages import messages
-from accessio.shared.tables.publications import package_files
-from accessio.shared.tasks import each_at_once
+from accessio.shared.sources import queries
+from accessio.shared.storage.checksums import sha256_of
+from accessio.shared.storage.crawl_keys import crawl_named
+from accessio.shared.storage.file_store import FileStore, sync
+from accessio.shared.storage.store import Store
 
 FORMAT = 2
 LABEL = "backup.json"
@@ -105,12 +106,12 @@ async def restore(context: Context, folder: Path, advance: Advance) -> tuple[int
         # What an unfinished restore or rebuild put into an empty database is no loss.
         begun = (await database.read(read_state)).interruption
         if begun not in (Interruption.RESTORE, Interruption.REBUILD):
-            await database.read(relocation.require_empty)
+            await database.read(copying.require_empty)
         await require_same_installation(context, backup)
         await database.write(lambda tx: set_state(tx, interruption=Interruption.RESTORE))
         with backup.database.reading() as origin, database.writing() as tx:
-            relocation.clear_tables(tx)
-            rows = relocation.copy_tables(origin, tx)
+            copying.clear_tables(tx)
+            rows = copying.copy_tables(origin, tx)
             set_state(tx, interruption=Interruption.RESTORE)
             deliver_all(tx)
         await _copy_absent(backup.store, context.store, await _keys(backup.store, [""]), advance)
@@ -249,12 +250,9 @@ async def _copy_installation(context: Context, copy: Context, advance: Advance) 
 def _copy_tables(context: Context, copy: Context) -> int:
     with context.database.reading() as origin, copy.database.writing() as tx:
         freeze(origin)
-        rows = relocation.copy_tables(origin, tx)
+        rows = copying.copy_tables(origin, tx)
         tx.execute(package_files.delete())
-        # The broker that had them will not be the one that a restored installation uses.
-        tx.execute(messages.update().values(published_at=None))
-        claimed = messages.update().where(messages.c.claim.is_not(None))
-        tx.execute(claimed.values(claim=None, due_at=time.time(), waiting_since=time.time()))
+        inspection.release_all(tx)
     return rows
 
 
@@ -268,10 +266,10 @@ async def _copy_absent(origin: Store, target: Store, keys: Sequence[str], advanc
     async def copy(key: str) -> None:
         if await target.size(key) is None:
             with suppress(NotFound):
-                await relocation.copy_file(origin, target, key)
+                await copying.copy_file(origin, target, key)
         advance(1)
 
-    await each_at_once(copy, keys, relocation.FILES_AT_A_TIME)
+    await each_at_once(copy, keys, copying.FILES_AT_A_TIME)
 
 
 async def _checked(copy: Context, originals: Store, advance: Advance) -> Audit:
@@ -284,7 +282,7 @@ async def _checked(copy: Context, originals: Store, advance: Advance) -> Audit:
                 done.kept[position] = seen._replace(problem="damaged")
     await verifying.mend(copy, done, originals)
     await copy.database.write(audits.note_digests, done.kept)
-    states = await copy.database.read(manifests.source_states)
+    states = await copy.database.read(queries.source_states)
     await copy.store.put_many(await manifests.source_changes(copy, states))
     return done
 

@@ -4,16 +4,16 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.preservation.masking import mask_stored_secrets
-from accessio.services.crawler import manifests as crawl_manifests
-from accessio.services.ingest import list_manifests
-from accessio.services.ingest.takedown_service import doomed_keys
-from accessio.services.linkrobust import manifests as link_manifests
-from accessio.shared import outbox
+from accessio.services.crawler.crawls import manifests as crawl_manifests
+from accessio.services.ingest.preservation import list_manifests
+from accessio.services.ingest.preservation.purging import doomed_keys
+from accessio.services.linkrobust.preservation import manifests as link_manifests
+from accessio.services.linkrobust.tables import purged_snapshots
+from accessio.shared.context import Context
 from accessio.shared.installation.position import set_state
-from accessio.shared.messages.pipeline import WriteSourceManifests
-from accessio.shared.service import Context
-from accessio.shared.tables.links import purged_snapshots
-from accessio.shared.tasks import each_at_once
+from accessio.shared.processes.batching import each_at_once
+from accessio.shared.queue import outbox
+from accessio.shared.queue.messages.pipeline import WriteSourceManifests
 
 TABLE_MANIFESTS = (link_manifests.MANIFESTS, crawl_manifests.MANIFESTS, list_manifests.MANIFESTS)
 

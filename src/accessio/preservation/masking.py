@@ -9,21 +9,23 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.ingest.model import address_hash
-from accessio.shared import outbox
-from accessio.shared.address_secrets import MASK, masked, secrets_in
-from accessio.shared.drafts import Draft
+from accessio.services.ingest.alerts.tables import alerts, notices
+from accessio.services.ingest.messages import DeliverRecord
+from accessio.services.ingest.records.model import address_hash
+from accessio.services.ingest.records.tables import history
+from accessio.services.linkrobust.tables import link_deliveries
+from accessio.shared.context import Context
+from accessio.shared.db.tables import short_hash
+from accessio.shared.db.tables.links import link_documents
+from accessio.shared.db.tables.records import records, run_log, staged_changes, versions
+from accessio.shared.db.tables.sources import source_versions
 from accessio.shared.errors import NotFound
 from accessio.shared.manifests import keys, sealing
-from accessio.shared.messages.pipeline import DeliverRecord, PublicationChanged
-from accessio.shared.service import Context
-from accessio.shared.tables import short_hash
-from accessio.shared.tables.alerts import alerts, notices
-from accessio.shared.tables.links import link_deliveries, link_documents
-from accessio.shared.tables.messages import messages
-from accessio.shared.tables.records import history, records, run_log, staged_changes, versions
-from accessio.shared.tables.sources import source_versions
-from accessio.shared.tasks import each_at_once
+from accessio.shared.processes.batching import each_at_once
+from accessio.shared.queue import inspection, outbox
+from accessio.shared.queue.messages.pipeline import PublicationChanged
+from accessio.shared.records.drafts import Draft
+from accessio.shared.sources.address_secrets import MASK, masked, secrets_in
 
 _COPIES = {
     versions: ("url", "mods", "flags"),
@@ -93,10 +95,7 @@ def _mask_rows(tx: Connection, source_ids: Collection[str], values: set[str]) ->
             )
     for table, names in _COPIES.items():
         _mask_table(tx, table, names, values)
-    queued = sa.select(messages.c.id, messages.c.body).where(messages.c.kind.in_(_WITH_DRAFTS))
-    for message_id, body in tx.execute(queued).all():
-        clean_body = msgspec.msgpack.encode(masked(msgspec.msgpack.decode(body), values))
-        tx.execute(messages.update().filter_by(id=message_id).values(body=clean_body))
+    inspection.rewrite(tx, _WITH_DRAFTS, lambda fields: masked(fields, values))
     return {row["id"] for row in held}
 
 

@@ -12,19 +12,23 @@ import sqlalchemy as sa
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from accessio import relocation
+from accessio.preservation import copying
 from accessio.preservation.completing import TABLE_MANIFESTS
 from accessio.preservation.recovery import recovering, require_same_installation, take_identity
-from accessio.services.harvester.exchange.scheduled import reclaim
-from accessio.services.harvester.schedules import next_due
-from accessio.services.harvester.sources import find_saved
-from accessio.services.ingest import manifests
-from accessio.services.ingest.reinstating import reinstate, renumber
-from accessio.services.linkrobust import documents as link_documents
-from accessio.services.linkrobust.recovery import recover_snapshots
-from accessio.shared.address_secrets import unmasked
-from accessio.shared.crawl_keys import crawl_named
-from accessio.shared.database import in_chunks, insert_or
+from accessio.services.harvester.repositories.scheduled import reclaim
+from accessio.services.harvester.runs.schedules import next_due
+from accessio.services.harvester.sources.saving import find_saved
+from accessio.services.ingest.records.reinstating import reinstate, renumber
+from accessio.services.linkrobust.documents import changes as link_changes
+from accessio.services.linkrobust.preservation.recovery import recover_snapshots
+from accessio.shared.context import Context
+from accessio.shared.db.database import in_chunks, insert_or
+from accessio.shared.db.numbering import skip_numbers
+from accessio.shared.db.tables import whole_schema
+from accessio.shared.db.tables.crawls import crawls
+from accessio.shared.db.tables.dumps import package_files
+from accessio.shared.db.tables.records import records
+from accessio.shared.db.tables.sources import source_versions, sources
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.installation.position import read_state, set_state
 from accessio.shared.installation.refusals import INTERRUPTED, OLDER_STORE, Interruption
@@ -32,16 +36,12 @@ from accessio.shared.manifests import keys as manifest_keys
 from accessio.shared.manifests import sealing
 from accessio.shared.manifests.sealing import Manifest
 from accessio.shared.manifests.tables import TableManifests, superseded_keys
-from accessio.shared.numbering import skip_numbers
-from accessio.shared.saved_sources import all_saved, load_saved
-from accessio.shared.service import Context
-from accessio.shared.source import keep_secrets, parse_source, source_document
-from accessio.shared.tables import whole_schema
-from accessio.shared.tables.crawls import crawls
-from accessio.shared.tables.publications import package_files
-from accessio.shared.tables.records import records
-from accessio.shared.tables.sources import source_versions, sources
-from accessio.shared.tasks import each_at_once
+from accessio.shared.processes.batching import each_at_once
+from accessio.shared.sources import queries
+from accessio.shared.sources.address_secrets import unmasked
+from accessio.shared.sources.saved import all_saved, load_saved
+from accessio.shared.sources.source import keep_secrets, parse_source, source_document
+from accessio.shared.storage.crawl_keys import crawl_named
 
 RECORDS_AT_ONCE = 500
 _DUMP = re.compile(r"dumps/\d+-\d+-[0-9a-f]{8}\.zip")
@@ -67,7 +67,7 @@ async def rebuild(context: Context, advance: Callable[[int], object]) -> Rebuilt
         if not state.interruption:
             if await context.installation.refusal() == OLDER_STORE:
                 raise Conflict(OLDER_STORE)
-            is_empty = await context.database.read(relocation.is_unused)
+            is_empty = await context.database.read(copying.is_unused)
             begun = Interruption.REBUILD if is_empty else Interruption.CATCH_UP
             await context.database.write(lambda tx: set_state(tx, interruption=begun))
         return await catch_up(context, advance)
@@ -139,8 +139,13 @@ async def _free_numbers(
     for row, is_other in zip(held, await each_at_once(is_usurper, held), strict=True):
         if is_other:
             await _drop_manifests_of(context, row, latest[row.id])
-            moved[row.id] = await context.database.write(renumber, row.id)
+            moved[row.id] = await context.database.write(_renumber, row.id)
     return moved
+
+
+def _renumber(tx: Connection, record_id: int) -> int:
+    link_changes.follow_record(tx, record_id, new_id := renumber(tx, record_id))
+    return new_id
 
 
 async def _drop_manifests_of(context: Context, usurper: sa.Row[Any], last: int) -> None:
@@ -182,7 +187,7 @@ def _go_on(tx: Connection) -> None:
         tx.execute(
             sources.update().where(sources.c.last_sequence < highest).values(last_sequence=highest)
         )
-    link_documents.resume(tx)
+    link_changes.resume(tx)
 
 
 async def _unlisted_crawls(context: Context) -> list[str]:
@@ -227,7 +232,7 @@ def _reinstate_sources(tx: Connection, saved: Sequence[dict[str, Any]], keys: se
 
 def _keep_pauses(tx: Connection, keys: set[str]) -> None:
     """A pause makes no new version of its source. One that either side knows of stands."""
-    for source in manifests.source_states(tx):
+    for source in queries.source_states(tx):
         if manifest_keys.pause_key(source.id) in keys:
             tx.execute(sources.update().filter_by(id=source.id).values(paused=True))
 

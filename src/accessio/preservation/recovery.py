@@ -5,13 +5,13 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy import Connection
 
+from accessio.cli.session import TAKEDOWN_WORK
 from accessio.preservation.completing import complete_store
 from accessio.running import drain, write_manifests
-from accessio.session import TAKEDOWN_WORK
+from accessio.shared.context import Context
 from accessio.shared.errors import Conflict
 from accessio.shared.installation import marks, refusals, unmarked
 from accessio.shared.installation.position import read_state, set_state
-from accessio.shared.service import Context
 
 
 @asynccontextmanager

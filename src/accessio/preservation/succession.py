@@ -3,17 +3,18 @@
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.linkrobust import manifests
-from accessio.shared.database import insert_or
-from accessio.shared.numbering import last_number
-from accessio.shared.tables.accounts import users
-from accessio.shared.tables.alerts import subscriptions
-from accessio.shared.tables.crawls import crawls
-from accessio.shared.tables.links import link_documents, purged_snapshots, snapshots
-from accessio.shared.tables.preservation import takedowns
-from accessio.shared.tables.records import history, records
-from accessio.shared.tables.sources import source_versions
-from accessio.shared.tables.tokens import tokens
+from accessio.services.ingest.alerts.tables import subscriptions
+from accessio.services.ingest.records.tables import history
+from accessio.services.linkrobust.preservation import manifests
+from accessio.services.linkrobust.tables import purged_snapshots
+from accessio.shared.db.numbering import last_number
+from accessio.shared.db.tables.accounts import tokens, users
+from accessio.shared.db.tables.crawls import crawls
+from accessio.shared.db.tables.links import link_documents, snapshots
+from accessio.shared.db.tables.preservation import takedowns
+from accessio.shared.db.tables.records import records
+from accessio.shared.db.tables.sources import source_versions
+from accessio.shared.db.upsert import insert_missing
 
 # Such rows never change, and are never deleted.
 _LASTING = (
@@ -44,6 +45,6 @@ def take_over(backup: Connection, tx: Connection) -> bool:
         if not taken_down:
             return False
         rows = [{"warc_key": key} for key in gone]
-        tx.execute(insert_or(tx, purged_snapshots).on_conflict_do_nothing(), rows)
+        insert_missing(tx, purged_snapshots, rows)
         manifests.MANIFESTS.changed(tx, manifests.PURGED)
     return True

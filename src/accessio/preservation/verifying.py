@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from accessio.preservation.completing import TABLE_MANIFESTS
-from accessio.services.ingest.fixity import audits
-from accessio.services.ingest.fixity.checks import Finding, check_file
-from accessio.services.ingest.fixity.repairs import repair
-from accessio.shared.messages.preservation import AuditFiles
-from accessio.shared.service import Context
-from accessio.shared.store import Store
+from accessio.preservation.repairs import repair
+from accessio.services.ingest.messages import AuditFiles
+from accessio.services.ingest.preservation import audits
+from accessio.services.ingest.preservation.checks import Finding, check_file
+from accessio.shared.context import Context
+from accessio.shared.storage.store import Store
 
 Advance = Callable[[int], object]
 

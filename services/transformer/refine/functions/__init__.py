@@ -18,6 +18,7 @@ from accessio.services.transformer.refine.values import (
     text_of,
 )
 from accessio.shared.errors import BadInput
+from accessio.shared.text.spelling import nearest
 
 # What bad arguments make a function raise. Its value is then an Error.
 FAULTS = (ValueError, TypeError, LookupError, ArithmeticError, Unsupported, BadInput)
@@ -108,8 +109,6 @@ def function_named(name: str) -> Function:
             importlib.import_module(f"{__name__}.{module}")
     if name in FUNCTIONS:
         return FUNCTIONS[name]
-    from accessio.shared.suggestions import nearest
-
     meant = name not in _NEEDS_OPENREFINE and nearest(name, FUNCTIONS, cutoff=0.8)
     hint = f". Is it {meant}()?" if meant else ""
     raise Unsupported(f"the function {name}() is not supported{hint}")

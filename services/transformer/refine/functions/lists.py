@@ -15,6 +15,7 @@ from accessio.services.transformer.refine.functions import (
     TEXT,
     Function,
 )
+from accessio.services.transformer.refine.java_formats import format_date, format_number
 from accessio.services.transformer.refine.table import FieldList, is_plain
 from accessio.services.transformer.refine.values import (
     NUMBERS,
@@ -119,8 +120,6 @@ def _parse_json(text: str) -> Any:
 def _to_string(value: Any, pattern: str | None = None) -> str:
     if pattern is None:
         return shown(value)
-    from accessio.services.transformer.refine.java_formats import format_date, format_number
-
     if type(value) in NUMBERS:
         return format_number(pattern, value)
     if type(value) is not datetime:

@@ -19,6 +19,7 @@ from accessio.services.transformer.refine.functions import (
     TEXT_OR_PATTERN,
     Function,
 )
+from accessio.services.transformer.refine.functions.dates import between
 from accessio.services.transformer.refine.java_regex import Pattern, pattern_of
 
 _SPACES = (
@@ -155,8 +156,6 @@ def _ngram(text: str, size: float) -> list[str]:
 
 def _diff(one: Any, other: Any, unit: str | None = None) -> Any:
     if type(one) is datetime and type(other) is datetime and unit:
-        from accessio.services.transformer.refine.functions.dates import between
-
         return between(other, one, unit.lower())
     if type(one) is not str or type(other) is not str or unit:
         raise TypeError("it takes two texts, or two dates and a unit")

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from accessio.services.transformer.refine.values import CONTROLS_AND_SPACE
-from accessio.shared.html import Node, parse_html
+from accessio.shared.html.parsing import Node, parse_html
 
 # These count in XML too.
 BLOCKS = re.compile(
@@ -54,9 +54,9 @@ class Element:
         self.is_xml = is_xml
 
     def __str__(self) -> str:
-        from accessio.services.transformer.refine.jsoup.writing import outer_markup
+        from accessio.services.transformer.refine.jsoup import writing  # noqa: PLC0415 (a cycle)
 
-        return outer_markup(self)
+        return writing.outer_markup(self)
 
     @cached_property
     def is_block(self) -> bool:

@@ -1,0 +1,1 @@
+"""Crawls from their start to their end, in the service and by command."""

@@ -1,0 +1,140 @@
+"""REST routes that list a crawl's addresses and open what was captured."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import sqlalchemy as sa
+from fastapi import APIRouter, Query, Response
+
+from accessio.services.crawler.crawls import state
+from accessio.services.crawler.crawls.api import After
+from accessio.services.crawler.crawls.views import CaptureView
+from accessio.services.crawler.frontier.links import link_into_crawl
+from accessio.services.crawler.frontier.visits import decode_visit
+from accessio.services.crawler.recording import captures
+from accessio.services.crawler.tables import crawl_visits
+from accessio.shared.api.access import Reader
+from accessio.shared.api.web import API, Ctx, Id, Limit, Page
+from accessio.shared.context import Context
+from accessio.shared.db.database import storable
+from accessio.shared.db.paging import page_by_id
+from accessio.shared.errors import AccessioError, NotFound
+from accessio.shared.fetching import FetchError
+from accessio.shared.fetching.urls import resolve
+from accessio.shared.html import inert_pages
+from accessio.shared.text.w3c_time import write_time
+
+router = APIRouter(prefix=f"{API}/crawls/{{crawl_id}}", tags=["crawls"])
+
+MOST_PARTS = 400
+MOST_PART_BYTES = 48 << 20
+
+_v = crawl_visits.c
+
+
+@router.get("/captures", response_model=Page[CaptureView])
+async def list_captures(
+    context: Ctx,
+    caller: Reader,
+    crawl_id: Id,
+    q: Annotated[str, Query(max_length=2000, description="Part of the address")] = "",
+    media_type: Annotated[str, Query(max_length=100, description="Or its beginning")] = "",
+    seed: Annotated[int | None, Query(ge=0, lt=2**31)] = None,
+    problems: bool = False,
+    after: After = None,
+    limit: Limit = 100,
+) -> Any:
+    """The crawl's log, with the addresses that could not be fetched."""
+    await context.database.read(state.state, crawl_id)
+    query = sa.select(_v.id, _v.visit).where(_v.crawl_id == crawl_id)
+    if q:
+        query = query.where(_v.url.icontains(storable(q), autoescape=True))
+    if media_type:
+        query = query.where(_v.media_type.startswith(storable(media_type), autoescape=True))
+    if seed is not None:
+        query = query.where(_v.seed == seed)
+    query = query.where(_v.troubled) if problems else query
+    page = partial(page_by_id, newest_first=False, view=lambda row: _view(*row))
+    return await context.database.read(page, query, after, limit)
+
+
+@router.get("/capture", response_class=Response)
+async def open_capture(
+    context: Ctx,
+    caller: Reader,
+    crawl_id: Id,
+    url: Annotated[str, Query(max_length=8192)],
+    original: Annotated[bool, Query(description="The bytes as served, to download")] = False,
+) -> Response:
+    """A page comes with its captured styles and images, runs no script, and loads nothing."""
+    if (address := resolve(url)) is None:
+        raise NotFound("This is not an http or https address.")
+    response = await captures.response_of(context, crawl_id, address)
+    try:
+        page = inert_pages.as_part(response)
+    except FetchError:
+        if not original:
+            raise
+        page = inert_pages.Part(response.url, "", b"".join(response.payload()))
+    media_type = inert_pages.served_type(page.content_type.partition(";")[0].strip().lower())
+    content, policy = page.content, f"sandbox; {inert_pages.POLICY}"
+    headers = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
+    if original:
+        name = quote(response.url.partition("?")[0].rpartition("/")[2] or "index.html", safe="%")
+        headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{name}"
+        media_type = "application/octet-stream"
+    elif media_type == "text/html":
+        content = await _standing_alone(context, crawl_id, page, response.started)
+    elif media_type == "application/pdf":
+        policy = inert_pages.POLICY  # a browser's PDF viewer does not start in a sandbox
+    headers["Content-Type"] = inert_pages.with_charset(media_type, content)
+    return Response(content, 200, headers | {"Content-Security-Policy": policy})
+
+
+async def _standing_alone(
+    context: Context, crawl_id: int, page: inert_pages.Part, taken: float
+) -> bytes:
+    if page.content_type.startswith("image/"):
+        page = inert_pages.picture_page(page)
+    parts: dict[str, inert_pages.Part | None] = {}
+    room, turns = MOST_PART_BYTES, asyncio.Semaphore(8)
+
+    async def load(url: str) -> None:
+        nonlocal room
+        parts[url] = None
+        async with turns:
+            with suppress(AccessioError):
+                if room > 0 and (response := await captures.response_of(context, crawl_id, url)).ok:
+                    parts[url] = part = inert_pages.as_part(response)
+                    room -= len(part.content)
+
+    while len(parts) < MOST_PARTS:
+        wanted = await context.pool.call(inert_pages.wanted_parts, page, parts)
+        if not wanted:
+            break
+        await asyncio.gather(*map(load, wanted[: MOST_PARTS - len(parts)]))
+    inliner = inert_pages.Inliner(parts.get, link_into_crawl)
+    banner = inert_pages.banner(page.url, write_time(taken))
+    return (await context.pool.call(inliner.page, page, banner)).encode(errors="replace")
+
+
+def _view(capture_id: int, packed: bytes) -> dict[str, Any]:
+    visit = decode_visit(packed)
+    return {
+        "id": capture_id,
+        "url": visit.url,
+        "status": visit.status,
+        "media_type": visit.content_type,
+        "bytes": visit.held.size if visit.held else visit.size,
+        "novelty": visit.novelty if visit.status > 0 else None,
+        "hop_path": visit.path,
+        "via": visit.via,
+        "seed": visit.seed,
+        "time": visit.started,
+        "location": visit.location,
+        "trouble": visit.trouble,
+        "has_content": visit.warc >= 0 and not visit.location,
+    }

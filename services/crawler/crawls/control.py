@@ -1,0 +1,184 @@
+"""Starting, pausing and ending the service's crawls, and what follows a finished one."""
+
+import time
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+import msgspec
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.services.crawler.crawls import manifests
+from accessio.services.crawler.crawls import state as crawl_state
+from accessio.services.crawler.frontier import entries
+from accessio.services.crawler.frontier.visits import decode_visit, is_pdf
+from accessio.services.crawler.messages import DeliverCrawl, Delivery, FinishCrawl
+from accessio.services.crawler.scope.plans import Plan
+from accessio.services.crawler.scope.seed_lists import read_seed_list
+from accessio.services.crawler.tables import crawl_visits
+from accessio.shared.db.database import storable
+from accessio.shared.db.tables.crawls import crawl_plans, crawls
+from accessio.shared.errors import BadInput, Conflict, NotFound
+from accessio.shared.queue import outbox
+from accessio.shared.queue.messages.pipeline import RowsReceived, new_run_id
+from accessio.shared.settings import FromEnvironment
+from accessio.shared.sources.cron import cron_times
+from accessio.shared.sources.runs import Trigger
+from accessio.shared.sources.saved import load_saved
+from accessio.shared.text.w3c_time import write_time
+
+ROWS_PER_RUN = 20_000
+
+_p, _v = crawl_plans.c, crawl_visits.c
+
+
+class CrawlSettings(FromEnvironment, frozen=True, kw_only=True):
+    crawl_transfer_url: Annotated[str, msgspec.Meta(pattern="^s3://")] | None = None
+    crawl_outbackcdx_url: Annotated[str, msgspec.Meta(pattern="^https?://")] | None = None
+    crawl_slice_seconds: Annotated[float, msgspec.Meta(gt=0)] = 60
+
+    def destination(self, kind: Delivery) -> str:
+        url = "the store" if kind == "wacz" else getattr(self, f"crawl_{kind}_url")
+        if not url:
+            raise BadInput(f"No destination is set up. Set ACCESSIO_CRAWL_{kind.upper()}_URL.")
+        return url
+
+
+def saved_plan(connection: Connection, plan_id: str) -> sa.Row[Any]:
+    row = connection.execute(crawl_plans.select().where(_p.id == storable(plan_id))).first()
+    if row is None:
+        raise NotFound(f"There is no seed list “{plan_id}”")
+    return row
+
+
+def next_due(cron: str | None, timezone: str, after: float) -> float | None:
+    times = cron_times(cron, timezone, after, 1) if cron else []
+    return times[0].timestamp() if times else None
+
+
+def start(tx: Connection, plan_id: str) -> int:
+    plan = msgspec.msgpack.decode(saved_plan(tx, plan_id).plan, type=Plan)
+    crawl = crawl_state.begin(tx, plan_id, plan, read_seed_list(plan))
+    crawl_state.update(tx, crawl.id, totals={"queued": entries.queue_seeds(tx, crawl)})
+    crawl_state.keep_moving(tx, crawl.id)
+    return crawl.id
+
+
+DUE = sa.select(_p.id, _p.cron, _p.timezone).where(
+    _p.next_at <= sa.bindparam("now"),
+    ~sa.exists().where(crawls.c.plan_id == _p.id, crawls.c.status != "finished"),
+)
+
+
+def fire_schedules(tx: Connection, now: float) -> None:
+    """Crawls that were missed, or that came due during another, collapse into one."""
+    query = DUE.with_for_update(skip_locked=True, of=crawl_plans)
+    for plan_id, cron, timezone in tx.execute(query, {"now": now}).all():
+        start(tx, plan_id)
+        following = next_due(cron, timezone, now)
+        tx.execute(crawl_plans.update().where(_p.id == plan_id).values(next_at=following))
+
+
+def rewind(tx: Connection, now: float) -> None:
+    """After the clock has gone back, no seed list waits beyond its schedule's next time."""
+    for plan in tx.execute(sa.select(_p.id, _p.cron, _p.timezone).where(_p.next_at > now)).all():
+        due = next_due(plan.cron, plan.timezone, now)
+        tx.execute(crawl_plans.update().where(_p.id == plan.id).values(next_at=due))
+
+
+def steer(tx: Connection, crawl_id: int, action: str) -> None:
+    """Pause, resume or stop. Workers notice at their next commit."""
+    state = crawl_state.locked_state(tx, crawl_id)
+    if state.status in ("finishing", "finished") or (state.ending and action == "pause"):
+        raise Conflict(f"The crawl {state.name} has ended.")
+    changes: dict[str, Any] = {"status": "paused" if action == "pause" else "running"}
+    if state.status == "paused":
+        changes["worked_at"] = time.time()
+    if action == "stop":
+        changes["ending"] = state.ending or crawl_state.ENDED_BY_OPERATOR
+    crawl_state.update(tx, crawl_id, **changes)
+    crawl_state.forget_lost_shares(tx, crawl_id)
+    crawl_state.keep_moving(tx, crawl_id)
+
+
+def notice_lost_work(tx: Connection) -> None:
+    """Where staff have given up a parked message, hand the crawl or the delivery back to them."""
+    delivering = sa.cast(crawls.c.deliveries, sa.Text).contains('"working"')
+    busy = sa.select(crawls.c.id).where(crawls.c.status.in_(("running", "finishing")) | delivering)
+    for crawl_id in tx.scalars(busy.order_by(crawls.c.id)).all():
+        state = crawl_state.locked_state(tx, crawl_id)
+        if (state.status == "running" and crawl_state.forget_lost_shares(tx, crawl_id)) or (
+            state.status == "finishing" and not crawl_state.unhandled(tx, crawl_id, FinishCrawl)
+        ):
+            crawl_state.update(tx, crawl_id, status="paused")
+        ordered = {message.kind for message in crawl_state.unhandled(tx, crawl_id, DeliverCrawl)}
+        for kind, note in state.deliveries.items():
+            if note["status"] == "working" and kind not in ordered:
+                note_delivery(tx, crawl_id, kind, "failed", "The work on it was given up.")
+
+
+def close(tx: Connection, crawl_id: int, summary: dict[str, Any]) -> None:
+    state = crawl_state.locked_state(tx, crawl_id)
+    crawl_state.update(tx, crawl_id, status="finished", ended_at=time.time(), summary=summary)
+    manifests.crawl_finished(tx, crawl_id)
+    after = tx.scalar(sa.select(_p.after).where(_p.id == state.plan_id)) or {}
+    for kind in after.get("deliveries", ()):
+        order_delivery(tx, crawl_id, kind)
+    if source_id := after.get("pdf_source"):
+        try:
+            send_pdfs(tx, crawl_id, source_id)
+        except NotFound as error:
+            note_delivery(tx, crawl_id, "pdfs", "failed", str(error))
+
+
+def order_delivery(tx: Connection, crawl_id: int, kind: Delivery) -> None:
+    if _finished(tx, crawl_id).deliveries.get(kind, {}).get("status") != "working":
+        note_delivery(tx, crawl_id, kind, "working")
+        outbox.send(tx, [DeliverCrawl(crawl_id=crawl_id, kind=kind)])
+
+
+def note_delivery(tx: Connection, crawl_id: int, kind: str, status: str, detail: str = "") -> None:
+    note = {"status": status, "detail": storable(detail), "at": time.time()}
+    deliveries = crawl_state.locked_state(tx, crawl_id).deliveries
+    crawl_state.update(tx, crawl_id, deliveries=deliveries | {kind: note})
+
+
+def send_pdfs(tx: Connection, crawl_id: int, source_id: str) -> tuple[int, list[str]]:
+    """Push a row for each whole PDF to a source. Returns how many, and the ids of the runs."""
+    _finished(tx, crawl_id)
+    load_saved(tx, source_id)
+    may_be_pdf = _v.media_type.contains("pdf") | _v.url.icontains(".pdf")
+    query = sa.select(_v.visit).where(_v.crawl_id == crawl_id, _v.status == 200, may_be_pdf)
+    rows = []
+    for (packed,) in crawl_state.streamed(tx, query.order_by(_v.id)):
+        visit = decode_visit(packed)
+        if is_pdf(visit.url, visit.content_type) and visit.held:
+            name = storable(unquote(visit.url.partition("?")[0].rpartition("/")[2]))
+            name = name[:-4] if name.lower().endswith(".pdf") else name
+            rows.append(
+                {
+                    "url": visit.url,
+                    "name": name,
+                    "title": " ".join(name.replace("_", " ").replace("-", " ").split())
+                    or visit.url,
+                    "page": visit.via,
+                    "captured": write_time(visit.held.original.started, "days"),
+                }
+            )
+    runs = [
+        RowsReceived(
+            run_id=new_run_id(), source_id=source_id, trigger=Trigger.CRAWL,
+            rows=rows[start : start + ROWS_PER_RUN],
+        )
+        for start in range(0, len(rows), ROWS_PER_RUN)
+    ]  # fmt: skip
+    outbox.send(tx, runs)
+    note_delivery(tx, crawl_id, "pdfs", "done", f"{len(rows):,} sent to the source {source_id}.")
+    return len(rows), [run.run_id for run in runs]
+
+
+def _finished(tx: Connection, crawl_id: int) -> sa.Row[Any]:
+    state = crawl_state.locked_state(tx, crawl_id)
+    if state.status != "finished":
+        raise Conflict(f"The crawl {state.name} has not finished yet.")
+    return state

@@ -1,0 +1,51 @@
+"""Manifests of seed lists and of finished crawls."""
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.services.crawler.messages import WriteCrawlManifest
+from accessio.services.crawler.tables import (
+    crawl_hosts,
+    crawl_seeds,
+    crawl_shares,
+    crawl_urls,
+    crawl_visits,
+)
+from accessio.shared.db.tables import crawls as tables
+from accessio.shared.db.tables.crawls import crawl_plans, crawls
+from accessio.shared.manifests.tables import Rows, TableManifests
+
+_OF_A_CRAWL = (
+    crawl_shares,
+    crawl_seeds,
+    crawl_hosts,
+    crawl_urls,
+    crawl_visits,
+    tables.crawl_warcs,
+    tables.crawl_pieces,
+)
+
+
+def plan_changed(tx: Connection, plan_id: str) -> None:
+    MANIFESTS.changed(tx, f"plan-{plan_id}")
+
+
+def crawl_finished(tx: Connection, crawl_id: int) -> None:
+    MANIFESTS.changed(tx, f"crawl-{crawl_id}")
+
+
+def _names(connection: Connection) -> list[str]:
+    finished = connection.scalars(sa.select(crawls.c.id).filter_by(status="finished")).all()
+    plans = connection.scalars(sa.select(crawl_plans.c.id))
+    return [*(f"crawl-{number}" for number in finished), *(f"plan-{name}" for name in plans)]
+
+
+def _rows(name: str) -> list[Rows]:
+    kind, _, which = name.partition("-")
+    if kind == "plan":
+        return [Rows(crawl_plans, crawl_plans.c.id == which)]
+    parts = (Rows(table, table.c.crawl_id == int(which)) for table in _OF_A_CRAWL)
+    return [Rows(crawls, crawls.c.id == int(which)), *parts]
+
+
+MANIFESTS = TableManifests("crawls", WriteCrawlManifest, _names, _rows)

@@ -1,0 +1,1 @@
+"""Fetches a crawl's addresses, and finds the links in them."""

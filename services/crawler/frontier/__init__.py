@@ -1,0 +1,1 @@
+"""Which addresses a crawl knows, has visited, and visits next."""

@@ -1,0 +1,1 @@
+"""Responses into WARC files, and back out of them."""

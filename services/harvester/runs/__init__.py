@@ -1,0 +1,1 @@
+"""Runs, from their schedule to their end. The harvester is their one owner."""

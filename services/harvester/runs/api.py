@@ -1,0 +1,77 @@
+"""REST routes for runs and their logs."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel
+
+from accessio.services.harvester.runs import views
+from accessio.shared.api.access import Reader
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Limit, Page, Time
+from accessio.shared.sources.runs import RunStatus
+
+router = APIRouter(prefix=API, tags=["runs"])
+
+
+class Run(BaseModel):
+    id: str
+    source: str | None = None  # until a pushed run has been opened
+    trigger: str
+    status: RunStatus
+    error: str | None = None
+    started_at: Time
+    finished_at: Time | None = None
+    pages: int = 0
+    rows: int = 0
+    complete: bool = False
+    new: int = 0
+    revised: int = 0
+    unchanged: int = 0
+    failed: int = 0
+    already_held: int = 0
+    on_hold: int = 0
+    gone: int = 0
+    withdrawn: int = 0
+
+
+class LogEntry(BaseModel):
+    at: Time
+    row_number: int | None
+    outcome: str
+    reason: str
+    record_id: int | None
+    title: str | None
+    url: str | None
+
+
+@router.get("/runs", response_model=Page[Run])
+async def list_runs(
+    context: Ctx,
+    _: Reader,
+    source: str | None = None,
+    status: RunStatus | None = None,
+    after: str | None = None,
+    limit: Limit = 50,
+) -> Any:
+    """Newest first."""
+    return await context.database.read(views.find_runs, source, status, after, limit)
+
+
+@router.get("/runs/{run_id}", response_model=Run)
+async def show_run(context: Ctx, _: Reader, run_id: str) -> Any:
+    """The counts grow while it is running."""
+    return await context.database.read(views.show_run, run_id)
+
+
+@router.get("/runs/{run_id}/log", response_model=Page[LogEntry])
+async def read_run_log(
+    context: Ctx,
+    caller: Reader,
+    run_id: str,
+    outcome: Annotated[list[str], Query(max_length=20)] = [],  # noqa: B006
+    after: Annotated[int, Query(ge=0, le=LARGEST_ID)] = 0,
+    limit: Limit = 200,
+) -> Any:
+    """What became of each row, and why."""
+    await show_run(context, caller, run_id)
+    return await context.database.read(views.read_log, run_id, outcome, after, limit)

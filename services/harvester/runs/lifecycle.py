@@ -1,0 +1,144 @@
+"""Opens runs."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.services.harvester.runs import order
+from accessio.services.harvester.runs.messages import HarvestSource, WalkListing
+from accessio.shared.db.database import insert_or, storable
+from accessio.shared.db.tables.sources import runs, sources
+from accessio.shared.db.upsert import insert_missing
+from accessio.shared.errors import BadInput
+from accessio.shared.queue import outbox
+from accessio.shared.queue.messages import Message
+from accessio.shared.queue.messages.pipeline import (
+    ProblemsMet,
+    RecheckDocuments,
+    RowsFound,
+    RowsReceived,
+    new_run_id,
+    run_began,
+)
+from accessio.shared.records.drafts import Row, RowProblem
+from accessio.shared.sources.runs import RunStatus, Trigger
+from accessio.shared.sources.saved import load_saved
+from accessio.shared.sources.source import Source
+
+WHOLE_WALK_SECONDS = 7 * 24 * 3600
+NO_ROWS = "No row has any value. The page may have changed, or the selectors may be wrong."
+
+
+def start_run(
+    tx: Connection,
+    source_id: str,
+    trigger: Trigger,
+    *,
+    recheck: bool = False,
+    whole: bool = False,
+) -> str | None:
+    """Returns the run's id, or None while another run of the source is under way."""
+    source = load_saved(tx, source_id).source
+    run = _next_runs(tx, [source_id], trigger)[source_id]
+    run["recheck_all"] = recheck
+    run_id: str = run["id"]
+    first: Message
+    if trigger == Trigger.RECHECK or (recheck and not source.has_listing and not source.harvest):
+        first = RecheckDocuments(run_id=run_id, source_id=source_id)
+    elif not source.has_listing and not source.harvest:
+        raise BadInput(f"{source_id} has no sitemap, feed or API to read. Its rows are sent to it.")
+    elif faults := source.faults():
+        raise BadInput(f"{source_id} is a draft and cannot run yet. {' '.join(faults)}")
+    else:
+        walked = tx.scalar(sa.select(sources.c.walked_whole_at).where(sources.c.id == source_id))
+        first = _first_visit(run_id, source, None if whole or recheck else walked)
+    return run_id if _open_runs(tx, [run], [first]) else None
+
+
+def start_scheduled_runs(tx: Connection, due: Sequence[tuple[Source, sa.Row[Any]]]) -> None:
+    """Each source comes with its row. Schedules favour round times, so many fall due together."""
+    opening, firsts = [], []
+    new = _next_runs(tx, [source.id for source, _ in due], Trigger.SCHEDULE)
+    for source, state in due:
+        opening.append(new[source.id] | {"due_at": state.next_due_at})
+        firsts.append(_first_visit(new[source.id]["id"], source, state.walked_whole_at))
+    if opening:
+        _open_runs(tx, opening, firsts)
+
+
+def _next_runs(
+    tx: Connection, source_ids: Sequence[str], trigger: Trigger
+) -> dict[str, dict[str, Any]]:
+    return {
+        source_id: _new_run(new_run_id(sequence), source_id, trigger, sequence)
+        for source_id, sequence in order.next_sequences(tx, source_ids).items()
+    }
+
+
+def _first_visit(run_id: str, source: Source, walked_whole_at: float | None) -> Message:
+    if source.harvest:
+        return HarvestSource(run_id=run_id, source_id=source.id)
+    whole = (walked_whole_at or 0) < time.time() - WHOLE_WALK_SECONDS
+    return WalkListing(run_id=run_id, source_id=source.id, whole=whole)
+
+
+def _open_runs(tx: Connection, new: list[dict[str, Any]], firsts: Sequence[Message]) -> set[str]:
+    """Returns the ids of those whose source was free."""
+    insert = insert_or(tx, runs).on_conflict_do_nothing().returning(runs.c.id)
+    opened: set[str] = set(tx.scalars(insert, [r | {"occupies": r["source_id"]} for r in new]))
+    outbox.send(tx, (first for first in firsts if first.run_id in opened))
+    return opened
+
+
+def run_under_way(connection: Connection, source_id: str) -> str | None:
+    run_id: str | None = connection.scalar(sa.select(runs.c.id).where(runs.c.occupies == source_id))
+    return run_id
+
+
+def open_pushed_runs(tx: Connection, batch: Sequence[RowsReceived]) -> None:
+    opened, outgoing = [], list[Message]()
+    for pushed, place in zip(batch, order.places_of_pushed(tx, batch), strict=True):
+        error = pushed.error or (None if any(map(has_values, pushed.rows)) else NO_ROWS)
+        run = _new_run(pushed.run_id, pushed.source_id, pushed.trigger, place.sequence)
+        run["arrival"] = place.arrival
+        run |= {"rows": len(pushed.rows), "complete": pushed.complete and not error}
+        opened.append(run | {"error": storable(error) if error else None})
+        problems = pushed.problems or ([RowProblem(None, error)] if error else [])
+        outgoing += hand_over(pushed.run_id, pushed.source_id, pushed.rows, problems)
+    insert_missing(tx, runs, opened)
+    outbox.send(tx, outgoing)
+
+
+def hand_over(
+    run_id: str, source_id: str, rows: list[Row], problems: list[RowProblem]
+) -> Iterator[Message]:
+    if problems:
+        yield ProblemsMet(run_id=run_id, source_id=source_id, problems=problems)
+    if any(map(has_values, rows)):
+        yield RowsFound(run_id=run_id, source_id=source_id, rows=rows)
+
+
+def has_values(row: Row) -> bool:
+    # Web Scraper fills its own two columns even when it has found nothing.
+    return any(
+        value not in (None, "", []) and not name.startswith(("web-scraper-", "web_scraper_"))
+        for name, value in row.items()
+    )
+
+
+def _new_run(run_id: str, source_id: str, trigger: Trigger, sequence: float) -> dict[str, Any]:
+    return {
+        "id": run_id,
+        "source_id": source_id,
+        "trigger": trigger,
+        "status": RunStatus.RUNNING,
+        "started_at": min(run_began(run_id), time.time()),
+        "sequence": sequence,
+        "recheck_all": False,
+        "pages": 0,
+        "rows": 0,
+        "complete": False,
+    }

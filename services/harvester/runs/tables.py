@@ -1,0 +1,21 @@
+"""What runs remember of detail pages."""
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    Double,
+    Table,
+    Text,
+)
+
+from accessio.shared.db.tables import metadata, wait
+
+# The row that each detail page gave within the last day.
+detail_pages = Table(
+    "detail_pages",
+    metadata,
+    Column("source_id", Text, primary_key=True),
+    Column("link_hash", Text, primary_key=True),  # of the sitemap, the link and its listing row
+    Column("read_at", Double, nullable=False, index=True, info=wait()),
+    Column("row", JSON, nullable=False),
+)

@@ -1,0 +1,67 @@
+"""Saves sources. Every edit is a version, and any version can be brought back."""
+
+import time
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.services.harvester.runs.schedules import next_due
+from accessio.shared.db.database import lock, storable
+from accessio.shared.db.tables.sources import source_versions, sources
+from accessio.shared.errors import Conflict, NotFound
+from accessio.shared.queue import outbox
+from accessio.shared.queue.messages.pipeline import WriteSourceManifests
+from accessio.shared.sources.saved import Saved, load_saved
+from accessio.shared.sources.source import Source, keep_secrets, parse_source, source_document
+
+
+def find_saved(connection: Connection, source_id: str) -> Saved | None:
+    try:
+        return load_saved(connection, source_id)
+    except NotFound:
+        return None
+
+
+def save_source(tx: Connection, source: Source, actor: str, expected: int | None = None) -> int:
+    """Returns the version. `expected` is the one that was edited, or 0 for a new source."""
+    lock(tx, [f"source:{source.id}"])
+    before = find_saved(tx, source.id)
+    version = before.version if before else 0
+    if expected == 0 and before:
+        raise Conflict(f"There is already a source {source.id!r}")
+    if expected not in (None, version):
+        raise Conflict(f"{source.id} was changed after you opened it. Look at it again.")
+    source = keep_secrets(source, before.source if before else None)
+    definition = source_document(source, secrets=True)
+    if before and definition == source_document(before.source, secrets=True):
+        return version
+    now, version = time.time(), version + 1
+    saved = {"source_id": source.id, "version": version, "definition": definition}
+    tx.execute(source_versions.insert().values(actor=actor, created_at=now, **saved))
+    # Other selectors may find other rows, so the next run walks the whole listing.
+    state = {"version": version, "next_due_at": next_due(source, now), "walked_whole_at": None}
+    if before:
+        tx.execute(sources.update().where(sources.c.id == source.id).values(state))
+    else:
+        tx.execute(sources.insert().values(id=source.id, paused=False, created_at=now, **state))
+    outbox.send(tx, [WriteSourceManifests()])
+    return version
+
+
+def set_paused(tx: Connection, source_id: str, paused: bool) -> None:
+    due = next_due(load_saved(tx, source_id).source, time.time())
+    tx.execute(
+        sources.update().where(sources.c.id == source_id).values(paused=paused, next_due_at=due)
+    )
+    outbox.send(tx, [WriteSourceManifests()])
+
+
+def source_at(connection: Connection, source_id: str, version: int) -> Source:
+    which = (
+        source_versions.c.source_id == storable(source_id),
+        source_versions.c.version == version,
+    )
+    definition = connection.scalar(sa.select(source_versions.c.definition).where(*which))
+    if definition is None:
+        raise NotFound(f"There is no version {version} of {source_id!r}")
+    return parse_source(definition)

@@ -1,0 +1,105 @@
+"""REST routes that propose a source from a page, and mended selectors for a broken one."""
+
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse
+from pydantic import BaseModel, Field
+
+from accessio.services.harvester.suggest import pages, safe_copy
+from accessio.services.harvester.suggest.plan import Role
+from accessio.services.harvester.suggest.proposal import copy_of
+from accessio.services.harvester.suggest.suggesting import mend_source, proposal_for
+from accessio.shared.api.access import Admin
+from accessio.shared.api.web import API, Ctx
+from accessio.shared.db.tables.sources import source_samples
+from accessio.shared.sources.saved import saved_source
+from accessio.shared.sources.web_scraper import expand_range
+
+router = APIRouter(prefix=API, tags=["proposals"])
+
+
+class Wanted(BaseModel):
+    url: str = Field(max_length=8000)
+    scripts: bool = Field(False, description="Let the page's scripts run first, in Chromium.")
+    source: str | None = Field(None, description="Read it as this source would, with its keys.")
+
+
+class Kept(BaseModel):
+    id: str
+
+
+class Corrections(BaseModel):
+    picks: dict[Role, int | None] = Field(
+        {}, description="For a role, an element's `data-n` in the copy; null to do without it."
+    )
+    all_pages: bool = Field(False, description="Follow the link to the listing's next page.")
+
+
+class Choice(BaseModel):
+    element: int
+    text: str
+    link: str
+
+
+class Proposal(BaseModel):
+    url: str
+    kind: str = Field(description="page, feed or api")
+    scripted: bool
+    source: dict[str, Any] | None
+    problem: str | None = Field(description="Why there is no source.")
+    rows: list[dict[str, Any]]
+    count: int
+    has_next_page: bool
+    marks: dict[str, list[int]] = Field(description="The elements of the items and of each role.")
+    choices: list[Choice] = Field(description="The parts of the first item.")
+
+
+class Mended(BaseModel):
+    sitemap: dict[str, Any]
+    found: dict[str, int] = Field(description="By selector, how many known values it finds.")
+    lost: list[str] = Field(description="Selectors whose known values are not on the page.")
+
+
+@router.post("/pages", status_code=201)
+async def keep_page(context: Ctx, _: Admin, wanted: Wanted) -> Kept:
+    """Fetch a listing page, and keep it for a day."""
+    source = await saved_source(context, wanted.source) if wanted.source else None
+    url = expand_range(wanted.url)[0] if source and wanted.url in source.start_urls else wanted.url
+    if wanted.scripts or (source and source.browser == "always"):
+        page = await pages.render_page(url, context.browser, source)
+    else:
+        page = await pages.fetch_page(url, context.fetcher, source)
+    if source:
+        page.url, page.text = source.credentials.scrubbed([page.url, page.text])
+    await pages.add_stylesheets(page, context.fetcher, context.pool)
+    return Kept(id=await pages.keep_page(context.store, page))
+
+
+@router.get("/pages/{page_id}/copy", response_class=HTMLResponse)
+async def page_copy(context: Ctx, _: Admin, page_id: str, styled: bool = True) -> Response:
+    """The page without scripts, links, forms or pictures, with its elements numbered."""
+    html = await context.pool.call(copy_of, await pages.kept_page(context.store, page_id), styled)
+    headers = {"Content-Security-Policy": safe_copy.POLICY, "X-Content-Type-Options": "nosniff"}
+    return HTMLResponse(html, headers=headers)
+
+
+@router.post("/pages/{page_id}/proposal", response_model=Proposal)
+async def propose_source(context: Ctx, _: Admin, page_id: str, corrections: Corrections) -> Any:
+    """A source for the page's repeating items. Nothing is saved."""
+    page = await pages.kept_page(context.store, page_id)
+    proposal = await proposal_for(page, corrections.picks, corrections.all_pages, context.pool)
+    about = {"url": page.address, "kind": page.kind, "scripted": page.scripted}
+    return msgspec.to_builtins(proposal) | about
+
+
+@router.post("/sources/{source_id}/mending", response_model=Mended)
+async def propose_mending(context: Ctx, _: Admin, source_id: str) -> Any:
+    """Selectors that find the last good run's values on today's page. Nothing is saved."""
+    source = await saved_source(context, source_id)
+    sample = sa.select(source_samples.c.rows).where(source_samples.c.source_id == source_id)
+    rows = await context.database.read(lambda connection: connection.scalar(sample))
+    mended = await mend_source(source, rows or [], context.fetcher, context.pool, context.browser)
+    return msgspec.to_builtins(mended)

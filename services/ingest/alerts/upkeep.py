@@ -1,0 +1,49 @@
+"""Watches sources and work, and sends notices. Each chore looks before it takes a write lock."""
+
+import logging
+import time
+
+from sqlalchemy import Connection
+
+from accessio.services.ingest.alerts import digest, health, register
+from accessio.services.ingest.alerts.tables import alerts, notices
+from accessio.services.ingest.alerts.work_checks import WorkWatch
+from accessio.shared.context import Context
+from accessio.shared.errors import Unavailable
+
+log = logging.getLogger(__name__)
+
+NOTICE_DAYS = 30
+RESOLVED_ALERT_DAYS = 400
+
+_work = WorkWatch()
+
+
+async def watch_sources(context: Context) -> None:
+    for source_id in await context.database.read(health.due_sources, time.time()):
+        try:
+            await context.database.write(health.examine, source_id, time.time())
+        except Unavailable:
+            raise
+        except Exception:  # one source must not keep the others from being watched
+            log.exception("The health of %s could not be examined", source_id)
+
+
+async def watch_work(context: Context) -> None:
+    if await context.database.read(_work.has_news, time.time()):
+        await context.database.write(_work.enter, time.time())
+
+
+async def send_digests(context: Context) -> None:
+    if await context.database.read(digest.due_digests, time.time()):
+        await context.database.write(digest.send_digests, time.time())
+
+
+async def prune_notices(context: Context) -> None:
+    def prune(tx: Connection) -> None:
+        now, day = time.time(), register.DAY
+        old = notices.c.created_at < now - NOTICE_DAYS * day
+        tx.execute(notices.delete().where(old, notices.c.status != "waiting"))
+        tx.execute(alerts.delete().where(alerts.c.resolved_at < now - RESOLVED_ALERT_DAYS * day))
+
+    await context.database.write(prune)

@@ -1,0 +1,1 @@
+"""Copies of records for the library's own systems."""

@@ -1,0 +1,261 @@
+"""Copies records into a folder, as a library's own systems expect them."""
+
+import asyncio
+import fcntl
+import os
+import re
+import secrets
+import shutil
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import sqlalchemy as sa
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from accessio.services.ingest.exports.delivery import Copy, mods_copy
+from accessio.services.ingest.exports.tables import exported_files
+from accessio.services.ingest.records.filenames import paths_of
+from accessio.shared.context import Context
+from accessio.shared.db.database import Row, in_chunks
+from accessio.shared.db.tables import short_hash
+from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.upsert import upsert
+from accessio.shared.errors import BadInput, Conflict, NotFound
+from accessio.shared.records.statuses import (
+    FOLLOWED,
+)
+from accessio.shared.sources.saved import saved_source
+from accessio.shared.storage import bagit
+from accessio.shared.storage.checksums import sha256_of
+from accessio.shared.storage.documents import DamagedFile, sound_file
+from accessio.shared.storage.file_store import sync
+
+AT_ONCE = 16
+SPOOL = ".spool"  # files are written here, and appear in their place only when whole
+
+_r, _v, _e = records.c, versions.c, exported_files.c
+_EARLIER_SPOOL = re.compile(r"\.[0-9a-f]{16}\.part")
+
+
+class Exported(Struct):
+    id: int
+    version: int
+    mods: str
+    pdf: str | None
+    sha256: str | None
+    problem: str | None = None
+
+
+class Export:
+    """The folder may hold the library's own files. Only one that we wrote is replaced or removed.
+
+    It gets the published version, or with `with_pending` the one that staff see.
+    """
+
+    def __init__(
+        self, context: Context, folder: Path, with_pending: bool, source_id: str | None
+    ) -> None:
+        self._context, self._folder, self._source_id = context, folder, source_id
+        self._folder_hash = short_hash(str(folder.resolve()))
+        self._number = _r.version if with_pending else _r.published_version
+        self._is_wanted = _r.status.concat("").in_(FOLLOWED) & self._number.is_not(None)
+        self._ours = _r.source_id == source_id if source_id else sa.true()
+        self._swept: set[Path] = set()
+        self.notes: list[str] = []  # on what was removed, or could not be
+
+    async def run(self) -> AsyncIterator[Exported]:
+        if self._source_id:
+            await saved_source(self._context, self._source_id)
+        database, after = self._context.database, 0
+        with _spooling(self._folder):
+            # First, since another record may have taken a name over.
+            await self._remove_outdated()
+            while rows := await database.read(self._page, after):
+                ours = await database.read(self._digests_of_ours, rows)
+                planned = await asyncio.gather(
+                    *(asyncio.to_thread(self._plan, r, ours) for r in rows)
+                )
+                await database.write(self._note, [copy for _, own in planned for copy in own])
+                for exported in await asyncio.gather(*(self._export(*plan) for plan in planned)):
+                    yield exported
+                after = rows[-1].id
+
+    def _page(self, connection: Connection, after: int) -> Sequence[Row]:
+        query = sa.select(_r.id, _r.s3_path, _r.filename, _v.number, _v.sha256, _v.mods)
+        shown = (_v.record_id == _r.id) & (_v.number == self._number)
+        query = query.join_from(records, versions, shown).where(self._is_wanted, self._ours)
+        return connection.execute(query.where(_r.id > after).order_by(_r.id).limit(AT_ONCE)).all()
+
+    def _digests_of_ours(self, connection: Connection, rows: Sequence[Row]) -> set[tuple[str, str]]:
+        """Keys with digests. Another version of the record is ours even without a note."""
+        keys = {row.id: paths_of(row.s3_path, row.filename) for row in rows}
+        hashes = [short_hash(key) for own in keys.values() for key in own]
+        noted = sa.select(_e.key, _e.sha256).filter_by(folder_hash=self._folder_hash)
+        ours = {
+            (key, sha256)
+            for key, sha256 in connection.execute(noted.where(_e.key_hash.in_(hashes)))
+        }
+        shown = {row.id: row for row in rows}
+        every = sa.select(*_v["record_id", "number", "sha256", "mods"]).where(
+            _v.record_id.in_(keys)
+        )
+        for version in connection.execute(every):
+            if version.number != shown[version.record_id].number:
+                pdf, mods = keys[version.record_id]
+                ours |= {(pdf, version.sha256), (mods, mods_copy(0, version.mods).sha256)}
+        return ours
+
+    def _plan(
+        self, row: Row, ours: set[tuple[str, str]]
+    ) -> tuple[Exported, list[tuple[str, Copy]]]:
+        """With the copies that are still to be written."""
+        pdf, mods = paths_of(row.s3_path, row.filename)
+        wanted = {pdf: Copy(row.id, row.sha256)} if row.sha256 else {}
+        wanted[mods] = mods_copy(row.id, row.mods)
+        named = str(self._folder / pdf) if row.sha256 else None
+        exported = Exported(row.id, row.number, str(self._folder / mods), named, row.sha256)
+        found = {key: _digest(self._folder / key) for key in wanted}
+        lacking = [(key, copy) for key, copy in wanted.items() if found[key] != copy.sha256]
+        for key, _ in lacking:
+            if found[key] and (key, found[key]) not in ours:
+                exported.problem = (
+                    f"{self._folder / key} is taken by a file that Accessio did not write. "
+                    "Move it away, or rename the record's file."
+                )
+                return exported, []
+        return exported, lacking
+
+    def _note(self, tx: Connection, copies: list[tuple[str, Copy]]) -> None:
+        rows = [
+            {"folder_hash": self._folder_hash, "key_hash": short_hash(key), "key": key}
+            | {"sha256": copy.sha256, "record_id": copy.record_id}
+            for key, copy in copies
+        ]
+        upsert(tx, exported_files, ["folder_hash", "key_hash", "sha256"], rows)
+
+    async def _export(self, exported: Exported, copies: list[tuple[str, Copy]]) -> Exported:
+        self._sweep(Path(exported.mods).parent)
+        try:
+            for key, copy in copies:
+                with _replacing(self._folder / key, self._folder / SPOOL) as partial:
+                    if copy.mods is None:
+                        async with sound_file(self._context, copy.sha256) as stored:
+                            await asyncio.to_thread(shutil.copyfile, stored, partial)
+                    else:
+                        partial.write_bytes(copy.mods)
+                    await asyncio.to_thread(sync, [partial])
+        except (NotFound, DamagedFile) as fault:
+            exported.problem = str(fault)
+        return exported
+
+    def _sweep(self, folder: Path) -> None:
+        if folder not in self._swept:
+            self._swept.add(folder)
+            for path in folder.glob(".*.part"):
+                if _EARLIER_SPOOL.fullmatch(path.name):
+                    path.unlink()
+
+    async def _remove_outdated(self) -> None:
+        outdated, withdrawn = await self._context.database.read(self._outdated)
+        for noted in outdated:
+            if await asyncio.to_thread(_digest, path := self._folder / noted.key) == noted.sha256:
+                path.unlink()
+                self.notes.append(
+                    f"Removed {path}: record {noted.record_id} is no longer exported there."
+                )
+        await self._context.database.write(self._forget, outdated)
+        for row in withdrawn:
+            if (path := self._folder / paths_of(row.s3_path, row.filename)[1]).exists():
+                self.notes.append(
+                    f"Record {row.id} is {row.status}, but {path} is not known to be our copy of "
+                    "it. It is left there, with its PDF."
+                )
+
+    def _outdated(self, connection: Connection) -> tuple[list[Row], Sequence[Row]]:
+        place = (_r.s3_path, _r.filename)
+        noted = sa.select(exported_files, *place, self._is_wanted.label("is_wanted"))
+        noted = noted.join(records, _r.id == _e.record_id).where(
+            _e.folder_hash == self._folder_hash
+        )
+        outdated = [
+            row
+            for row in connection.execute(noted.where(self._ours))
+            if not (row.is_wanted and row.key in paths_of(row.s3_path, row.filename))
+        ]
+        out = sa.select(_r.id, _r.status, *place).where(_r.status.in_(("rejected", "withdrawn")))
+        return outdated, connection.execute(out.where(self._ours)).all()
+
+    def _forget(self, tx: Connection, noted: Sequence[Row]) -> None:
+        for chunk in in_chunks([row.key_hash for row in noted]):
+            ours = exported_files.delete().filter_by(folder_hash=self._folder_hash)
+            tx.execute(ours.where(_e.key_hash.in_(chunk)))
+
+
+def _digest(path: Path) -> str | None:
+    return sha256_of(path) if path.is_file() else None
+
+
+@contextmanager
+def _spooling(folder: Path) -> Iterator[None]:
+    """For one export at a time. It clears away what a killed one has left."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (spool := folder / SPOOL).mkdir(exist_ok=True)
+    with ExitStack() as held:
+        descriptor = os.open(folder, os.O_RDONLY)
+        held.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Conflict(f"Another export to {folder} is under way") from None
+        try:
+            yield
+        finally:
+            for path in spool.glob("export-*"):
+                path.unlink()
+            with suppress(OSError):  # delivery may spool there too
+                spool.rmdir()
+
+
+@contextmanager
+def _replacing(target: Path, spool: Path) -> Iterator[Path]:
+    """Whole or not at all."""
+    partial = spool / f"export-{secrets.token_hex(8)}"
+    try:
+        yield partial
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class Bag:
+    """A BagIt bag, with the export as its payload."""
+
+    def __init__(self, folder: Path) -> None:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise BadInput(f"{folder} is not empty. A bag needs a new folder.")
+        self._folder = folder
+        self.payload_folder = folder / "data"
+        self._payload: dict[str, tuple[str, int]] = {}
+
+    def add(self, exported: Exported) -> None:
+        mods = Path(exported.mods)
+        self._list(mods, sha256_of(mods))
+        if exported.pdf and exported.sha256:
+            self._list(Path(exported.pdf), exported.sha256)
+
+    def close(self) -> None:
+        """Only this makes the folder a bag."""
+        info = {"Bagging-Date": time.strftime("%Y-%m-%d")}
+        for name, content in bagit.tag_files(self._payload, info).items():
+            with _replacing(self._folder / name, self._folder) as partial:
+                partial.write_bytes(content)
+                sync([partial])
+        sync([self._folder])
+
+    def _list(self, path: Path, sha256: str) -> None:
+        name = path.relative_to(self.payload_folder).as_posix()
+        self._payload[name] = sha256, path.stat().st_size

@@ -1,0 +1,100 @@
+"""The records that a search finds, as a ZIP file that is sent while it is made."""
+
+import asyncio
+import io
+import time
+import zipfile
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.services.ingest.records.filenames import paths_of
+from accessio.services.ingest.records.searching import Search
+from accessio.services.ingest.records.views import SHOWN_VERSION, find_ids
+from accessio.shared.context import Context
+from accessio.shared.db.database import in_chunks
+from accessio.shared.db.tables.records import records, versions
+from accessio.shared.errors import NotFound, TooLarge
+from accessio.shared.records.mods import indented
+from accessio.shared.storage.documents import DamagedFile, sound_file
+
+# A ZIP's directory is held in memory until the end.
+MOST_RECORDS = 50_000
+RECORDS_AT_A_TIME = 50
+PIECE_BYTES = 1 << 20
+# At the top, where no record's file can be: those end in .pdf or .xml.
+PROBLEMS = "PROBLEMS.txt"
+
+_r, _v = records.c, versions.c
+
+
+class _Outflow(io.RawIOBase):
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self._pieces.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> bytes:
+        pieces, self._pieces = self._pieces, []
+        return b"".join(pieces)
+
+
+def ids_to_pack(connection: Connection, search: Search) -> Sequence[int]:
+    ids = find_ids(connection, search, None, MOST_RECORDS + 1)
+    if len(ids) > MOST_RECORDS:
+        raise TooLarge(
+            f"A ZIP file holds at most {MOST_RECORDS:,} records. Choose a source or a range of "
+            "dates, or use `accessio export`."
+        )
+    return ids
+
+
+async def packed(context: Context, ids: Sequence[int]) -> AsyncIterator[bytes]:
+    """A PDF that is missing or damaged in the store is left out, and named in `PROBLEMS`."""
+    out, problems = _Outflow(), []
+    with zipfile.ZipFile(out, "w") as archive:
+        for some in in_chunks(ids, RECORDS_AT_A_TIME):
+            for row in await context.database.read(_shown, some):
+                name, mods_name = paths_of(row.s3_path, row.filename)
+                archive.writestr(_member(mods_name), indented(row.mods))
+                try:
+                    if row.sha256:
+                        async with aclosing(_add_pdf(context, archive, name, row.sha256)) as adding:
+                            async for _ in adding:
+                                yield out.drain()
+                except (NotFound, DamagedFile) as fault:
+                    problems.append(f"Record {row.id}, {name}: {fault}\n")
+            yield out.drain()
+        if problems:
+            archive.writestr(_member(PROBLEMS), "".join(problems))
+    yield out.drain()
+
+
+async def _add_pdf(
+    context: Context, archive: zipfile.ZipFile, name: str, sha256: str
+) -> AsyncGenerator[None, None]:
+    """Pauses after each piece."""
+    # Read twice, since what has been sent cannot be taken back.
+    async with sound_file(context, sha256) as path:
+        member = _member(name)
+        member.file_size = path.stat().st_size
+        with path.open("rb", buffering=0) as stored, archive.open(member, "w") as copy:
+            while await asyncio.to_thread(lambda: copy.write(stored.read(PIECE_BYTES))):
+                yield
+
+
+def _member(name: str) -> zipfile.ZipInfo:
+    member = zipfile.ZipInfo(name, time.localtime()[:6])
+    member.external_attr = 0o644 << 16
+    return member
+
+
+def _shown(connection: Connection, ids: Sequence[int]) -> Sequence[Any]:
+    query = sa.select(_r.id, _r.s3_path, _r.filename, _v.sha256, _v.mods)
+    query = query.join_from(records, versions, SHOWN_VERSION).where(_r.id.in_(ids))
+    return connection.execute(query.order_by(_r.id)).all()

@@ -1,1 +1,0 @@
-"""Checks that every stored file is still there, and still the same."""

@@ -1,0 +1,105 @@
+"""The changes that a run makes to a record that is held."""
+
+from msgspec.structs import replace
+
+from accessio.services.ingest.identity import rules
+from accessio.services.ingest.identity.rechecks import schedule_recheck
+from accessio.services.ingest.identity.rules import Event
+from accessio.services.ingest.records import versioning
+from accessio.services.ingest.records.model import Record, Sighting, Version, address
+from accessio.services.ingest.records.record_set import RecordSet
+from accessio.shared.db.tables import short_hash
+from accessio.shared.records.statuses import Cause, RecordStatus, VersionStatus
+from accessio.shared.sources.runs import RowOutcome
+
+
+def keep(record: Record, seen: Sighting) -> None:
+    """Take the publisher's state as the one to compare with, and make no version of it."""
+    record.follow(seen.draft if seen.listed else record.draft, seen.document or record.origin)
+
+
+def revise(record_set: RecordSet, record: Record, seen: Sighting) -> None:
+    shown, log = record_set.shown(record), record_set.log
+    other_content = rules.compare(record, seen) in (Event.NEW_CONTENT, Event.NEXT_ISSUE)
+    document = seen.document if other_content else None
+    as_shown = seen.draft.mods == shown.mods or seen.draft.digest == record.draft.digest
+    as_shown &= document is None or document.sha256 == shown.sha256
+    read_anew = rules.is_read_anew(record, seen.draft, record_set.source_version)
+    if read_anew and record.content_date == record.draft.date:
+        record.content_date = seen.draft.date
+    keep(record, seen)
+    if as_shown and record.status is not RecordStatus.WITHDRAWN:
+        log.add_sighting(seen, RowOutcome.UNCHANGED, "It is back as it was approved.", record)
+        return
+    cause = Cause.CONTENT if document else Cause.DESCRIPTION
+    version = versioning.next_version(record_set, record, cause, seen.run_id)
+    if document:
+        versioning.attach(version, document)
+    versioning.describe(record_set, record, version)
+    record.source_version = record_set.source_version
+    reason = f"Its {cause} has changed."
+    record_set.changed(record, "revised", note=reason, run_id=seen.run_id)
+    schedule_recheck(record_set, record)
+    log.add_sighting(seen, RowOutcome.REVISED, reason, record)
+    versioning.publish_unreviewed(record_set, record, seen.run_id)
+
+
+def add_first_document(record_set: RecordSet, record: Record, seen: Sighting) -> None:
+    keep(record, seen)
+    if record_set.shown(record).sha256 or record.origin is None:
+        reason = "Its document can now be had. The file that staff uploaded is kept."
+        record_set.log.add_sighting(seen, RowOutcome.UNCHANGED, reason, record)
+        return
+    version = versioning.open_version(record_set, record, Cause.CONTENT, seen.run_id)
+    versioning.attach(version, record.origin)
+    versioning.describe(record_set, record, version)
+    reason = "Its document, missing before, has arrived."
+    record_set.changed(record, "captured", note=reason, run_id=seen.run_id)
+    record_set.log.add_sighting(seen, RowOutcome.NEW, reason, record)
+    versioning.publish_unreviewed(record_set, record, seen.run_id)
+
+
+def move(record_set: RecordSet, record: Record, seen: Sighting) -> None:
+    shown, reason = record_set.shown(record), f"It has moved from {address(record.draft)}."
+    record.key, record.key_hash = seen.draft.key, short_hash(seen.draft.key)
+    record.listed_at, record.gone_at = record_set.run(seen.run_id).sequence, None
+    record.checked_at, record.failures = record.listed_at, 0
+    shown.url = address(seen.draft)
+    record_set.changed(record, "moved", note=reason, run_id=seen.run_id)
+    if rules.compare(record, seen) is Event.NONE or record.status is RecordStatus.REJECTED:
+        keep(record, seen)
+        record_set.log.add_sighting(seen, RowOutcome.UNCHANGED, reason, record)
+    else:
+        revise(record_set, record, seen)
+    schedule_recheck(record_set, record)
+
+
+def put_back(record_set: RecordSet, record: Record, mistaken: Version, run_id: str) -> None:
+    """Show the record as it was before the mistaken version. That one is kept, like any other."""
+    versions, shown = record_set.history.versions(record), record_set.shown(record)
+    earlier = [
+        n
+        for n, v in versions.items()
+        if n < mistaken.number and v.status is not VersionStatus.REJECTED
+    ]
+    if not earlier:
+        return
+    own = versions[max(earlier)]
+    description = {name: getattr(own, name) for name in ("title", "date", "names", "mods")}
+    record.follow(replace(record.draft, **description), record.origin)
+    record.content_hash = own.sha256
+    if shown.number < mistaken.number:
+        return
+    if own.number == record.published_version:
+        shown.status = VersionStatus.SUPERSEDED
+        record.status, record.version = RecordStatus.APPROVED, own.number
+    else:
+        fresh = versioning.next_version(record_set, record, mistaken.cause, run_id)
+        anew = {
+            name: getattr(fresh, name)
+            for name in ("number", "status", "cause", "run_id", "created_at")
+        }
+        versions[fresh.number] = replace(own, **anew)
+    note = f"Version {mistaken.number} belonged to the next issue, which now has its own record."
+    record_set.changed(record, "revised", note=note, run_id=run_id)
+    versioning.publish_unreviewed(record_set, record, run_id)

@@ -1,0 +1,41 @@
+"""What ingest sends to itself."""
+
+from accessio.shared.queue.messages import Message
+from accessio.shared.queue.messages.preservation import WriteTableManifest
+
+
+class AuditFiles(Message, kw_only=True):
+    """To ingest: the next slice of an audit, with the totals so far."""
+
+    started_at: float
+    section: int = 0
+    after: str = ""
+    files: int = 0
+    bytes: int = 0
+
+
+class PurgeRecord(Message, kw_only=True):
+    """To ingest: delete the files and earlier manifests of a record that was taken down."""
+
+    record_id: int
+
+
+class WriteListManifest(WriteTableManifest, kw_only=True):
+    pass
+
+
+class DeliverRecord(Message, kw_only=True):
+    """To ingest: as `PublicationChanged`, for the copy under the source's `s3_path`."""
+
+    record_id: int
+
+
+class SendNotice(Message, kw_only=True):
+    """Try to deliver one mail or webhook call."""
+
+    notice_id: int
+    subscription_id: int
+
+    @property
+    def lane(self) -> str:
+        return str(self.subscription_id)

@@ -1,0 +1,1 @@
+"""Fixity audits and takedowns."""

@@ -1,0 +1,1 @@
+"""Records and their versions: loading, changing, saving and finding them."""

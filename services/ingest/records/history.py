@@ -1,0 +1,114 @@
+"""Records' versions and history, and all that follows when either changes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+from msgspec.structs import asdict
+from sqlalchemy import Connection
+
+from accessio.services.ingest.alerts.events import announce, record_events
+from accessio.services.ingest.messages import DeliverRecord
+from accessio.services.ingest.records.model import Record, Version
+from accessio.services.ingest.records.tables import history, record_terms
+from accessio.services.ingest.records.terms import terms_of
+from accessio.shared.db.database import in_chunks, insert_rows
+from accessio.shared.db.tables.records import versions
+from accessio.shared.queue.messages import Message
+from accessio.shared.queue.messages.pipeline import DocumentHeld, PublicationChanged, WriteManifest
+
+_update_version = versions.update().where(
+    versions.c.record_id == sa.bindparam("_id"), versions.c.number == sa.bindparam("_number")
+)
+_delete_term = record_terms.delete().where(
+    record_terms.c.term == sa.bindparam("term"),
+    record_terms.c.record_id == sa.bindparam("record_id"),
+)
+
+
+class _Stored(NamedTuple):
+    """A record as it stands in the database, to tell what saving has to do."""
+
+    numbers: set[int]
+    terms: set[str]
+    files: set[str | None]
+    publication: object
+
+
+class History:
+    def __init__(self, tx: Connection, robustifies: bool) -> None:
+        self._tx, self._robustifies = tx, robustifies
+        self._versions: dict[Record, dict[int, Version]] = {}
+        self._stored: dict[Record, _Stored] = {}
+        self._entries: dict[Record, list[dict[str, Any]]] = defaultdict(list)
+        self._run_of: dict[Record, str | None] = {}
+
+    def load(self, wanted: Iterable[Record]) -> None:
+        missing = {record.id: record for record in wanted if record not in self._versions}
+        for chunk in in_chunks(list(missing)):
+            for row in self._tx.execute(versions.select().where(versions.c.record_id.in_(chunk))):
+                own = self._versions.setdefault(missing[row.record_id], {})
+                own[row.number] = msgspec.convert(row, Version, from_attributes=True)
+        for record in missing.values():
+            own = self._versions[record]
+            terms, files = terms_of(record, own[record.version]), {v.sha256 for v in own.values()}
+            self._stored[record] = _Stored(set(own), terms, files, _publication(record))
+
+    def versions(self, record: Record) -> dict[int, Version]:
+        """Ask for them before changing what staff or the public see of the record."""
+        if record not in self._versions:
+            self.load([record])
+        return self._versions[record]
+
+    def begin(self, record: Record, version: Version) -> None:
+        self._versions[record] = {version.number: version}
+        self._stored[record] = _Stored(set(), set(), {None}, None)
+
+    def add(self, record: Record, run_id: str | None, entry: dict[str, Any]) -> None:
+        self._run_of[record] = run_id
+        self._entries[record].append(entry)
+
+    def save(self) -> list[Message]:
+        """Versions and search terms change only along with an entry. Returns whom to tell."""
+        added, updated, new_terms, old_terms, entries = (list[dict[str, Any]]() for _ in range(5))
+        outgoing: list[Message] = []
+        for record, happened in self._entries.items():
+            own, stored = {"record_id": record.id}, self._stored[record]
+            entries += [entry | own for entry in happened]
+            for number, version in self._versions[record].items():
+                if number in stored.numbers:
+                    updated.append({"_id": record.id, "_number": number, **asdict(version)})
+                else:
+                    added.append(asdict(version) | own)
+            terms = terms_of(record, self._versions[record][record.version])
+            new_terms += [{"term": term, **own} for term in terms - stored.terms]
+            old_terms += [{"term": term, **own} for term in stored.terms - terms]
+            outgoing += self._announcements(record, stored)
+        for statement, rows in ((_update_version, updated), (_delete_term, old_terms)):
+            if rows:
+                self._tx.execute(statement, rows)
+        for table, rows in ((versions, added), (record_terms, new_terms), (history, entries)):
+            insert_rows(self._tx, table, rows)
+        if entries:
+            announce(self._tx, record_events(self._entries))
+        self._entries.clear()
+        self._versions.clear()
+        return outgoing
+
+    def _announcements(self, record: Record, stored: _Stored) -> Iterator[Message]:
+        shown = self._versions[record][record.version]
+        about: dict[str, Any] = {"record_id": record.id, "trace": shown.run_id}
+        yield WriteManifest(run_id=self._run_of[record], **about)
+        if self._robustifies and shown.sha256 and shown.sha256 not in stored.files:
+            yield DocumentHeld(
+                version=shown.number, source_id=record.source_id, sha256=shown.sha256, **about
+            )
+        if _publication(record) != stored.publication:
+            yield PublicationChanged(**about)
+            yield DeliverRecord(**about)
+
+
+def _publication(record: Record) -> object:
+    return record.published_version and (record.published_version, record.path_hash)

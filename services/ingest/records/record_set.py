@@ -1,0 +1,146 @@
+"""One source's records within one transaction: read in bulk, changed in memory, saved together."""
+
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from copy import copy
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+from msgspec.structs import asdict, astuple
+from sqlalchemy import Connection
+
+from accessio.services.ingest.authorities.matching import NameCheck
+from accessio.services.ingest.records.history import History
+from accessio.services.ingest.records.model import Record, Version
+from accessio.services.ingest.records.run_log import RunLog
+from accessio.shared.db.database import in_chunks, lock, storable
+from accessio.shared.db.tables.records import records
+from accessio.shared.queue import outbox
+from accessio.shared.queue.messages import Message
+from accessio.shared.sources.queries import RunFacts, run_facts
+from accessio.shared.sources.saved import load_saved
+
+SYSTEM = "Accessio"
+
+_update_record = records.update().where(records.c.id == sa.bindparam("_id"))
+
+
+class RecordSet:
+    """Has the source's lock, so that nothing else changes its records meanwhile."""
+
+    def __init__(self, tx: Connection, source_id: str, runs: dict[str, RunFacts]) -> None:
+        self.tx = tx
+        self.source_id = source_id
+        self.source, self.source_version = load_saved(tx, source_id)
+        self.now = time.time()
+        self.outgoing: list[Message] = []
+        self.names = NameCheck(tx, self.outgoing)
+        self.history = History(tx, self.source.robustify)
+        self.log = RunLog()
+        self._runs = runs
+        self._loaded: dict[int, Record] = {}
+        self._stored: dict[Record, Record] = {}  # a copy of each as the database has it
+        self._new: list[Record] = []
+
+    def run(self, run_id: str) -> RunFacts:
+        if run_id not in self._runs:
+            self._runs |= run_facts(self.tx, [run_id])
+        return self._runs[run_id]
+
+    def find(self, *where: sa.ColumnElement[bool], limit: int | None = None) -> list[Record]:
+        ours = records.select().where(records.c.source_id == self.source_id, *where)
+        return self._load(self.tx.execute(ours.limit(limit)))
+
+    def find_by(
+        self, column: sa.Column[Any], values: Collection[Any], *where: sa.ColumnElement[bool]
+    ) -> list[Record]:
+        # Only a key's index begins with the source. Others would be passed over for that one.
+        ours = [records.c.source_id == self.source_id] if column is records.c.key_hash else []
+        query = records.select().where(*ours, *where)
+        found = (self.tx.execute(query.where(column.in_(c))) for c in in_chunks(list(values)))
+        return self._load(row for rows in found for row in rows if row.source_id == self.source_id)
+
+    def count(self, *where: sa.ColumnElement[bool]) -> int:
+        ours = sa.select(sa.func.count()).where(records.c.source_id == self.source_id, *where)
+        return self.tx.scalar(ours) or 0
+
+    def shown(self, record: Record) -> Version:
+        return self.history.versions(record)[record.version]
+
+    def add(self, record: Record, version: Version) -> None:
+        self._new.append(record)
+        self.history.begin(record, version)
+
+    def update_all(self, many: Collection[Record], **values: Any) -> None:
+        """In one statement, where saving each would take one a record."""
+        for record in many:
+            for name, value in values.items():
+                setattr(record, name, value)
+                setattr(self._stored[record], name, value)
+        for chunk in in_chunks([record.id for record in many]):
+            self.tx.execute(records.update().where(records.c.id.in_(chunk)).values(values))
+
+    def changed(
+        self,
+        record: Record,
+        action: str,
+        *,
+        actor: str = SYSTEM,
+        note: str = "",
+        run_id: str | None = None,
+        undo: dict[str, Any] | None = None,
+    ) -> None:
+        """For a change that belongs in the record's history. Any other is saved unasked."""
+        record.revision += 1
+        record.updated_at = self.now
+        record.sort_date = self.shown(record).date or ""
+        entry = {"revision": record.revision, "version": record.version, "at": self.now}
+        entry_of_actor = {"actor": actor, "action": action, "note": storable(note), "undo": undo}
+        self.history.add(record, run_id, entry | entry_of_actor)
+
+    def save(self) -> None:
+        # Before the new ones, which can take over an old one's key.
+        changed = [r for r, stored in self._stored.items() if astuple(r) != astuple(stored)]
+        if rows := [asdict(record) for record in changed]:
+            self.tx.execute(_update_record, [{"_id": row.pop("id"), **row} for row in rows])
+        if rows := [asdict(record) for record in self._new]:
+            for row in rows:
+                del row["id"]
+            insert = records.insert().returning(records.c.path_hash, records.c.id)
+            ids = {row.path_hash: row.id for row in self.tx.execute(insert, rows)}
+            for record in self._new:
+                record.id = ids[record.path_hash]
+        for record in (*changed, *self._new):
+            self._remember(record)
+        self.outgoing += self.history.save()
+        self.log.save(self.tx)
+        outbox.send(self.tx, self.outgoing)
+        self._new.clear()
+        self.outgoing.clear()
+
+    def _load(self, rows: Iterable[sa.Row[Any]]) -> list[Record]:
+        return [
+            self._loaded.get(row.id)
+            or self._remember(msgspec.convert(row, Record, from_attributes=True))
+            for row in rows
+        ]
+
+    def _remember(self, record: Record) -> Record:
+        self._loaded[record.id], self._stored[record] = record, copy(record)
+        return record
+
+
+@contextmanager
+def record_sets(
+    tx: Connection, source_ids: Iterable[str], run_ids: Iterable[str] = ()
+) -> Iterator[dict[str, RecordSet]]:
+    """One for each source, saved at the end of the block. `run_ids` will be asked about."""
+    ids, wanted = set(source_ids), set(run_ids)
+    lock(tx, (f"records:{source_id}" for source_id in ids))
+    runs = run_facts(tx, wanted) if wanted else {}
+    opened = {source_id: RecordSet(tx, source_id, runs) for source_id in sorted(ids)}
+    yield opened
+    for record_set in opened.values():
+        record_set.save()

@@ -1,0 +1,31 @@
+"""The terms by which a record is found."""
+
+import re
+import unicodedata
+
+from accessio.services.ingest.records.model import Record, Version
+
+MOST_WORDS = 200
+_ACCENTS = re.compile("[\u0300-\u036f]")
+# Scripts that are written without spaces are found character by character.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]{1,40}")
+
+
+def words(text: str) -> list[str]:
+    plain = text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return list(dict.fromkeys(_WORD.findall(plain.casefold())))
+
+
+def search_words(text: str) -> list[str]:
+    """A file name may be pasted whole, and its ending is no term."""
+    return words(re.sub(r"(?i)(?<=\S)\.pdf\b", " ", text))
+
+
+def flag_term(code: str) -> str:
+    return f"flag:{code}"
+
+
+def terms_of(record: Record, version: Version) -> set[str]:
+    text = " ".join((version.title, *version.names, record.filename.removesuffix(".pdf")))
+    codes = [flag.code for flag in version.flags] + ["any"] * bool(version.flags)
+    return {*words(text)[:MOST_WORDS], *map(flag_term, codes)}

@@ -1,0 +1,124 @@
+"""Finds and shows records."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.services.ingest.records.searching import Search, Status, matching
+from accessio.services.ingest.records.tables import history
+from accessio.shared.db.tables.records import records, versions
+from accessio.shared.errors import BadInput, NotFound
+from accessio.shared.records.flags import FLAG_LABELS
+from accessio.shared.sources.queries import IDS
+from accessio.shared.sources.saved import load_saved
+from accessio.shared.text.spelling import suggestion
+
+# Counts stop here, and are shown as "1,000 or more".
+MOST_COUNTED = 1000
+
+_r, _v = records.c, versions.c
+SHOWN_VERSION = (_v.record_id == _r.id) & (_v.number == _r.version)
+_SUMMARY = (
+    _r.id,
+    _r.source_id.label("source"),
+    *(_r[name] for name in ("status", "version", "published_version", "revision")),
+    *(_v[name] for name in ("title", "date", "names")),
+    *(_r[name] for name in ("s3_path", "filename")),
+    *(_v[name] for name in ("sha256", "size", "pages", "url", "cause", "flags")),
+    *(_r[name] for name in ("created_at", "updated_at")),
+)
+
+
+def find_ids(
+    connection: Connection, search: Search, after: str | None, limit: int
+) -> Sequence[int]:
+    query, keys = matching(connection, search, limit)
+    forwards = search.order == "oldest"
+    if after is not None:
+        if not (cursor := re.fullmatch(r"(?:([\d-]*)_)?(\d{1,18})", after, re.ASCII)):
+            raise BadInput("`after` should be the `next` of an earlier page")
+        values = [sa.literal(cursor[1] or ""), sa.literal(int(cursor[2]), sa.BigInteger)]
+        here, there = sa.tuple_(*keys), sa.tuple_(*values[-len(keys) :])
+        query = query.where(here > there if forwards else here < there)
+    page = query.order_by(*(key if forwards else key.desc() for key in keys)).limit(limit)
+    ids = connection.scalars(page).all()
+    if search.source and not ids:
+        load_saved(connection, search.source)  # a misspelt source is not an empty one
+    if search.flag and not ids and search.flag not in (codes := ["any", *FLAG_LABELS]):
+        raise BadInput(f"There is no flag {search.flag[:100]!r}. {suggestion(search.flag, codes)}")
+    return ids
+
+
+def find_records(
+    connection: Connection, search: Search, after: str | None, limit: int
+) -> dict[str, Any]:
+    ids = find_ids(connection, search, after, limit + 1)
+    items = summaries(connection, ids[:limit])
+    following = None
+    if len(ids) > limit and items:
+        dated = f"{items[-1]['date'] or ''}_" if search.order == "date" else ""
+        following = f"{dated}{items[-1]['id']}"
+    return {"items": items, "next": following}
+
+
+def summaries(connection: Connection, ids: Sequence[int]) -> list[dict[str, Any]]:
+    query = sa.select(*_SUMMARY).join_from(records, versions, SHOWN_VERSION).where(_r.id.in_(ids))
+    found = {row.id: row for row in connection.execute(query)}
+    return [found[record_id]._asdict() for record_id in ids if record_id in found]
+
+
+def each_record(connection: Connection, search: Search) -> Iterator[dict[str, Any]]:
+    page: dict[str, Any] = {"next": None}
+    while True:
+        page = find_records(connection, search, page["next"], 1000)
+        yield from page["items"]
+        if page["next"] is None:
+            return
+
+
+def count_records(connection: Connection, status: Status, by_source: bool = True) -> dict[str, Any]:
+    """Records of one status: in all, by source, and by flag among the newest."""
+    of_status = sa.select(_r.id).where(_r.status == status)
+    newest = of_status.order_by(_r.id.desc()).limit(MOST_COUNTED)
+    flags: dict[str, int] = {}
+    listed = (
+        sa.select(_v.flags).join_from(records, versions, SHOWN_VERSION).where(_r.id.in_(newest))
+    )
+    rows = connection.scalars(listed).all()
+    for own in filter(None, rows):
+        for code in {"any", *(flag["code"] for flag in own)}:
+            flags[code] = flags.get(code, 0) + 1
+    own_ids = of_status.where(_r.source_id == IDS.c.id).correlate(IDS).limit(MOST_COUNTED)
+    counted = sa.select(sa.func.count()).select_from(own_ids.subquery()).scalar_subquery()
+    each = connection.execute(sa.select(IDS.c.id, counted)).all() if by_source else []
+    own_counts = {name: n for name, n in each if n}
+    return {"total": len(rows), "sources": own_counts, "flags": flags, "most": MOST_COUNTED}
+
+
+def show_record(connection: Connection, record_id: int) -> dict[str, Any]:
+    more = (_r.key, _r.edits, _r.gone_at, _r.next_check_at, _v.mods)
+    query = sa.select(*_SUMMARY, *more).join_from(records, versions, SHOWN_VERSION)
+    row = connection.execute(query.where(_r.id == record_id)).first()
+    if row is None:
+        raise NotFound(f"There is no record {record_id}")
+    shown = row._asdict()
+    listed = [column for column in versions.c if column.name not in ("record_id", "mods")]
+    earlier = sa.select(*listed).where(_v.record_id == record_id).order_by(_v.number)
+    shown["versions"] = [version._asdict() for version in connection.execute(earlier)]
+    happened = history.select().where(history.c.record_id == record_id).order_by(history.c.revision)
+    shown["history"] = [entry._asdict() for entry in connection.execute(happened)]
+    shown["can_undo"] = [entry.pop("undo") for entry in shown["history"]][-1] is not None
+    shown["edited"] = sorted(shown.pop("edits"))
+    return shown
+
+
+def version_of(connection: Connection, record_id: int, number: int | None) -> sa.Row[Any]:
+    """By default the one that staff see. It comes with the record's file name."""
+    which = (_v.record_id == _r.id) & (_v.number == (number or _r.version))
+    query = sa.select(versions, _r.filename).join_from(records, versions, which)
+    if row := connection.execute(query.where(_r.id == record_id)).first():
+        return row
+    raise NotFound(f"There is no record {record_id}" + (f", version {number}" if number else ""))

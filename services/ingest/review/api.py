@@ -1,0 +1,185 @@
+"""REST routes for finding and reviewing records."""
+
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import sqlalchemy as sa
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from sqlalchemy import Connection
+
+from accessio.services.ingest.exports import zip_files
+from accessio.services.ingest.records import views
+from accessio.services.ingest.records.searching import Search, Status
+from accessio.services.ingest.review import decisions, differences, shapes
+from accessio.shared.api.access import Reader, Reviewer
+from accessio.shared.api.web import API, Ctx, Id, Limit, Page, save_body, stored_document
+from accessio.shared.db.tables.records import records
+from accessio.shared.errors import BadInput, NotFound
+from accessio.shared.pdf.reading import identify
+from accessio.shared.processes.pool import ChildFailed
+from accessio.shared.records import mods
+from accessio.shared.records.captures import Document
+from accessio.shared.records.mods import indented
+from accessio.shared.storage.documents import DamagedFile, keep_document, sound_file
+
+LARGEST_UPLOAD = 2 * 1024**3
+DECISIONS = {"approve": decisions.approve, "reject": decisions.reject, "undo": decisions.undo}
+
+router = APIRouter(prefix=f"{API}/records", tags=["records"])
+
+VersionNumber = Annotated[int | None, Query(ge=1, lt=2**31)]
+
+
+@router.get("", response_model=Page[shapes.Summary])
+async def list_records(
+    context: Ctx,
+    _: Reader,
+    search: Annotated[Search, Depends()],
+    after: str | None = None,
+    limit: Limit = 50,
+) -> Any:
+    """`q` takes whole words; `flag` a code or `any`; dates are those of publication."""
+    return await context.database.read(views.find_records, search, after, limit)
+
+
+@router.get("/files.zip", response_class=Response)
+async def download_records(
+    context: Ctx, _: Reader, search: Annotated[Search, Depends()]
+) -> Response:
+    """The PDF and MODS of each record that the same search lists, under its `s3_path`."""
+    ids = await context.database.read(zip_files.ids_to_pack, search)
+    name = {"Content-Disposition": 'attachment; filename="records.zip"'}
+    return StreamingResponse(zip_files.packed(context, ids), 200, name, "application/zip")
+
+
+@router.get("/counts", response_model=shapes.Counts)
+async def count_records(
+    context: Ctx, _: Reader, status: Status = "pending", by_source: bool = True
+) -> Any:
+    return await context.database.read(views.count_records, status, by_source)
+
+
+@router.post("/decisions", response_model=shapes.Decided)
+async def decide_many(context: Ctx, caller: Reviewer, bulk: shapes.BulkDecision) -> Any:
+    """A record that is refused does not stop the others."""
+    seen = {chosen.id: chosen.revision for chosen in bulk.records}
+    act = partial(DECISIONS[bulk.action], actor=caller.name, note=bulk.note)
+
+    def decide(tx: Connection) -> dict[str, Any]:
+        refusals = decisions.act_on(tx, seen, act)
+        now = sa.select(records.c.id, records.c.revision)
+        done = tx.execute(now.where(records.c.id.in_(seen.keys() - refusals.keys())))
+        refused = [{"id": id_, "message": str(why)} for id_, why in refusals.items()]
+        return {"done": [row._asdict() for row in done], "refused": refused}
+
+    return await context.database.write(decide)
+
+
+@router.get("/{record_id}", response_model=shapes.Record)
+async def show_record(context: Ctx, _: Reader, record_id: Id) -> Any:
+    record = await context.database.read(views.show_record, record_id)
+    said = mods.describe(record["mods"])
+    return record | {"abstract": said.abstract, "rights": said.rights}
+
+
+@router.patch("/{record_id}", response_model=shapes.Record)
+async def edit_record(context: Ctx, caller: Reviewer, record_id: Id, edit: shapes.Edit) -> Any:
+    """Edits outlast later runs. Editing an approved record makes a version to approve."""
+    changes = edit.model_dump(exclude={"revision"}, exclude_unset=True)
+    act = partial(decisions.edit, actor=caller.name, changes=changes)
+    await context.database.write(decisions.act_on_one, record_id, edit.revision, act)
+    return await show_record(context, caller, record_id)
+
+
+def _add_decision_route(action: Literal["approve", "reject", "undo"], meaning: str) -> None:
+    async def decide(
+        context: Ctx, caller: Reviewer, record_id: Id, decision: shapes.Decision | None = None
+    ) -> Any:
+        decision = decision or shapes.Decision(note="")
+        act = partial(DECISIONS[action], actor=caller.name, note=decision.note)
+        await context.database.write(decisions.act_on_one, record_id, decision.revision, act)
+        return await show_record(context, caller, record_id)
+
+    path, name = f"/{{record_id}}/{action}", f"{action}_record"
+    router.post(path, name=name, description=meaning, response_model=shapes.Record)(decide)
+
+
+_add_decision_route("approve", "Publish the version under review.")
+_add_decision_route("reject", "Turn down a revision, or else the record. That withdraws it.")
+_add_decision_route("undo", "Take back the last decision, if nothing has happened since.")
+
+
+@router.get("/{record_id}/file", response_class=Response)
+async def read_file(
+    context: Ctx, _: Reader, request: Request, record_id: Id, version: VersionNumber = None
+) -> Response:
+    held = await context.database.read(views.version_of, record_id, version)
+    if held.sha256 is None:
+        raise NotFound(f"Record {record_id} has no file")
+    headers = {"ETag": f'"{held.sha256}"'}
+    return await stored_document(request, context, held.sha256, held.filename, headers)
+
+
+@router.put("/{record_id}/file", response_model=shapes.Record)
+async def upload_file(
+    context: Ctx, caller: Reviewer, request: Request, record_id: Id, revision: int | None = None
+) -> Any:
+    """The body is the PDF."""
+    await context.database.read(views.version_of, record_id, None)
+    with context.store.spool() as path:
+        await save_body(request, path, LARGEST_UPLOAD)
+        try:
+            sha256, pages = await context.pool.call(identify, str(path))
+        except (BadInput, ChildFailed) as fault:
+            raise BadInput(f"The uploaded file {fault}") from None
+        document = Document(sha256=sha256, size=path.stat().st_size, pages=pages)
+        await keep_document(context, sha256, path)
+    act = partial(decisions.upload, actor=caller.name, document=document)
+    await context.database.write(decisions.act_on_one, record_id, revision, act)
+    return await show_record(context, caller, record_id)
+
+
+@router.get("/{record_id}/mods", response_class=Response)
+async def read_mods(
+    context: Ctx, _: Reader, record_id: Id, version: VersionNumber = None
+) -> Response:
+    held = await context.database.read(views.version_of, record_id, version)
+    inert = {"Content-Security-Policy": "sandbox"}
+    return Response(indented(held.mods), headers=inert, media_type="application/mods+xml")
+
+
+@router.get("/{record_id}/changes", response_model=shapes.Changes)
+async def read_changes(
+    context: Ctx,
+    _: Reader,
+    record_id: Id,
+    version: VersionNumber = None,
+    against: VersionNumber = None,
+) -> Any:
+    """By default, the version that staff see against the one before it."""
+    after = await context.database.read(views.version_of, record_id, version)
+    against = against or max(after.number - 1, 1)
+    before = await context.database.read(views.version_of, record_id, against)
+    passages, note = [], None
+    if before.sha256 and after.sha256 and before.sha256 != after.sha256:
+        try:
+            async with (
+                sound_file(context, before.sha256) as old,
+                sound_file(context, after.sha256) as new,
+            ):
+                passages = await context.pool.call(differences.text_changes, old, new)
+        except (DamagedFile, NotFound) as fault:
+            note = f"{fault}."
+        except (BadInput, ChildFailed) as fault:
+            note = f"Comparing the two files {fault}"
+    if len(passages) > differences.MOST_PASSAGES:
+        note = f"Only the first {differences.MOST_PASSAGES} changes are shown."
+    return {
+        "version": after.number,
+        "against": against,
+        "description": differences.description_changes(before.mods, after.mods),
+        "file_changed": before.sha256 != after.sha256,
+        "text": passages[: differences.MOST_PASSAGES],
+        "text_note": note,
+    }

@@ -1,0 +1,214 @@
+"""What staff do to a record. Each act may name the revision that its author was looking at."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.services.ingest.identity.rechecks import schedule_recheck
+from accessio.services.ingest.identity.staging import unstage
+from accessio.services.ingest.preservation import takedowns
+from accessio.services.ingest.records import versioning
+from accessio.services.ingest.records.filenames import path_hash, taken
+from accessio.services.ingest.records.model import Record
+from accessio.services.ingest.records.record_set import RecordSet, record_sets
+from accessio.services.ingest.records.tables import history
+from accessio.shared.db.database import in_chunks
+from accessio.shared.db.tables.records import records
+from accessio.shared.errors import BadInput, Conflict, NotFound
+from accessio.shared.records import mods
+from accessio.shared.records.captures import Document
+from accessio.shared.records.statuses import (
+    FOLLOWED,
+    Cause,
+    RecordStatus,
+    VersionStatus,
+)
+from accessio.shared.sources.runs import RowOutcome
+from accessio.shared.text.file_names import safe_name
+
+Act = Callable[[RecordSet, Record], None]
+
+
+def act_on(tx: Connection, seen: Mapping[int, int | None], act: Act) -> dict[int, BadInput]:
+    """Do `act` to each record, given as id and expected revision. Returns the refusals.
+
+    An act that refuses must do so before it changes anything.
+    """
+    owners = sa.select(records.c.source_id).distinct()
+    chunks = in_chunks(list(seen))
+    source_ids = {s for chunk in chunks for s in tx.scalars(owners.where(records.c.id.in_(chunk)))}
+    refusals: dict[int, BadInput] = {id_: NotFound(f"There is no record {id_}") for id_ in seen}
+    with record_sets(tx, source_ids) as opened:
+        for record_set in opened.values():
+            found = record_set.find_by(records.c.id, seen)
+            record_set.history.load(found)
+            for record in found:
+                try:
+                    takedowns.refuse_if_down(record)
+                    _check_revision(tx, record, seen[record.id])
+                    act(record_set, record)
+                    del refusals[record.id]
+                except BadInput as refusal:
+                    refusals[record.id] = refusal
+    return refusals
+
+
+def act_on_one(tx: Connection, record_id: int, revision: int | None, act: Act) -> None:
+    if refusals := act_on(tx, {record_id: revision}, act):
+        raise refusals[record_id]
+
+
+def approve(record_set: RecordSet, record: Record, *, actor: str, note: str = "") -> None:
+    if record.status is not RecordStatus.APPROVED:
+        before = _state(record_set, record)
+        versioning.publish(record_set, record)
+        _decided(record_set, record, "approved", actor, note, before)
+
+
+def reject(record_set: RecordSet, record: Record, *, actor: str, note: str = "") -> None:
+    """A rejected revision leaves the approved version published. Otherwise the record is out."""
+    if record.status is RecordStatus.REJECTED:
+        return
+    before = _state(record_set, record)
+    record_set.shown(record).status = VersionStatus.REJECTED
+    if record.status is RecordStatus.PENDING and record.published_version:
+        record.status, record.version = RecordStatus.APPROVED, record.published_version
+        # Edits made for the rejected version go with it.
+        record.edits = _edits_when_approved(record_set, record)
+    else:
+        record.status, record.published_version = RecordStatus.REJECTED, None
+    _decided(record_set, record, "rejected", actor, note, before)
+
+
+def undo(record_set: RecordSet, record: Record, *, actor: str, note: str = "") -> None:
+    last = _last_entry(record_set.tx, record)
+    if last.undo is None:
+        raise Conflict(f"Record {record.id} has no decision to undo: it was last {last.action}")
+    before = dict(last.undo)
+    version = record_set.history.versions(record)[before["version"]]
+    version.status = VersionStatus(before.pop("version_status"))
+    record.status = RecordStatus(before.pop("status"))
+    for name, value in before.items():
+        setattr(record, name, value)
+    _decided(record_set, record, "undone", actor, note or f"It had been {last.action}.", None)
+
+
+def withdraw(record_set: RecordSet, record: Record, run_id: str) -> None:
+    """The origin says that it has deleted the record. Its files are kept."""
+    unstage(record_set, [record])
+    if record.status in FOLLOWED:
+        before, reason = _state(record_set, record), "Its origin has deleted it."
+        record.status = RecordStatus.WITHDRAWN
+        record.published_version = record.next_check_at = None
+        record_set.changed(record, "withdrawn", note=reason, run_id=run_id, undo=before)
+        record_set.log.add(run_id, RowOutcome.WITHDRAWN, reason, record=record)
+
+
+def edit(record_set: RecordSet, record: Record, *, actor: str, changes: Mapping[str, Any]) -> None:
+    """Only what differs becomes an edit, so the other fields still follow the publisher."""
+    _check_open(record)
+    fields, shown = dict(changes), record_set.shown(record)
+    filename = _checked_filename(record_set, record, fields.pop("filename", None))
+    edits, base, edited = dict(record.edits), shown.mods, []
+    if (whole := fields.pop("mods", None)) is not None:
+        mods.check_mods(whole)
+        if mods.indented(whole).split() != mods.indented(shown.mods).split():
+            edits, base, edited = {"mods": whole}, whole, ["MODS"]
+    before = mods.describe(base)
+    after = mods.describe(mods.apply_edits(base, fields))
+    differing = {k: v for k, v in fields.items() if getattr(after, k) != getattr(before, k)}
+    edited += differing
+    if edited:
+        record.edits = edits | differing
+        versioning.describe(
+            record_set, record, versioning.open_version(record_set, record, Cause.EDIT)
+        )
+    if filename != record.filename:
+        record.filename, record.path_hash = filename, path_hash(record.s3_path, filename)
+        edited.append("file name")
+    if edited:
+        record_set.changed(record, "edited", actor=actor, note=f"Changed: {', '.join(edited)}.")
+
+
+def upload(record_set: RecordSet, record: Record, *, actor: str, document: Document) -> None:
+    """A file that the record had before stays, as its earlier version."""
+    _check_open(record)
+    shown = record_set.shown(record)
+    if shown.sha256 == document.sha256:
+        return
+    if shown.sha256:
+        version = versioning.next_version(record_set, record, Cause.UPLOAD, None)
+    else:
+        version = versioning.open_version(record_set, record, Cause.UPLOAD)
+    versioning.attach(version, document)
+    versioning.describe(record_set, record, version)
+    if record.origin is None:
+        record.next_check_at = None
+    record_set.changed(record, "uploaded", actor=actor)
+
+
+def _decided(
+    record_set: RecordSet,
+    record: Record,
+    action: str,
+    actor: str,
+    note: str,
+    undo: dict[str, Any] | None,
+) -> None:
+    supplied_by_staff = record.origin is None and record_set.shown(record).sha256
+    if record.status is RecordStatus.REJECTED or (
+        record.next_check_at is None and not supplied_by_staff
+    ):
+        schedule_recheck(record_set, record)
+    record_set.changed(record, action, actor=actor, note=note, undo=undo)
+
+
+def _state(record_set: RecordSet, record: Record) -> dict[str, Any]:
+    state = {n: getattr(record, n) for n in ("status", "version", "published_version", "edits")}
+    return state | {"version_status": record_set.shown(record).status}
+
+
+def _edits_when_approved(record_set: RecordSet, record: Record) -> dict[str, Any]:
+    approvals = sa.select(history.c.undo).where(
+        history.c.record_id == record.id,
+        history.c.action == "approved",
+        history.c.version == record.version,
+    )
+    state = record_set.tx.scalar(approvals.order_by(history.c.revision.desc()).limit(1))
+    return dict(state["edits"]) if state else record.edits
+
+
+def _last_entry(tx: Connection, record: Record) -> sa.Row[Any]:
+    ours = (history.c.record_id == record.id, history.c.revision == record.revision)
+    return tx.execute(history.select().where(*ours)).one()
+
+
+def _check_revision(tx: Connection, record: Record, expected: int | None) -> None:
+    if expected is not None and expected != record.revision:
+        last = _last_entry(tx, record)
+        raise Conflict(
+            f"Record {record.id} was {last.action} by {last.actor} after you opened it. "
+            "Look at it again."
+        )
+
+
+def _check_open(record: Record) -> None:
+    if record.status in ("rejected", "withdrawn"):
+        raise Conflict(f"Record {record.id} is {record.status}. Undo that, or approve it, first.")
+
+
+def _checked_filename(record_set: RecordSet, record: Record, name: str | None) -> str:
+    if name is None or (name := name.strip()) == record.filename:
+        return record.filename
+    name = f"{name[:-4] if name.lower().endswith('.pdf') else name}.pdf"
+    if not name.isprintable() or name != safe_name(name, 200, trim="-"):
+        raise BadInput(
+            f"{name!r} cannot be a file name: keep it under 200 bytes, begin it with a letter "
+            'or digit, and leave out / \\ : * ? " < > |'
+        )
+    wanted = path_hash(record.s3_path, name)
+    if wanted != record.path_hash and taken(record_set.tx, [wanted]):
+        raise Conflict(f"Another record in {record.s3_path} is called {name}")
+    return name

@@ -1,0 +1,1 @@
+"""Manifests, recovery and takedowns of links and snapshots."""

@@ -1,0 +1,59 @@
+"""The publisher's handlers and periodic_tasks."""
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.services.publisher import dumps, journal
+from accessio.services.publisher.addresses import EVERYTHING, Addresses
+from accessio.services.publisher.messages import Republish
+from accessio.services.publisher.tables import publications
+from accessio.shared.context import Context
+from accessio.shared.queue import outbox
+from accessio.shared.queue.messages.pipeline import PublicationChanged
+from accessio.shared.queue.messages.preservation import PurgeDumps
+from accessio.shared.service import Commit
+
+RECORDS_AT_ONCE = 1000
+
+
+async def publish_changes(context: Context, batch: list[PublicationChanged]) -> Commit:
+    ids, addresses = [changed.record_id for changed in batch], _lasting(context)
+    once_public = [changed.record_id for changed in batch if changed.was_public]
+    return lambda tx: journal.publish(tx, ids, addresses, once_public)
+
+
+async def purge_dumps(context: Context, batch: list[PurgeDumps]) -> None:
+    ids = [purge.record_id for purge in batch]
+    await context.database.write(journal.publish, ids, _lasting(context))
+    await dumps.remove_retracted(context)
+
+
+async def republish(context: Context, batch: list[Republish]) -> Commit:
+    record_id, addresses = publications.c.record_id, _lasting(context)
+    query = sa.select(record_id).where(record_id > batch[0].after).order_by(record_id)
+
+    def commit(tx: Connection) -> None:
+        if ids := tx.scalars(query.limit(RECORDS_AT_ONCE)).all():
+            journal.publish(tx, ids, addresses)
+            outbox.send(tx, [Republish(after=ids[-1])])
+
+    return commit
+
+
+async def follow_imprint(context: Context) -> None:
+    """Published MODS names this installation, so a new address or name changes every record."""
+    addresses = _lasting(context)
+    imprint = f"{addresses.base} {addresses.name}" if addresses else None
+
+    def take(tx: Connection) -> None:
+        if journal.take_imprint(tx, imprint):
+            outbox.send(tx, [Republish()])
+
+    clock = await context.database.read(journal.read_scope, EVERYTHING)
+    if (clock.imprint if clock else None) != imprint:
+        await context.database.write(take)
+
+
+def _lasting(context: Context) -> Addresses | None:
+    public = context.settings.public_url
+    return Addresses(public, context.settings) if public else None

@@ -1,0 +1,1 @@
+"""What every service's routes have in common."""

@@ -1,5 +1,0 @@
-"""RabbitMQ spreads the outbox's rows over replicas. The rows, not the broker, are the record."""
-
-from accessio.shared.broker.consumer import BrokerWorker
-
-__all__ = ["BrokerWorker"]

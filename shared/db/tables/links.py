@@ -1,0 +1,55 @@
+"""Documents with links, and snapshots. Written by linkrobust."""
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import UniqueConstraint as Unique
+
+from accessio.shared.db.tables import Serial, metadata, wait
+
+link_documents = Table(
+    "link_documents",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("kind", Text, nullable=False),  # record, upload, address, offer
+    Column("record_id", BigInteger),
+    Column("sha256", Text, index=True),  # the file is captures.document_key(sha256)
+    Column("title", Text, nullable=False),
+    Column("identifier", Text),  # the publication's own address
+    Column("date", Text),  # of publication, W3CDTF
+    Column("published", Boolean, nullable=False),  # a record's is that of its version instead
+    Column("sender", Text),  # the name of the token or account
+    Column("status", Text, nullable=False),  # reading, archiving, done, failed
+    Column("problem", Text),
+    Column("pages", Integer),
+    Column("page_problems", JSON, nullable=False),
+    Column("recipients", JSON, nullable=False),  # [messages.links.Recipient]
+    Column("announced", Boolean, nullable=False),  # to the recipients that the settings name
+    Column("created_at", Double, nullable=False),
+    Unique("record_id", "sha256"),
+    Index(None, "announced", "status"),
+    sqlite_autoincrement=True,
+)
+
+
+snapshots = Table(
+    "snapshots",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("url_hash", Text, nullable=False),
+    Column("taken_at", BigInteger, nullable=False),  # whole seconds, as in a memento's address
+    Column("final_url", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("media_type", Text, nullable=False),
+    Column("missing_parts", Integer, nullable=False),  # styles and images that could not be had
+    Column("warc_key", Text, nullable=False),
+    Column("sketch", JSON, nullable=False),  # of the content, to measure drift against
+    # What the live address was last seen to do: unchanged, drifted, failing, rotten.
+    Column("health", Text, nullable=False, index=True),
+    Column("health_note", Text),
+    Column("similarity", Double),
+    Column("failures", Integer, nullable=False),
+    Column("checked_at", Double, nullable=False),
+    Column("next_check_at", Double, nullable=False, index=True, info=wait(since="checked_at")),
+    Unique("url_hash", "taken_at"),
+    sqlite_autoincrement=True,
+)

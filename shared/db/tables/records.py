@@ -1,0 +1,122 @@
+"""Records, their versions and what each run did to them. Written by ingest."""
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import UniqueConstraint as Unique
+
+from accessio.shared.db.tables import Serial, metadata
+
+records = Table(
+    "records",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("source_id", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("key_hash", Text),  # null once a later record has taken the key over
+    Column("status", Text, nullable=False),  # pending, approved, rejected, withdrawn
+    Column("version", Integer, nullable=False),  # the one that staff see
+    Column("latest_version", Integer, nullable=False),
+    Column("published_version", Integer),  # the one that the public sees
+    Column("revision", Integer, nullable=False),  # grows with every change; guards edits
+    Column("s3_path", Text, nullable=False),
+    Column("filename", Text, nullable=False),
+    Column("path_hash", Text, nullable=False, unique=True),
+    Column("wanted_path_hash", Text, nullable=False, index=True),
+    Column("sort_date", Text, nullable=False),  # of `version`; empty when it has none
+    Column("title_hash", Text, nullable=False, index=True),  # of the listed title and date
+    Column("address_hash", Text, index=True),
+    Column("address_reused", Boolean, nullable=False),  # by a later issue, so no more rechecks
+    Column("content_hash", Text, index=True),  # of the origin's document
+    Column("content_date", Text),  # the listed date when that content was first had
+    Column("listed_at", Double, nullable=False),  # the sequence of the latest run that listed it
+    Column("gone_at", Double),  # when a complete walk first missed it
+    Column("checked_at", Double, nullable=False),  # and of the latest that looked at its document
+    Column("next_check_at", Double),
+    Column("failures", Integer, nullable=False),
+    Column("source_version", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    Column("edits", JSON, nullable=False),  # by staff; laid over every later version
+    Column("origin", JSON(none_as_null=True)),  # captures.Document, as last had from the publisher
+    Column("draft", JSON, nullable=False),  # drafts.Draft, as last listed
+    Unique("source_id", "key_hash"),
+    Index(None, "status", "id"),
+    Index(None, "source_id", "id"),
+    Index(None, "source_id", "status", "id"),
+    Index(None, "status", "sort_date", "id"),
+    Index(None, "source_id", "sort_date", "id"),
+    Index(None, "sort_date", "id"),
+    Index(None, "source_id", "next_check_at"),
+    sqlite_autoincrement=True,
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("record_id", BigInteger, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("status", Text, nullable=False),  # pending, approved, rejected, superseded
+    Column("cause", Text, nullable=False),  # new, content, description, edit, upload
+    Column("run_id", Text),
+    Column("created_at", Double, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("date", Text),
+    Column("url", Text),
+    Column("sha256", Text, index=True),  # the file is captures.document_key(sha256)
+    Column("size", BigInteger),
+    Column("pages", Integer),
+    Column("names", JSON, nullable=False),
+    Column("flags", JSON, nullable=False),  # [{code, message}]
+    Column("mods", Text, nullable=False),
+)
+
+
+run_log = Table(
+    "run_log",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("run_id", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("row_number", Integer),
+    # new, revised, unchanged, failed, already_held, on_hold, gone, withdrawn, note
+    Column("outcome", Text, nullable=False),
+    Column("record_id", BigInteger),
+    Column("title", Text),
+    Column("url", Text),
+    Column("reason", Text, nullable=False),
+    Index(None, "run_id", "id"),
+    Index(None, "outcome", "at"),
+)
+
+# Revisions and possible moves wait here until their run has ended and can be judged as a whole.
+staged_changes = Table(
+    "staged_changes",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("source_id", Text, nullable=False, index=True),
+    Column("run_id", Text, nullable=False, index=True),
+    Column("record_id", BigInteger, nullable=False, index=True),
+    Column("kind", Text, nullable=False),  # content, description, move, on_hold
+    Column("sighting", JSON, nullable=False),
+)
+
+# A source whose records changed or vanished in bulk, until staff or the publisher settle it.
+quarantines = Table(
+    "source_holds",
+    metadata,
+    Column("source_id", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),  # changed, vanished
+    Column("run_id", Text, nullable=False),
+    Column("since", Double, nullable=False),
+    Column("reason", Text, nullable=False),
+)
+
+# What the library held before: file names and addresses that need no record.
+holdings = Table(
+    "holdings",
+    metadata,
+    Column("value_hash", Text, primary_key=True),
+    Column("source_id", Text, primary_key=True),  # empty for any source
+    Column("value", Text, nullable=False),
+    Column("matched_key_hash", Text),  # a file name stands for one publication only
+    Column("sha256s", JSON(none_as_null=True)),  # of the library's files of this name, if known
+)

@@ -1,0 +1,1 @@
+"""Web pages: parsing, selectors, soft 404s, and the addresses in them."""

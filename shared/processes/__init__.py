@@ -1,0 +1,1 @@
+"""The process pool, and batching of small jobs."""

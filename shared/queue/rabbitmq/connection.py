@@ -1,0 +1,159 @@
+"""One connection to RabbitMQ, as coroutines. Once lost it stays lost: make another."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import pika
+from pika.adapters.asyncio_connection import AsyncioConnection
+
+from accessio.shared.errors import BadInput, Unavailable
+
+ANSWER_SECONDS = 30
+_PERSISTENT = pika.BasicProperties(delivery_mode=pika.DeliveryMode.Persistent)
+
+
+@dataclass(frozen=True, repr=False)
+class Address:
+    parameters: pika.URLParameters
+    queue_prefix: str
+
+    @classmethod
+    def parse(cls, url: str) -> Self:
+        try:
+            parts = urlsplit(url)
+            options = {"blocked_connection_timeout": "60", **dict(parse_qsl(parts.query))}
+            prefix = options.pop("queue_prefix", "accessio")
+            return cls(
+                pika.URLParameters(parts._replace(query=urlencode(options)).geturl()), prefix
+            )
+        except ValueError:
+            # The cause may quote part of the password.
+            raise BadInput("Write ACCESSIO_BROKER_URL as amqp://USER:PASSWORD@HOST/VHOST") from None
+
+    def queue(self, kind: str) -> str:
+        return f"{self.queue_prefix}.{kind}"
+
+
+class BrokerConnection:
+    """Every method raises `Unavailable` once the connection, a channel or a consumer is gone."""
+
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        self._lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self._declared: set[str] = set()
+        self._published = 0
+        self._unconfirmed: set[int] = set()
+        self._confirmed: Callable[[None], None] = lambda _: None
+        self._publishing = asyncio.Lock()
+
+    async def __aenter__(self) -> Self:
+        def connect(opened: Callable[[Any], None]) -> None:
+            self._connection = AsyncioConnection(
+                self._address.parameters, opened, self._lose, self._lose
+            )
+
+        try:
+            await self._answer(connect)
+            self._channel = await self._open_channel()
+            await self._answer(lambda done: self._channel.confirm_delivery(self._confirm, done))
+            await self._declare("dead", {})
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if not (self._connection.is_closed or self._connection.is_closing):
+            self._connection.close()
+            await asyncio.wait([self._lost], timeout=1)
+
+    async def until_lost(self) -> None:
+        raise _outage(await asyncio.shield(self._lost))
+
+    async def waiting(self, kind: str) -> int:
+        """Declare the kind's queue. Returns how many messages no consumer has been given."""
+        dead_letters = {
+            "x-dead-letter-exchange": "",
+            "x-dead-letter-routing-key": self._address.queue("dead"),
+            "x-dead-letter-strategy": "at-least-once",
+            "x-overflow": "reject-publish",
+            # Rows count their own attempts. RabbitMQ 4 would give up after 20 deliveries.
+            "x-delivery-limit": 1_000_000,
+        }
+        return await self._declare(kind, dead_letters)
+
+    async def publish(self, kind: str, bodies: Sequence[bytes]) -> None:
+        """Returns when the broker has confirmed them all."""
+        if kind not in self._declared:
+            await self.waiting(kind)
+
+        def send(confirmed: Callable[[None], None]) -> None:
+            self._confirmed = confirmed
+            for body in bodies:
+                self._channel.basic_publish("", self._address.queue(kind), body, _PERSISTENT)
+                self._published += 1
+                self._unconfirmed.add(self._published)
+
+        async with self._publishing:
+            await self._answer(send)
+
+    async def consume(self, kind: str, prefetch: int, deliver: Callable[[int, bytes], None]) -> Any:
+        """Calls `deliver(tag, body)`. Returns the channel on which to acknowledge each tag."""
+        await self.waiting(kind)
+        channel = await self._open_channel()
+        channel.add_on_cancel_callback(lambda _: self._lose(None, "it cancelled a consumer"))
+        await self._answer(lambda done: channel.basic_qos(prefetch_count=prefetch, callback=done))
+        channel.basic_consume(
+            self._address.queue(kind), lambda _, how, __, body: deliver(how.delivery_tag, body)
+        )
+        return channel
+
+    async def _declare(self, kind: str, arguments: dict[str, Any]) -> int:
+        queue, arguments = self._address.queue(kind), {"x-queue-type": "quorum", **arguments}
+        declared = await self._answer(
+            lambda done: self._channel.queue_declare(
+                queue, durable=True, arguments=arguments, callback=done
+            )
+        )
+        self._declared.add(kind)
+        return int(declared.method.message_count)
+
+    async def _open_channel(self) -> Any:
+        channel = await self._answer(lambda done: self._connection.channel(on_open_callback=done))
+        channel.add_on_close_callback(self._lose)
+        return channel
+
+    async def _answer(self, ask: Callable[[Callable[[Any], None]], object]) -> Any:
+        answer = asyncio.get_running_loop().create_future()
+        if not self._lost.done():
+            try:
+                ask(lambda value: None if answer.done() else answer.set_result(value))
+            except pika.exceptions.AMQPError as error:
+                self._lose(None, error)
+            await asyncio.wait(
+                [answer, self._lost], timeout=ANSWER_SECONDS, return_when=asyncio.FIRST_COMPLETED
+            )
+        if answer.done():
+            return answer.result()
+        self._lose(None, "it does not answer")
+        raise _outage(self._lost.result())
+
+    def _confirm(self, frame: Any) -> None:
+        last = frame.method.delivery_tag
+        if isinstance(frame.method, pika.spec.Basic.Nack):
+            return self._lose(None, "it refused a message")
+        if frame.method.multiple:
+            self._unconfirmed = {tag for tag in self._unconfirmed if tag > last}
+        self._unconfirmed.discard(last)
+        return None if self._unconfirmed else self._confirmed(None)
+
+    def _lose(self, _: object, cause: object) -> None:
+        if not self._lost.done():
+            self._lost.set_result(cause if isinstance(cause, str) else repr(cause)[:300])
+
+
+def _outage(cause: str) -> Unavailable:
+    return Unavailable(f"RabbitMQ cannot be used: {cause}")

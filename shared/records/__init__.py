@@ -1,0 +1,1 @@
+"""What services know of a record: drafts, documents, flags, MODS, and named queries."""

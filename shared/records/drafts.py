@@ -1,0 +1,60 @@
+"""A publication as the transformer describes it, before it is held as a record."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+Row = dict[str, Any]
+
+
+class Flag(Struct, frozen=True):
+    """Something that a reviewer should look at. A flag never drops a record."""
+
+    code: str
+    message: str
+
+
+class Part(Struct, frozen=True):
+    """One address of a document. Several are merged, each under its title as a bookmark."""
+
+    url: str
+    title: str = ""
+
+
+class Capture(Struct, frozen=True, omit_defaults=True):
+    """How a source's documents become PDFs."""
+
+    follow: str | None = None  # selector of the link from a landing page to its PDF
+    content: str | None = None  # selector of what to print; also what revisions are judged on
+    hide: tuple[str, ...] = ()
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:12]
+
+
+class Draft(Struct, kw_only=True, omit_defaults=True):
+    key: str  # the template's key, else the document's address, else a digest of the row
+    keyed_by_address: bool = False
+    row_number: int  # of the first row, from 1
+    # Equal for equal descriptions, whatever the order of the rows folded into them.
+    digest: str
+    title: str
+    date: str | None = None  # W3CDTF, as precise as the publisher gave it
+    names: tuple[str, ...] = ()
+    filename: str
+    s3_path: str
+    mods: str
+    parts: tuple[Part, ...] = ()
+    flags: tuple[Flag, ...] = ()
+    # Only when the template reads the PDF: what it takes to fill it again with that text.
+    refill: dict[str, Any] | None = None
+
+
+class RowProblem(Struct, frozen=True):
+    """Why a row gave no draft. A problem of a page or a whole run has no row."""
+
+    row_number: int | None
+    message: str

@@ -1,0 +1,135 @@
+"""Named queries on records, for the services that do not write them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.shared.db.database import Row, in_chunks
+from accessio.shared.db.tables.preservation import takedowns
+from accessio.shared.db.tables.records import (
+    holdings,
+    quarantines,
+    records,
+    run_log,
+    staged_changes,
+    versions,
+)
+from accessio.shared.records.statuses import StagedKind
+from accessio.shared.sources.runs import RowOutcome
+
+Expression = sa.ColumnElement[Any]
+
+_r, _v, _h, _log = records.c, versions.c, holdings.c, run_log.c
+_PUBLISHED_VERSION = (_v.record_id == _r.id) & (_v.number == _r.published_version)
+
+
+def published_versions(connection: Connection, ids: Collection[int]) -> dict[int, Row]:
+    columns = (
+        *_r["id", "source_id", "s3_path", "filename"],
+        *_v["number", "sha256", "size", "mods"],
+    )
+    query = sa.select(*columns).join_from(records, versions, _PUBLISHED_VERSION)
+    return {row.id: row for row in connection.execute(query.where(_r.id.in_(ids)))}
+
+
+def is_published(record_id: Expression, sha256: Expression | None = None) -> sa.Exists:
+    """With `sha256`, only while the version that the public sees has that file."""
+    published = (
+        sa.exists()
+        .where(_r.id == record_id, _PUBLISHED_VERSION)
+        .correlate_except(records, versions)
+    )
+    return published if sha256 is None else published.where(_v.sha256 == sha256)
+
+
+def sources_of(connection: Connection, ids: Collection[int]) -> dict[int, str]:
+    query = sa.select(_r.id, _r.source_id)
+    found = (connection.execute(query.where(_r.id.in_(chunk))) for chunk in in_chunks(list(ids)))
+    return {row.id: row.source_id for rows in found for row in rows}
+
+
+def version_with_file(
+    connection: Connection, record_id: int, number: int, sha256: str
+) -> Row | None:
+    """Its title, date and address. None once it has been taken down."""
+    same = {"record_id": record_id, "number": number, "sha256": sha256}
+    return connection.execute(sa.select(*_v["title", "date", "url"]).filter_by(**same)).first()
+
+
+def at_addresses(connection: Connection, source_id: str, hashes: Collection[str]) -> list[Row]:
+    """The source's records whose documents have these addresses."""
+    has_document = _r.content_hash.is_not(None).label("has_document")
+    query = sa.select(
+        *_r["source_id", "address_hash", "sort_date", "status", "gone_at", "failures"], has_document
+    )
+    found = (
+        connection.execute(query.where(_r.address_hash.in_(c))) for c in in_chunks(list(hashes))
+    )
+    return [row for rows in found for row in rows if row.source_id == source_id]
+
+
+def newest_listed_date(connection: Connection, source_id: str) -> str | None:
+    listed = sa.select(sa.func.max(_r.sort_date)).where(
+        _r.source_id == source_id, _r.gone_at.is_(None)
+    )
+    date: str | None = connection.scalar(listed)
+    return date
+
+
+def has_key(source_id: str, key_hash: Expression) -> sa.Exists:
+    return sa.exists().where(_r.source_id == source_id, _r.key_hash == key_hash)
+
+
+def has_due_recheck(source_id: Expression, now: Expression) -> sa.Exists:
+    return sa.exists().where(_r.source_id == source_id, _r.next_check_at <= now)
+
+
+def failed_keys(connection: Connection, run_id: Expression, limit: int) -> Sequence[str]:
+    failed = sa.select(_r.key).join(run_log, _log.record_id == _r.id)
+    failed = failed.where(_log.run_id == run_id, _log.outcome == RowOutcome.FAILED)
+    return connection.scalars(failed.limit(limit)).all()
+
+
+def takedown_was_lifted(connection: Connection, source_id: str, since: Expression) -> bool:
+    lifted = sa.select(_r.id).join(takedowns, takedowns.c.record_id == _r.id)
+    ours = lifted.where(_r.source_id == source_id, takedowns.c.lifted_at >= since)
+    return connection.scalar(ours) is not None
+
+
+def matched_holdings(source_id: str) -> sa.Subquery:
+    """The `value_hash` and `matched_key_hash` of those that a run of the source may have met."""
+    matched = sa.select(_h.value_hash, _h.matched_key_hash).where(_h.matched_key_hash.is_not(None))
+    return matched.where(_h.source_id.in_(("", source_id))).subquery()
+
+
+def all_quarantines(connection: Connection) -> Sequence[Row]:
+    return connection.execute(quarantines.select()).all()
+
+
+def runs_with_staged_changes(connection: Connection, run_ids: Collection[str]) -> set[str]:
+    staged = sa.select(staged_changes.c.run_id).where(
+        staged_changes.c.kind != StagedKind.QUARANTINED
+    )
+    return set(connection.scalars(staged.where(staged_changes.c.run_id.in_(run_ids))))
+
+
+def names_run(run_id: Expression) -> Expression:
+    tables = (run_log, staged_changes, quarantines)
+    return sa.or_(*(sa.exists().where(table.c.run_id == run_id) for table in tables))
+
+
+def count_outcomes(connection: Connection, run_ids: Collection[str]) -> dict[str, Counter[str]]:
+    by = (_log.run_id, _log.outcome)
+    query = sa.select(*by, sa.func.count()).where(_log.run_id.in_(run_ids)).group_by(*by)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for run_id, outcome, count in connection.execute(query):
+        counts[run_id][outcome] = count
+    return counts
+
+
+def log_of(run_id: str, outcomes: Collection[str] = ()) -> sa.Select[*tuple[Any, ...]]:
+    entries = run_log.select().where(_log.run_id == run_id)
+    return entries.where(_log.outcome.in_(outcomes)) if outcomes else entries

@@ -1,0 +1,1 @@
+"""A source's definition: its listing, schedule, template keys and secrets."""

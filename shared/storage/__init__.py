@@ -1,0 +1,1 @@
+"""Where files are kept, and what they are called there."""

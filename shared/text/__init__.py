@@ -1,0 +1,1 @@
+"""Text as people write it: dates, names, encodings and spelling."""

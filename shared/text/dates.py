@@ -1,0 +1,238 @@
+"""Dates as publishers write them. Nothing is shifted by time zone, and no day is invented."""
+
+import datetime
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from accessio.shared.text.months import ENGLISH, MONTHS, SEASONS, SHORT_MONTHS, fold
+
+MAX_CHARACTERS = 2000
+
+
+class Date(NamedTuple):
+    year: int
+    month: int | None = None
+    day: int | None = None
+    period: str = ""  # a season, quarter or run of months, which stands where a month would
+    doubtful: bool = False  # day and month could be the other way round
+
+    @property
+    def iso(self) -> str:
+        """W3CDTF, as precise as the publisher was."""
+        parts = [f"{part:02}" for part in (self.month, self.day) if part]
+        return "-".join([f"{self.year:04}", *parts])
+
+    @property
+    def month_name(self) -> str:
+        return self.period or (ENGLISH[self.month - 1] if self.month else "")
+
+    @property
+    def display(self) -> str:
+        day = f" {self.day}," if self.day else ""
+        return f"{self.month_name}{day} {self.year}".strip()
+
+
+def parse_date(text: str, order: str | None = None) -> Date | None:
+    """The first date in `text`. Of a range, its start. `order` is mdy, dmy or ymd.
+
+    Where the order matters and is not given, the likelier reading comes back `doubtful`.
+    """
+    readings = _readings(text[:MAX_CHARACTERS])
+    if not readings:
+        return None
+    if order in readings:
+        return readings[order]
+    likeliest = next(iter(readings.values()))
+    # 30/6/23 in a column said to be month first shows that something is wrong.
+    against_order = order is not None and "" not in readings
+    if against_order or len({readings[name] for name in _likely(text)}) != 1:
+        return likeliest._replace(doubtful=True)
+    return likeliest
+
+
+def column_date_order(column: Iterable[str]) -> str | None:
+    """The one order of day and month in which every date of a column can be read."""
+    possible = {"mdy", "dmy", "ymd"}
+    for text in set(column):
+        if (orders := _likely(text)) - {"", "ymd"}:
+            possible &= orders
+    return possible.pop() if len(possible) == 1 else None
+
+
+def _likely(text: str) -> set[str]:
+    """A two-digit year comes first only with hyphens, as in 24-01-15, and not in the future."""
+    readings = _readings(text[:MAX_CHARACTERS])
+    if "ymd" in readings and ("-" not in text or readings["ymd"].year > _this_year()):
+        return readings.keys() - {"ymd"}
+    return set(readings)
+
+
+def _this_year() -> int:
+    return datetime.datetime.now(datetime.UTC).year
+
+
+def is_w3cdtf(text: str) -> bool:
+    time = r"T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)"
+    match = re.fullmatch(rf"(\d{{4}})(?:-(\d\d)(?:-(\d\d)(?:{time})?)?)?", text, re.ASCII)
+    return bool(match and _date(match[1], match[2], match[3]))
+
+
+_YEAR = r"(?P<y>(?:1[5-9]|2[01])\d\d)(?!\d)"
+_SHORT_YEAR = r"(?P<y>\d\d)(?!:?\d)"
+_DAY = r"(?P<d>\d\d?)(?!\d)"
+_MONTH = r"<(?P<m>\d+)>"
+_TO = r" ?(?:-|/|&|to|through|thru|until|and|au|bis|al?|et|und|y) ?"
+_GAP = r"[ ,./*†-]{0,4}"
+_DAYS = rf"{_DAY}(?:\.?{_TO}\d\d?(?!\d))?"
+_MORE_DAYS = rf"(?:(?:, ?|,?{_TO})\d\d?(?![\d:])){{1,9}}"
+_ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"]
+_NUMBERING = re.compile(
+    r"(?:\b(?:issue|no|nr|num|number|numero|vol|volume|part|heft|ausgabe|week)\.?|n°|#)"
+    r" ?\d{1,3}\b(?![./-]\d)|covid-?19"
+    r"|\bno\.? ?\d{8}\b(?=.*\d{4})"  # a docket number that looks like a date, before the real one
+)
+_WEEKDAY = re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b,? ?")
+# A month and a day beside a year, in a shape or a language not known here, are not just a year.
+_MORE_THAN_A_YEAR = re.compile(r"\d.?.?<|>.?.?\d|^\d\d?\.? \w+\W+\d{4}|^\w+\.? \d\d?, \d{4}")
+_QUARTERS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
+
+# Month names have become <n>. Of matches that overlap, the one listed first wins.
+_SHAPES = [
+    r"(?P<y>\d{4}) ?[年년] ?(?P<m>\d\d?) ?[月월](?: ?(?P<d>\d\d?) ?[日일])?",
+    rf"{_YEAR},? {_MONTH}(?: ?{_DAY})?(?={_TO}\d{{4}},? <)",  # "1923 Dec. 30-1924 Jan. 2"
+    rf"(?<![./-]){_DAY}\. ?- ?\d\d?\.(?P<m>\d\d?)\.{_YEAR}",
+    rf"(?<![./-]){_DAY}\.(?P<m>\d\d?)\. ?- ?\d\d?\.(?P<last>\d\d?)\.{_YEAR}",
+    rf"{_YEAR}(?P<s>[-/._]|\. | (?=\d\d \d\d))(?P<m>\d\d?)(?P=s){_DAY}",
+    r"(?P<a>\d\d?)(?P<s>[-/.]|\. | / | - )(?P<b>\d\d?)(?P=s)(?P<y>\d{4}|\d\d)(?!\d|[.:]\d)",
+    rf"(?P<a>\d\d?) (?P<b>\d\d?) {_YEAR}",
+    rf"{_DAY}[. /-]{{1,2}}(?P<roman>[ivx]{{1,4}})[. /-]{{1,2}}{_YEAR}",
+    r"(?P<y>(?:19|20)\d\d)(?P<m>0[1-9]|1[0-2])(?P<d>[0-3]\d)(?:\d{6})?(?!\d)",
+    rf"{_MONTH}{_GAP}{_DAY}{_TO}<(?P<last>\d+)>{_GAP}\d\d?{_GAP}{_YEAR}",
+    rf"{_DAY}{_GAP}{_MONTH}{_TO}\d\d?{_GAP}<(?P<last>\d+)>{_GAP}{_YEAR}",
+    rf"{_MONTH}(?:{_TO}<(?P<last>\d+)>)?{_GAP}{_DAYS}{_GAP}{_YEAR}",
+    rf"{_MONTH} {_DAY}{_MORE_DAYS},? {_YEAR}",
+    rf"{_DAY}(?:, \d\d?){{1,9}},? (?:and|&) \d\d? {_MONTH}{_GAP}{_YEAR}",
+    rf"(?<![.#]){_DAYS}{_GAP}{_MONTH}{_GAP}{_YEAR}",
+    rf"{_MONTH} +{_DAY} \d\d:\d\d(?::\d\d)? (?:[a-z]{{3,4}} |[+-]\d{{4}} )?{_YEAR}",
+    rf"{_YEAR}[^\d<]{{0,60}}{_MONTH}(?:{_TO}<\d+>)?{_GAP}{_DAY}",  # under a year's heading
+    rf"{_MONTH}{_GAP}{_DAYS}{_GAP}\([^()]*\){_GAP}{_YEAR}",
+    rf"{_DAY}[ ./-]{{0,2}}{_MONTH}[ ,./-]{{0,2}}'?{_SHORT_YEAR}",
+    rf"{_MONTH}{_GAP}{_DAY}(?:, ?'?| '|/){_SHORT_YEAR}",
+    rf"{_MONTH}(?:{_TO}<(?P<through>\d+)>){{1,11}}{_GAP}{_YEAR}",
+    rf"{_MONTH}{_GAP}{_YEAR}",
+    rf"{_YEAR}{_GAP}{_MONTH}",
+    rf"{_MONTH}(?:-| ?'){_SHORT_YEAR}",
+    rf"\[(?P<period>[^\]]+)\](?:{_TO}\[(?P<period2>[^\]]+)\])?{_GAP}{_YEAR}",
+    rf"{_YEAR}[ ,:-]{{0,2}}\[(?P<period>[^\]]+)\]",
+    rf"(?P<m>\d\d?)(?<![./-]\d)(?<![./-]\d\d)[/.-]{_YEAR}",
+    rf"^{_YEAR}[-/.m](?P<m>0[1-9]|1[0-2]|[1-9])(?=[?~]?$| ?[-/;] ?\d{{4}}-)",
+    r"^(?P<y>(?:19|20)\d\d)(?P<m>0[1-9]|1[0-2])$",
+    # A year alone, but not what is left of a date that could not be read.
+    rf"(?<![\d>][-/.]){_YEAR}(?:[-/](?:\d{{4}}|1[3-9]|[2-9]\d))?(?![-/.]?\d)",
+]
+
+
+@lru_cache(maxsize=1)
+def _shapes() -> list[re.Pattern[str]]:
+    return [re.compile(rf"(?<![\d<]){shape}", re.ASCII) for shape in _SHAPES]
+
+
+@lru_cache(maxsize=20_000)
+def _readings(text: str) -> dict[str, Date]:
+    """The dates that `text` can mean, by order, the likeliest first; under "" if order is moot."""
+    marked = _mark_words(text)
+    if re.fullmatch(r"1\d{9}(\d{3})?", marked):
+        instant = datetime.datetime.fromtimestamp(int(marked[:10]), datetime.UTC)
+        return {"": Date(instant.year, instant.month, instant.day)}
+    # "2011/12" is as likely a financial year as a December, and 2011 is true of both.
+    if re.fullmatch(r"\d{4}/\d\d", marked) and int(marked[5:]) == (int(marked[:4]) + 1) % 100:
+        marked = marked[:4]
+    best: re.Match[str] | None = None
+    *fuller, year_alone = _shapes()
+    for shape in fuller:
+        match = shape.search(marked)
+        if match and (best is None or match.end() <= best.start()):
+            best = match
+        if best and best.start() == 0:
+            break
+    if best is None and not _MORE_THAN_A_YEAR.search(marked):
+        best = year_alone.search(marked)
+    return _interpret(best.groupdict(), text) if best else {}
+
+
+def _mark_words(text: str) -> str:
+    # Cataloguers put what they supply in brackets.
+    plain = " ".join(fold(text).replace("[", " ").replace("]", " ").split())
+    plain = re.sub("[‐-―−]", "-", plain).replace("’", "'")
+    if unknown := re.fullmatch(r"(\d{4}(?:-\d\d)??)(?:-00|-xx){1,2}|(\d{4})\.0", plain):
+        return unknown[1] or unknown[2]
+    if not re.search(r"[^\W\d_]{2}|q", plain):
+        return plain
+    plain = _WEEKDAY.sub("", _NUMBERING.sub("", plain))
+    plain = re.sub(r"(?<=\d)(st|nd|rd|th|er|re|\.?o|°)\b", "", plain)
+    plain = re.sub(r"\b(day of|of|de|del|the)\b ?|\bd'", "", plain)
+    plain = re.sub(
+        r"(?<![a-z])q([1-4])(?!\d)|\b([1-4]|first|second|third|fourth)[ -]?(?:q|qtr|quarter)\b",
+        lambda m: f"[Q{m[1] or _QUARTERS.get(m[2], m[2])}]",
+        plain,
+    )
+    words = re.findall(r"[^\W\d_]{3,}", plain)
+    # Only in a text that is little more than a date.
+    short = SHORT_MONTHS if len(words) <= 3 and not MONTHS.keys() & words else {}
+
+    def mark(match: re.Match[str]) -> str:
+        word = match[1]
+        if month := MONTHS.get(word):
+            return f"<{month}>"
+        after_a_day = re.search(r"\d\W*$", plain[: match.start()])
+        if word in short and (after_a_day or match[0].endswith(".") or len(words) == 1):
+            return f"<{short[word]}>"
+        return f"[{word}]" if word in SEASONS else match[0]
+
+    plain = re.sub(r"([^\W\d_]{3,})\.?", mark, plain.replace("<", " ").replace(">", " "))
+    # "mar." is Tuesday in French, Spanish and Italian.
+    return re.sub(r"^<3>,? (?=\d\d? <)", "", plain)
+
+
+def _interpret(found: dict[str, str | None], text: str) -> dict[str, Date]:
+    year, month, day = found["y"] or "", found.get("m"), found.get("d")
+    if (first := found.get("a")) and (second := found.get("b")):
+        return _numeric_readings(first, second, year, dotted="." in (found.get("s") or ""))
+    if (numeral := found.get("roman")) is not None:
+        month = str(_ROMAN.index(numeral) + 1) if numeral in _ROMAN else "0"
+    if not (date := _date(year, month, day)):
+        return {}
+    last = int(found.get("last") or found.get("through") or 12)
+    if date.month and last < date.month:
+        date = date._replace(year=date.year - 1)  # "December 30-January 2, 2025"
+    elif found.get("through"):
+        date = date._replace(period=f"{date.month_name}/{ENGLISH[last - 1]}")
+    elif periods := [found[name] or "" for name in ("period", "period2") if found.get(name)]:
+        as_written = {fold(word): word for word in re.findall(r"[^\W\d_]+", text)}
+        names = [as_written.get(period, period).capitalize() for period in periods]
+        if not all(period in SEASONS or re.fullmatch("Q[1-4]", period) for period in periods):
+            names = []
+        date = date._replace(period="/".join(names))
+    return {"": date}
+
+
+def _numeric_readings(first: str, second: str, last: str, *, dotted: bool) -> dict[str, Date]:
+    readings = {"mdy": _date(last, first, second), "dmy": _date(last, second, first)}
+    if dotted:
+        readings = {"dmy": readings["dmy"], "mdy": readings["mdy"]}
+    if len(last) == len(first) == 2:
+        readings["ymd"] = _date(first, second, last)
+    return {order: date for order, date in readings.items() if date}
+
+
+def _date(year: str, month: str | None, day: str | None) -> Date | None:
+    number = int(year)
+    if len(year) == 2:
+        number += 2000 if 2000 + number <= _this_year() + 10 else 1900
+    try:
+        datetime.date(number, int(month or 1), int(day or 1))
+    except ValueError:
+        return None
+    return Date(number, int(month) if month else None, int(day) if day else None)

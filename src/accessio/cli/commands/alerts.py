@@ -1,0 +1,42 @@
+"""Look for problems, send the notices that are due, and list what needs attention."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from accessio.cli.session import in_context
+from accessio.cli.terminal import local_time, note, report
+
+if TYPE_CHECKING:
+    from accessio.shared.context import Context
+
+MOST_LISTED = 10_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "`serve` does this by itself. The exit status is 1 while an alert is open."
+
+
+def run(args: argparse.Namespace) -> int:
+    return in_context(_check, args)
+
+
+async def _check(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.running import drain
+    from accessio.services.ingest.alerts import upkeep
+    from accessio.services.ingest.alerts.views import find_alerts
+
+    for task in (
+        upkeep.watch_sources,
+        upkeep.watch_work,
+        upkeep.send_digests,
+        upkeep.prune_notices,
+    ):
+        await task(context)
+    await drain(context, ["ingest"], {"SetAlert", "SendNotice"})
+    found = (await context.database.read(find_alerts, "open", None, None, MOST_LISTED))["items"]
+    for alert in found:
+        text = f"{local_time(alert['opened_at'])}  {alert['title']}\n  {alert['detail']}"
+        report(args, alert, text)
+    if not found:
+        note("Nothing needs attention.")
+    return int(bool(found))

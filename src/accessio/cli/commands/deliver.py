@@ -1,0 +1,30 @@
+"""Deliver every approved record under its s3_path again, as after changing the destination."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from accessio.cli.session import in_context, require_installation
+from accessio.cli.terminal import report
+from accessio.shared.errors import BadInput
+
+if TYPE_CHECKING:
+    from accessio.shared.context import Context
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(args: argparse.Namespace) -> int:
+    require_installation()
+    return in_context(_deliver, args)
+
+
+async def _deliver(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.services.ingest.exports.delivery import deliver_all, destination
+
+    if await destination(context) is None:
+        raise BadInput("Set ACCESSIO_DELIVERY_URL to say where, or use `accessio export DIR`")
+    count = await context.database.write(deliver_all)
+    report(args, {"queued": count}, f"Queued {count:,} records, for `accessio serve` to deliver.")
+    return 0

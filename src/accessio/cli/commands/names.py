@@ -1,0 +1,65 @@
+"""Import or list the library's own name authorities."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from accessio.cli.session import follow_up, in_context
+from accessio.cli.terminal import report
+
+if TYPE_CHECKING:
+    from accessio.services.ingest.authorities.own_list import Indexed
+    from accessio.shared.context import Context
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(metavar="ACTION", required=True)
+    importing = actions.add_parser("import", help="replace the list with a file's names")
+    importing.add_argument(
+        "file", metavar="FILE", help="CSV or XLSX, with the columns Name, URI and Variants"
+    )
+    importing.set_defaults(act=_import)
+    listing = actions.add_parser("list", help="print the list")
+    listing.add_argument("words", metavar="WORD", nargs="*", help="only names with these words")
+    listing.set_defaults(act=_list)
+    actions.add_parser("clear", help="remove the list").set_defaults(act=_clear)
+
+
+def run(args: argparse.Namespace) -> int:
+    return in_context(args.act, args)
+
+
+async def _import(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.services.ingest.authorities.list_files import LARGEST_FILE
+    from accessio.services.ingest.authorities.own_list import index_list
+    from accessio.shared.text.decoding import read_bytes
+
+    indexed = index_list(read_bytes(Path(args.file), LARGEST_FILE), args.file)
+    return await _replace(context, args, indexed)
+
+
+async def _clear(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.services.ingest.authorities.own_list import Indexed
+
+    return await _replace(context, args, Indexed())
+
+
+async def _replace(context: "Context", args: argparse.Namespace, indexed: "Indexed") -> int:
+    from accessio.running import drain
+    from accessio.services.ingest.authorities.own_list import replace_list
+
+    await context.database.write(replace_list, indexed)
+    await drain(context, ["ingest"], {"CheckNames"})
+    await follow_up(context)
+    report(args, {"names": len(indexed.names)}, f"Names in the list: {len(indexed.names):,}.")
+    return 0
+
+
+async def _list(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.services.ingest.authorities.list_files import MOST_NAMES
+    from accessio.services.ingest.authorities.own_list import search_list
+
+    found = await context.database.read(search_list, " ".join(args.words), 0, MOST_NAMES)
+    for name in found["items"]:
+        report(args, name, "\t".join([name["heading"], name["uri"] or "", *name["variants"]]))
+    return 0

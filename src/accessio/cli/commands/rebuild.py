@@ -1,0 +1,55 @@
+"""After the database is lost, rebuild sources, records and decisions from the store."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from accessio.cli.session import in_context
+from accessio.cli.terminal import note, progress, report
+from accessio.shared.errors import NotFound
+from accessio.shared.settings import Settings
+
+if TYPE_CHECKING:
+    from accessio.preservation.rebuilding import Rebuilt
+    from accessio.shared.context import Context
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = Settings.load()
+    if not (settings.store_url or (settings.data_folder / "store").is_dir()):
+        raise NotFound(
+            f"{settings.data_folder} holds no store. Name its folder by --data, or set "
+            "ACCESSIO_STORE_URL."
+        )
+    return in_context(_rebuild, args, recovering=True)
+
+
+async def _rebuild(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.preservation.rebuilding import rebuild
+
+    with progress("records") as bar:
+        done = await rebuild(context, bar.update)
+    status = report_rebuild(done)
+    if done.records or done.sources:
+        text = f"Rebuilt {done.records:,} records and {done.sources:,} sources."
+        note("Accounts, tokens and secrets are not in the store. A backup has them: see `restore`.")
+    else:
+        text = "The store has no manifest that is newer than the database."
+    report(args, done, text)
+    return status
+
+
+def report_rebuild(done: "Rebuilt") -> int:
+    """Say what needs a person. Returns the exit status."""
+    for key in done.damaged:
+        note(f"accessio: {key} is damaged, so the changes that only it held are lost.")
+    for source_id, lack in done.incomplete_sources.items():
+        note(f"The source {source_id} cannot run yet: {lack}.")
+    for old, new in done.renumbered.items():
+        note(f"Record {old} was another publication's number first. The later one is now {new}.")
+    for name in done.unlisted_crawls:
+        note(f"The crawl {name} has no manifest, so it is not listed. Its files are in crawls/.")
+    return 1 if done.damaged else 0

@@ -1,0 +1,106 @@
+"""The `accessio` command. Only the module of the chosen command is imported."""
+
+import argparse
+import importlib
+import os
+import resource
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from accessio import __version__
+from accessio.shared.errors import AccessioError, BadInput
+from accessio.shared.text.decoding import is_utf8
+
+# Each is a module in `commands/`, with `add_arguments` and `run`. Its docstring is its help.
+COMMANDS = (
+    "alerts", "backup", "crawl", "deliver", "demo", "doctor", "export", "gateway", "harvest",
+    "holdings", "links", "manual", "migrate", "names", "parked", "rebuild", "records", "refine",
+    "render", "restore", "robustify", "run", "runs", "scope", "scrape", "serve", "source",
+    "takedown", "token", "user", "verify", "warcs",
+)  # fmt: skip
+OPEN_FILES = 10_240
+SETTING_FLAGS = {
+    "data": ("DIR", "the embedded installation's folder"),
+    "allow_networks": ("RANGES", "private addresses that may be fetched, such as 127.0.0.0/8"),
+    "host_connections": ("N", "connections to one host at a time"),
+    "host_rate": ("N", "requests a second to one host; 0 for no limit"),
+}
+_WRONG_PATH = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError)
+
+
+def main(argv: list[str] | None = None) -> int:
+    _allow_open_files()
+    words = sys.argv[1:] if argv is None else argv
+    args = _parser(words[0] if words else None).parse_args(words)
+    for name in SETTING_FLAGS:
+        # Through the environment, so that child processes see the flags too.
+        if (value := getattr(args, name, None)) is not None:
+            os.environ[f"ACCESSIO_{name.upper()}"] = value
+    args.json = getattr(args, "json", False)
+    try:
+        status = _run(args, words)
+        sys.stdout.flush()
+    except AccessioError as error:
+        print(f"accessio: {error}", file=sys.stderr)
+        return error.exit_status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        print(f"accessio: {cause}", file=sys.stderr)
+        return 2 if isinstance(error, _WRONG_PATH) else 1
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _run(args: argparse.Namespace, words: list[str]) -> int:
+    """Bytes that are not UTF-8 may name a file, but are no text."""
+    run: Callable[[argparse.Namespace], int] = args.run
+    if all(map(is_utf8, words)):
+        return run(args)
+    for name, given in vars(args).items():
+        for word in given if isinstance(given, list) else [given]:
+            is_text = isinstance(word, str) and name != "data" and not os.path.lexists(word)
+            if is_text and not is_utf8(word):
+                raise BadInput(f"{word!r} is not UTF-8 text, and names no file")
+    try:
+        return run(args)
+    except UnicodeEncodeError as error:
+        raise BadInput(f"This command cannot use {error.object!r}, which is not UTF-8") from None
+
+
+def _allow_open_files() -> None:
+    """Many hosts at once, each with its downloads, need more than the usual 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft < OPEN_FILES:
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="accessio", description="The acquisition pipeline that a digital library runs itself."
+    )
+    parser.add_argument("--version", action="version", version=f"accessio {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True, parser_class=_CommandParser)
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+        module = importlib.import_module(f"accessio.cli.commands.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        if name == chosen:
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+class _CommandParser(argparse.ArgumentParser):
+    """Takes the common flags. So do its actions' parsers, so they may stand before or after."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        group = self.add_argument_group("common options", argument_default=argparse.SUPPRESS)
+        group.add_argument("--json", action="store_true", help="print one JSON object a line")
+        for name, (metavar, meaning) in SETTING_FLAGS.items():
+            group.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=meaning)

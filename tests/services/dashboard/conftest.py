@@ -1,0 +1,17 @@
+import pytest
+
+from tests.support.installation import Installation
+from tests.support.staff import chromium
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    """One served installation for all the tests of a file."""
+    with Installation(tmp_path_factory.mktemp("served")).serve() as client:
+        yield client

@@ -1,0 +1,1 @@
+from tests.services.ingest.alerts.conftest import journal, library  # noqa: F401

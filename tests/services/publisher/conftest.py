@@ -1,0 +1,1 @@
+from tests.services.harvester.repositories.conftest import harvest  # noqa: F401

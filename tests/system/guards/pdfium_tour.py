@@ -1,0 +1,35 @@
+"""Every use of PDFium, once, for `test_pdfium_memory` to watch."""
+
+import gc
+import sys
+from pathlib import Path
+
+from accessio.services.ingest.review.pictures import page_as_jpeg
+from accessio.services.linkrobust.exports.picture import highlighted
+from accessio.services.linkrobust.extraction.ocr import read_picture
+from accessio.services.linkrobust.extraction.pages import read_pages
+from accessio.services.renderer.fingerprint import fingerprint
+from accessio.services.renderer.first_page import by_pdfium, first_page_text
+from accessio.shared.pdf.reading import opened, page_texts
+
+
+def tour(path):
+    found = read_pages(str(path), 1, 10)
+    links = found.links
+    if path.stem == "scan":
+        links = read_picture(str(path), 1, "tesseract", "eng")
+    fingerprint(path)
+    page_texts(path)
+    if path.stem == "links":
+        first_page_text(path)
+        with opened(path) as document:
+            by_pdfium(document[0])
+        page_as_jpeg(path, 1)
+        highlighted(path, 1, [(1, "good", links[0].boxes)])
+    gc.collect()  # the wrappers' finalizers free memory too
+    print(path.stem, len(links))
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        tour(Path(name))
