@@ -4,13 +4,20 @@ from typing import Literal
 
 from msgspec import Struct
 
+PDF = "application/pdf"
+
 
 class Document(Struct, kw_only=True, omit_defaults=True):
-    """A checked PDF in the store, and what shows cheaply that its origin is unchanged."""
+    """A checked file in the store, and what shows cheaply that its origin is unchanged."""
 
     sha256: str
     size: int
-    pages: int
+    pages: int  # 0 unless it is a PDF
+    media_type: str = PDF
+    extension: str = "pdf"  # lower-case letters and digits
+    puid: str | None = None  # the format's id in PRONOM, such as fmt/412
+    captured_at: float | None = None  # when the stored bytes were fetched or printed
+    served_name: str | None = None  # a safe file name, from Content-Disposition or the address
     printed: bool = False
     # Of the content. A downloaded PDF gets one only once other bytes must be compared with it.
     fingerprint: str | None = None
@@ -42,7 +49,10 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
     document: Document | None = None
     problem: str | None = None
     lost: tuple[str, ...] = ()  # known documents whose stored file is damaged, and was not mended
+    # One for each of the draft's further files, in order, whatever became of the main document.
+    files: "tuple[Outcome, ...]" = ()
 
 
 def document_key(sha256: str) -> str:
+    """The same for every format, so that a checksum alone finds a file."""
     return f"documents/{sha256[:2]}/{sha256}.pdf"

@@ -17,7 +17,7 @@ class Flag(Struct, frozen=True):
 
 
 class Part(Struct, frozen=True):
-    """One address of a document. Several are merged, each under its title as a bookmark."""
+    """An address, and its title: a bookmark in a merged document, or a further file's label."""
 
     url: str
     title: str = ""
@@ -47,7 +47,8 @@ class Draft(Struct, kw_only=True, omit_defaults=True):
     filename: str
     s3_path: str
     mods: str
-    parts: tuple[Part, ...] = ()
+    parts: tuple[Part, ...] = ()  # of the main document; several are merged
+    files: tuple[Part, ...] = ()  # further files, each kept by itself
     flags: tuple[Flag, ...] = ()
     # Only when the template reads the PDF: what it takes to fill it again with that text.
     refill: dict[str, Any] | None = None

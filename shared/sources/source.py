@@ -1,5 +1,6 @@
 """The source file: where rows come from, when, and what is made of them."""
 
+import datetime
 import math
 import re
 from collections.abc import Callable
@@ -43,6 +44,13 @@ class Filenames(BaseModel):
     pdf: str | None = Field(None, description="Template of the PDF's file name.")
 
 
+class FurtherFile(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    url: str = Field(description="Template of the file's address. If empty, it is left out.")
+    label: str = Field("", description="Template of what the file is called, such as Minutes.")
+
+
 class Source(Listing):
     """One publisher's listing, and the template that turns its rows into records."""
 
@@ -60,6 +68,7 @@ class Source(Listing):
         None, description="How to read 01/02/03. By default the whole column settles it."
     )
     document: str | None = Field(None, description="Template of the document's address.")
+    files: list[FurtherFile] = Field([], description="Further files of each record.")
     key: str | None = Field(None, description="Template of a record's identity; folds rows.")
     filenames: Filenames = Field(Filenames(pdf=None), description="Templates of file names.")
     s3_path: str | None = Field(None, description="Template of the folder; /ID/ by default.")
@@ -70,6 +79,10 @@ class Source(Listing):
     hide: list[str] = Field([], description="Selectors of what to leave out of a printed page.")
     recheck: str = Field(rechecks.DEFAULT, description="How often held documents are rechecked.")
     review: bool = Field(True, description="Whether records wait for approval.")
+    access: Literal["public", "description", "campus", "staff"] = Field(
+        "public", description="Who may see its records and their files."
+    )
+    embargo: datetime.date | None = Field(None, description="The day on which its files open.")
     robustify: bool = Field(True, description="Whether a document's links are archived.")
     cloud_sitemap: str | None = Field(None, description="Web Scraper Cloud's sitemap id or name.")
     refine: list[dict[str, Any]] = Field([], description="An OpenRefine history, run on the rows.")
@@ -155,6 +168,21 @@ class Source(Listing):
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value
+
+    @field_validator("files", mode="before")
+    @classmethod
+    def _bare_addresses(cls, value: Any) -> Any:
+        entries = value if isinstance(value, list) else [value]
+        return [{"url": entry} if isinstance(entry, str) else entry for entry in entries]
+
+    @field_validator("embargo", mode="before")
+    @classmethod
+    def _whole_date(cls, value: Any) -> datetime.date:
+        # Left to pydantic, a bare year would be read as seconds since 1970.
+        try:
+            return datetime.date.fromisoformat(str(value).strip())
+        except ValueError:
+            raise ValueError("write the day on which the files open, as in 2030-06-30") from None
 
     @field_validator("follow", "content", "hide")
     @classmethod
@@ -268,6 +296,8 @@ def source_schema() -> dict[str, Any]:
     for key in ("sitemap", "refine", "api", "harvest", "hide", "required", "filenames"):
         about = {"description": properties[key].pop("description", key)}
         properties[key] = about | {"anyOf": [{"type": "string"}, properties[key]]}
+    further = properties["files"]
+    further["items"] = {"anyOf": [{"type": "string"}, further["items"]]}
     properties["$schema"] = {"type": "string"}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 

@@ -60,9 +60,10 @@ class RecheckDocuments(RunMessage, kw_only=True):
 
 
 class CaptureDocument(RunMessage, kw_only=True):
-    """To the renderer: get `draft.parts`. It answers `DocumentCaptured`, whatever happens.
+    """To the renderer: get `draft.parts` and `draft.files`. It always answers `DocumentCaptured`.
 
-    `known` are documents that this one may equal. Validators apply only to their own `url`.
+    `known` are documents and further files that these may equal; `origin` says which address
+    gave each. Validators apply only to their own `url`. With no parts, the main outcome fails.
     Where `draft.refill` is set, the answer's document has `first_page_text` and is sent
     wrapped in `RefillDraft`.
     """
@@ -76,8 +77,8 @@ class CaptureDocument(RunMessage, kw_only=True):
     @property
     def lane(self) -> str:
         try:
-            return urlsplit(self.draft.parts[0].url).netloc[:255]
-        except ValueError:
+            return urlsplit((self.draft.parts or self.draft.files)[0].url).netloc[:255]
+        except (ValueError, IndexError):
             return ""
 
 

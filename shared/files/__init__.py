@@ -1,0 +1,1 @@
+"""Files of any format. Their parsers can hang or crash: call these through `ProcessPool`."""
