@@ -8,6 +8,7 @@ import pikepdf
 from pikepdf import Array, Dictionary, Name, NumberTree
 
 from accessio.shared.pdf.signature import BadPdf
+from accessio.shared.pdf.signatures import remove_signatures
 
 
 def merge(parts: Sequence[tuple[str, Path]], title: str, target: Path) -> None:
@@ -18,6 +19,7 @@ def merge(parts: Sequence[tuple[str, Path]], title: str, target: Path) -> None:
         for name, path in parts:
             try:
                 source = files.enter_context(pikepdf.open(path))
+                remove_signatures(source)
                 bookmark = pikepdf.OutlineItem(name, len(whole.pages))
                 whole.add_pages_from(source)
                 with whole.open_outline() as outline:

@@ -1,6 +1,8 @@
 """Rows to drafts: which rows are one publication, and what its record says."""
 
 import hashlib
+import re
+import time
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
@@ -17,7 +19,9 @@ from accessio.services.transformer.template import (
 )
 from accessio.services.transformer.values import clean, joined, value_of
 from accessio.shared.errors import BadInput
+from accessio.shared.fetching.signed_addresses import lasting_address
 from accessio.shared.fetching.urls import resolve
+from accessio.shared.files.formats import FORMATS, extension_of
 from accessio.shared.records.drafts import Draft, Flag, Part, Row, RowProblem
 from accessio.shared.records.mods.flags import flags_of_described
 from accessio.shared.records.mods.reading import describe, parse_mods
@@ -30,7 +34,8 @@ UNTITLED = "[Untitled]"
 _START = f'<mods xmlns="{NAMESPACE}" version="3.8">'
 # Folded rows share these; of every other element the record has each row's.
 _SHARED = {"titleInfo", "originInfo", "typeOfResource", "physicalDescription", "recordInfo", "part"}
-_IDENTITY_FLAGS = ("no_key", "no_document", "conflicting_rows", "missing_column")
+_IDENTITY_FLAGS = ("no_key", "no_document", "unusable_file", "conflicting_rows", "missing_column")
+_PATH_PARAMETERS = re.compile(r";\w+=[^/]*$")  # such as ;jsessionid=07C9
 
 
 Made = tuple[list[Draft], list[RowProblem]]
@@ -41,6 +46,11 @@ class Entry(NamedTuple):
     row: Row
     filled: Filled
     urls: list[str]
+    files: list[Part]
+
+    @property
+    def identifying_urls(self) -> list[str]:
+        return self.urls or [file.url for file in self.files]
 
 
 def make_drafts(source: Source, rows: list[Row]) -> Made:
@@ -107,7 +117,10 @@ def refill(source: Source, draft: Draft, first_page_text: str) -> Draft:
     filled = [template.fill(row, first_page_text) for row in rows]
     kept = [flag for flag in draft.flags if flag.code in _IDENTITY_FLAGS]
     urls = [part.url for part in draft.parts]
-    return msgspec.structs.replace(draft, **_description(template, filled, draft.key, urls, kept))
+    described = _description(template, filled, draft.key, urls, kept)
+    if draft.has_stand_in_name and not filled[0].filename:
+        described["filename"] = draft.filename  # by now it may be the server's
+    return msgspec.structs.replace(draft, **described)
 
 
 def _content(row: Row) -> Row:
@@ -138,7 +151,12 @@ def _fill_rows(
                 problems.append(RowProblem(number, f"It cannot be described: {error}."))
             else:
                 urls = [url for text in filled.addresses if (url := _address(text, base))]
-                entries[number] = Entry(number, row, filled, urls)
+                files = [
+                    Part(url, label)
+                    for text, label in filled.files
+                    if (url := _address(text, base))
+                ]
+                entries[number] = Entry(number, row, filled, urls, files)
         return entries
 
     entries = entries_of(numbered)
@@ -152,7 +170,7 @@ def _fill_rows(
 def _address(text: str, base: str | None) -> str | None:
     # Link text such as "PDF" would resolve too, and be one address for every row.
     if not text.lower().startswith(("http://", "https://")):
-        is_path = text.startswith(("/", "./", "../", "?")) or text.lower().endswith(".pdf")
+        is_path = text.startswith(("/", "./", "../", "?")) or extension_of(text) in FORMATS
         if not (base and is_path):
             return None
     url = resolve(text, base)
@@ -162,7 +180,7 @@ def _address(text: str, base: str | None) -> str | None:
 
 
 def _key_of(entry: Entry) -> str:
-    key = entry.filled.key or (entry.urls[0] if entry.urls else "")
+    key = entry.filled.key or next(map(_lasting, entry.identifying_urls), "")
     if not key:
         cells = {
             clean(name): text for name, cell in entry.row.items() if (text := _cell_text(cell))
@@ -171,6 +189,10 @@ def _key_of(entry: Entry) -> str:
     if len(key.encode()) > MAX_KEY_BYTES:
         return f"{key[:400]}#{_digest(key)[:32]}"
     return key
+
+
+def _lasting(url: str) -> str:
+    return lasting_address(url, time.time())
 
 
 def _cell_text(cell: Any) -> str:
@@ -188,7 +210,10 @@ def _row_digest(template: Template, entry: Entry) -> str:
         template.wording,
         *(_cell_text(entry.row.get(c)) for c in template.columns.values()),
     ]
-    return _digest([filled.elements, filled.filename, filled.s3_path, entry.urls, waiting])
+    urls = list(map(_lasting, entry.urls))
+    # Nothing is added for a row without further files, whose stored digest must still match.
+    files = sorted({(_lasting(file.url), file.title) for file in entry.files})
+    return _digest([filled.elements, filled.filename, filled.s3_path, urls, waiting, *files])
 
 
 def _draft(template: Template, key: str, group: list[Entry]) -> Draft:
@@ -196,9 +221,13 @@ def _draft(template: Template, key: str, group: list[Entry]) -> Draft:
     distinct = {_row_digest(template, entry): entry for entry in reversed(group)}
     entries = sorted(distinct.values(), key=lambda entry: entry.number)
     flags = _identity_flags(template, entries)
+    files = _further_files(entries)
     if len(entries) > 1 and not first.filled.key:
-        entries, conflict = _one_of(template, distinct)
-        flags.append(conflict)
+        rivals = {_row_digest(template, e._replace(files=[])): e for e in reversed(entries)}
+        entries = entries[:1]
+        if len(rivals) > 1:
+            entries, conflict = _one_of(template, rivals)
+            flags.append(conflict)
     titles = {url: entry.filled.part_title for entry in reversed(entries) for url in entry.urls}
     urls = list(dict.fromkeys(url for entry in entries for url in entry.urls))
     waiting = None
@@ -210,13 +239,26 @@ def _draft(template: Template, key: str, group: list[Entry]) -> Draft:
         }
     return Draft(
         key=key,
-        keyed_by_address=not first.filled.key and bool(urls),
+        keyed_by_address=not first.filled.key and bool(urls or files),
         row_number=first.number,
         digest=_digest(sorted(distinct)) if len(distinct) > 1 else next(iter(distinct)),
         parts=tuple(Part(url, titles[url]) for url in urls),
+        files=tuple(file for file in files if file.url not in urls),
+        has_stand_in_name=len(urls) == 1
+        and not first.filled.filename
+        and extension_of(_path(urls[0])) not in FORMATS,
         refill=waiting,
         **_description(template, [entry.filled for entry in entries], key, urls, flags),
     )
+
+
+def _further_files(entries: list[Entry]) -> list[Part]:
+    """Each address once, under the first label that it was given."""
+    files: dict[str, Part] = {}
+    for file in (file for entry in entries for file in entry.files):
+        if not files.setdefault(address := _lasting(file.url), file).title:
+            files[address] = file
+    return list(files.values())
 
 
 def _one_of(template: Template, distinct: dict[str, Entry]) -> tuple[list[Entry], Flag]:
@@ -241,15 +283,21 @@ def _identity_flags(template: Template, entries: list[Entry]) -> list[Flag]:
         for name in template.scope.absent
     ]
     first = entries[0]
-    if not first.filled.key and (template.source.key or not first.urls):
-        told_by = "its document's address" if first.urls else "the row's text, which may change"
+    if not first.filled.key and (template.source.key or not first.identifying_urls):
+        by_address = first.identifying_urls
+        told_by = "its document's address" if by_address else "the row's text, which may change"
         flags.append(Flag("no_key", f"The row has no key, so it is known by {told_by}."))
     unusable = [e.filled.addresses[0] for e in entries if len(e.urls) < len(e.filled.addresses)]
     if unusable:
         message = f"'{unusable[0][:100]}' is not a web address. A link's is in its -href column."
         flags.append(Flag("no_document", message))
-    elif not any(entry.urls for entry in entries):
+    elif not any(entry.identifying_urls for entry in entries):
         flags.append(Flag("no_document", "The row names no document. Upload its PDF."))
+    base = next(iter(template.source.start_urls), None)
+    for text, _ in (file for entry in entries for file in entry.filled.files):
+        if not _address(text, base):
+            message = f"A file was left out, since '{text[:100]}' is not a web address."
+            flags.append(Flag("unusable_file", message))
     return flags
 
 
@@ -273,8 +321,12 @@ def _description(
     }
 
 
+def _path(url: str) -> str:
+    return _PATH_PARAMETERS.sub("", re.split("[?#]", url)[0])
+
+
 def _default_filename(urls: list[str], title: str, key: str) -> str:
-    from_address = joined(FILTERS["basename"].apply(urls[0])) if len(urls) == 1 else ""
+    from_address = joined(FILTERS["basename"].apply(_path(urls[0]))) if len(urls) == 1 else ""
     names = (paths.pdf_name(paths.safe_value(text)) for text in (from_address, title, key))
     return next(filter(None, names), "document.pdf")
 

@@ -49,6 +49,7 @@ class Filled(NamedTuple):
 
     key: str
     addresses: list[str]
+    files: list[tuple[str, str]]  # the address and label of each further file
     part_title: str
     filename: str
     s3_path: str
@@ -101,8 +102,15 @@ class Template:
         root = read_metadata(source.metadata)
         date = source.date or _date_in_metadata(root)
         self._steps = self._compile_variables(date)
-        self._key = self._before_the_pdf("key", source.key)
-        self._document = self._before_the_pdf("document", source.document)
+        self._key = self._identifier("key", source.key)
+        self._document = self._identifier("document", source.document)
+        self._files = [
+            (
+                self._identifier(f"files.{number}.url", file.url),
+                self._before_the_pdf(f"files.{number}.label", file.label),
+            )
+            for number, file in enumerate(source.files, 1)
+        ]
         self._filename = self._compile("filenames.pdf", source.filenames.pdf or "")
         self._s3_path = self._compile("s3_path", _checked_folder(source))
         _complete_origin(root, source, dated=bool(date))
@@ -130,6 +138,7 @@ class Template:
         return Filled(
             key=joined(self._key.fill_whole(variables)).replace("\n", " "),
             addresses=self._document.fill_addresses(variables),
+            files=[file for texts in self._files for file in _labelled(*texts, variables)],
             part_title=joined(self._part_title.fill(variables)).replace("\n", " "),
             filename=paths.pdf_name(self._filename.fill_each(variables, paths.safe_value)),
             s3_path=paths.folder(self._s3_path.fill_each(variables, paths.safe_value)),
@@ -154,6 +163,10 @@ class Template:
         compiled = self._compile(place, (text or "").strip())
         if self.scope.reads_pdf(mark):
             raise BadInput(f"{place}: it is needed before the PDF is, so it cannot read the PDF.")
+        return compiled
+
+    def _identifier(self, place: str, text: str | None) -> Text:
+        compiled = self._before_the_pdf(place, text)
         if place == "key" and text and not compiled.getters:
             raise BadInput(f'key: name a column in braces, as in "{{{text}}}".')
         if text and not compiled.getters and "://" not in text:
@@ -177,6 +190,14 @@ class Template:
                 self.scope.from_pdf |= made
             self.scope.defined |= made
         return steps
+
+
+def _labelled(url: Text, label: Text, variables: dict[str, Value]) -> list[tuple[str, str]]:
+    """A list of addresses takes a list of as many labels one by one."""
+    addresses, labels = url.fill_addresses(variables), label.fill(variables)
+    if isinstance(labels, str) or len(labels) != len(addresses):
+        labels = [joined(labels)] * len(addresses)
+    return [(a, text.replace("\n", " ")) for a, text in zip(addresses, labels, strict=True)]
 
 
 def _in_order_of_use(texts: dict[str, str], places: dict[str, str]) -> list[str]:

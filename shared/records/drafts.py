@@ -45,6 +45,8 @@ class Draft(Struct, kw_only=True, omit_defaults=True):
     date: str | None = None  # W3CDTF, as precise as the publisher gave it
     names: tuple[str, ...] = ()
     filename: str
+    # The name was made from an address such as View.ashx, so the server's own name is better.
+    has_stand_in_name: bool = False
     s3_path: str
     mods: str
     parts: tuple[Part, ...] = ()  # of the main document; several are merged

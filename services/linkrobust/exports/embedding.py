@@ -11,6 +11,7 @@ from accessio.services.linkrobust.exports.drawing import link_annotation, marker
 from accessio.services.linkrobust.exports.marks import Mark
 from accessio.services.linkrobust.extraction.found import Bands, Box
 from accessio.shared.pdf.signature import BadPdf
+from accessio.shared.pdf.signatures import remove_signatures
 
 LARGEST_REPACKED = 50 << 20
 
@@ -98,9 +99,8 @@ def _web_link(annotation: pikepdf.Object, number: int) -> Box | None:
 
 
 def _drop_claims(pdf: pikepdf.Pdf) -> None:
-    """A changed file cannot keep the signature's rights, or claim to be PDF/A or PDF/UA."""
-    if Name.Perms in pdf.Root:
-        del pdf.Root[Name.Perms]
+    """A changed file cannot keep a signature, or claim to be PDF/A or PDF/UA."""
+    remove_signatures(pdf)
     if isinstance(pdf.Root.get(Name.Metadata), pikepdf.Stream):
         with pdf.open_metadata(set_pikepdf_as_editor=False, update_docinfo=False) as metadata:
             for key in [key for key in metadata if "aiim.org/pdf" in key and "/ns/id" in key]:
