@@ -160,5 +160,5 @@ async def _store_wacz(context: Context, state: sa.Row[Any], crawl_files: CrawlFi
     earlier = [await in_store(context.store, crawl_folder(name), summary) for name, summary in rows]
     with context.store.spool() as path:
         await write_wacz([*earlier, crawl_files], path)
-        await context.store.put_file(wacz_key(state.name), path)
+        await context.store.replace_file(wacz_key(state.name), path)
     return f"Made, with {len(earlier)} earlier crawls for its revisits." if earlier else "Made."

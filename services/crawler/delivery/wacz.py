@@ -26,8 +26,8 @@ async def write_wacz(crawls: Sequence[CrawlFiles], target: Path) -> None:
     with zipfile.ZipFile(target, "w") as archive:
         resources = []
 
-        async def add(name: str, pieces: Iterable[bytes]) -> None:
-            resources.append(await asyncio.to_thread(_add, archive, name, pieces))
+        async def add(name: str, pieces: Iterable[bytes], size: int = 0) -> None:
+            resources.append(await asyncio.to_thread(_add, archive, name, pieces, size))
 
         async with AsyncExitStack() as stack:
             indexes = []
@@ -36,10 +36,12 @@ async def write_wacz(crawls: Sequence[CrawlFiles], target: Path) -> None:
                     async with crawl.local(file) as path:
                         with path.open("rb") as warc:
                             pieces = iter(partial(warc.read, 1 << 20), b"")
-                            await add(file.replace("warcs/", "archive/", 1), pieces)
+                            name = file.replace("warcs/", "archive/", 1)
+                            await add(name, pieces, path.stat().st_size)
                 for file in crawl.ending_in(".cdxj"):
                     indexes.append(await stack.enter_async_context(crawl.local(file)))
-            await add("indexes/index.cdx", heapq.merge(*map(_lines, indexes)))
+            size = sum(index.stat().st_size for index in indexes)
+            await add("indexes/index.cdx", heapq.merge(*map(_lines, indexes)), size)
             own = indexes[len(indexes) - len(last.ending_in(".cdxj")) :]
             await add("pages/pages.jsonl", _pages(own, {seed["seed"] for seed in seeds}))
         package = {
@@ -55,9 +57,19 @@ async def write_wacz(crawls: Sequence[CrawlFiles], target: Path) -> None:
         _add(archive, "datapackage-digest.json", [_encode(digest)])
 
 
-def _add(archive: zipfile.ZipFile, name: str, pieces: Iterable[bytes]) -> dict[str, Any]:
+async def count_revisits(crawl: CrawlFiles) -> int:
+    """The captures whose content is in an earlier crawl."""
+    async with crawl.local("reports/summary.json") as path:
+        summary = msgspec.json.decode(path.read_bytes())
+    return int(summary["duplicate_documents"] + summary["not_modified_documents"])
+
+
+def _add(
+    archive: zipfile.ZipFile, name: str, pieces: Iterable[bytes], expected_size: int = 0
+) -> dict[str, Any]:
     digest, size = hashlib.sha256(), 0
-    with archive.open(name, "w", force_zip64=name.startswith(("archive", "indexes"))) as member:
+    # ReplayWeb.page expects no ZIP64 field in a member's header unless the directory has one too.
+    with archive.open(name, "w", force_zip64=expected_size > zipfile.ZIP64_LIMIT) as member:
         for piece in pieces:
             size += member.write(piece)
             digest.update(piece)

@@ -77,7 +77,7 @@ async def _load(args: argparse.Namespace) -> None:
 
 async def _pack(args: argparse.Namespace) -> None:
     from accessio.services.crawler.delivery.files import in_folder
-    from accessio.services.crawler.delivery.wacz import write_wacz
+    from accessio.services.crawler.delivery.wacz import count_revisits, write_wacz
 
     if args.out.suffix != ".wacz":
         raise BadInput(f"{args.out}: the name of a WACZ file ends in .wacz")
@@ -88,7 +88,10 @@ async def _pack(args: argparse.Namespace) -> None:
     finally:
         partial.unlink(missing_ok=True)
     names = [crawl.name for crawl in crawls]
-    report(args, {"file": str(args.out), "crawls": names}, f"{args.out}: {', '.join(names)}")
+    text, missing = f"{args.out}: {', '.join(names)}", await count_revisits(crawls[0])
+    if missing:
+        text += f"\n  {missing:,} unchanged documents will not replay without the earlier crawls."
+    report(args, {"file": str(args.out), "crawls": names, "missing_content": missing}, text)
 
 
 def _report(args: argparse.Namespace) -> int:
