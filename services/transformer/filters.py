@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
 from accessio.services.transformer import values
+from accessio.services.transformer.date_columns import DateColumn
 from accessio.services.transformer.date_variables import (
     DATE_VARIABLES,
-    DateColumn,
     date_variables,
     without_date,
 )
@@ -41,8 +41,7 @@ class Reading:
     def forget_dates(self) -> None:
         """One run's rows say nothing of the next run's order of day and month."""
         for column in self.date_columns:
-            column.order = self.date_order
-            column.seen.clear()
+            column.forget()
 
     def date_column(self) -> DateColumn:
         self.date_columns.append(DateColumn(self.date_order))
@@ -98,7 +97,10 @@ class DateFormat:
         if date is None:
             self.reading.flags.append(Flag("unusable_value", f"'{text[:100]}' is not a date."))
         elif date.doubtful:
-            message = f"In '{text[:100]}' day and month could be swapped. Set date_order."
+            message = (
+                f"'{text[:100]}' was read as {date.display}, but can be read in another way. "
+                "If day and month could be swapped, set date_order."
+            )
             self.reading.flags.append(Flag("ambiguous_date", message))
         return self.text.fill(date_variables(date))
 

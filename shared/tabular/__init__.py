@@ -39,13 +39,16 @@ def read_columns(data: bytes, name: str) -> tuple[dict[str, list[Any]], list[Row
     return {c: list(cells[at] if at < len(cells) else blank) for at, c in columns.items()}, problems
 
 
-def read_cells(data: bytes, name: str, is_list: Callable[[list[str]], bool]) -> Iterator[str]:
-    """Of a CSV or of all visible sheets. Lines that `is_list` accepts are not cut into cells."""
+def read_grids(
+    data: bytes, name: str, is_list: Callable[[list[str]], bool]
+) -> Iterator[list[list[str]]]:
+    """The cells of a CSV, or of each visible sheet. Lines that `is_list` accepts are not cut."""
     if data.startswith(WORKBOOK_SIGNATURES):
-        return (cell for sheet in visible_sheets(data, name) for cells in sheet for cell in cells)
+        yield from visible_sheets(data, name)
+        return
     grid = delimited_grid(text := _text(data, name), name)
     lines = list(filter(None, map(str.strip, text.splitlines())))
-    return iter(lines) if is_list(lines) else (cell for cells in grid for cell in cells)
+    yield [[line] for line in lines] if is_list(lines) else grid
 
 
 def _read(data: bytes, name: str, *, keep_spaces: bool) -> Table | list[list[str]]:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from itertools import dropwhile, islice, takewhile
 from typing import Any
 
 from accessio.shared.errors import BadInput, TooLarge
@@ -14,6 +14,8 @@ from accessio.shared.tabular.table import (
 )
 
 _SEPARATORS = ",\t;|"
+_WITHIN_CELLS = ";|"  # a program that saves CSV puts no quotes around these
+_REGULAR = 0.75  # the share of a table's lines that are as wide as its header, at least
 
 
 def delimited_grid(text: str, name: str, *, keep_spaces: bool = False) -> list[list[str]]:
@@ -48,7 +50,23 @@ def _separator(sample: str) -> str:
     heading = re.split("[\r\n]", sample, maxsplit=1)[0]
     # Under a lone heading, "Example, Ann" is one value: a space follows each of its commas.
     in_prose = separator != "\t" and not re.search(rf"[{separator}](?! )", sample)
-    return "\x1f" if in_prose and separator not in heading else separator
+    if separator not in heading and (in_prose or _lists_values(sample, separator)):
+        return "\x1f"
+    return separator
+
+
+def _lists_values(sample: str, separator: str) -> bool:
+    """Whether it parts the values within some cells of one column, as in "Rivers|Ports".
+
+    Beneath a title, a table's separator would cut nearly every line to the same width.
+    """
+    if separator not in _WITHIN_CELLS or re.search(rf"[{separator}] ?https?://", sample):
+        return False
+    lines = dropwhile(lambda cells: len(cells) < 2, islice(_reader(sample, separator), 200))
+    widths = [len(cells) for cells in takewhile(bool, lines) if not cells[0].startswith("#")]
+    fitting = widths.count(widths[0]) if widths else 0
+    is_set_apart = re.match(rf"[^{separator}]*\n\r?\n", sample)  # as a title is
+    return not is_set_apart and (fitting < 2 or fitting < _REGULAR * len(widths))
 
 
 def _fit(text: str, separator: str) -> tuple[float, int]:

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from accessio.shared.errors import BadInput, TooLarge
 from accessio.shared.records.drafts import Row, RowProblem
+from accessio.shared.tabular.summary_rows import summary_rows
 from accessio.shared.tabular.table import (
     MAX_CELLS,
     MAX_COLUMNS,
@@ -24,6 +25,10 @@ _HEADING = re.compile(r"(?:[^\W\d]++[ -]?){1,3}")
 
 def under_header(grid: list[list[str]], name: str, trimmed: str = SPACES) -> Table:
     columns, body, problems = columns_and_lines(grid, name)
+    if left_out := summary_rows(body):
+        body = [cells for at, cells in enumerate(body) if at not in left_out]
+        numbers = (number for number, cells in enumerate(body, 1) if not cells)
+        problems = [RowProblem(n, p.message) for n, p in zip(numbers, problems, strict=True)]
     rows: list[Row] = [
         {c: cells[at].strip(trimmed) if at < len(cells) else "" for at, c in columns.items()}
         if cells

@@ -6,9 +6,19 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from accessio.shared.text.months import ENGLISH, MONTHS, SEASONS, SHORT_MONTHS, fold
+from accessio.shared.text.months import (
+    ENGLISH,
+    FALSE_FRIENDS,
+    MEANINGS,
+    MONTHS,
+    SEASONS,
+    SHORT_MONTHS,
+    fold,
+)
 
 MAX_CHARACTERS = 2000
+ORDERS = ("mdy", "dmy", "ymd")
+LONGEST_TERM = 2  # years that "2009-11" may span, as a budget's biennium does
 
 
 class Date(NamedTuple):
@@ -16,13 +26,21 @@ class Date(NamedTuple):
     month: int | None = None
     day: int | None = None
     period: str = ""  # a season, quarter or run of months, which stands where a month would
-    doubtful: bool = False  # day and month could be the other way round
+    doubtful: bool = False  # it can be read in another way
 
     @property
     def iso(self) -> str:
         """W3CDTF, as precise as the publisher was."""
         parts = [f"{part:02}" for part in (self.month, self.day) if part]
         return "-".join([f"{self.year:04}", *parts])
+
+    @property
+    def sortable(self) -> str:
+        """As `iso`, with a season or a quarter under its first month."""
+        first = fold(self.period.partition("/")[0])
+        if self.month or not first:
+            return self.iso
+        return f"{self.year:04}-{SEASONS.get(first) or int(first[1]) * 3 - 2:02}"
 
     @property
     def month_name(self) -> str:
@@ -34,12 +52,42 @@ class Date(NamedTuple):
         return f"{self.month_name}{day} {self.year}".strip()
 
 
-def parse_date(text: str, order: str | None = None) -> Date | None:
-    """The first date in `text`. Of a range, its start. `order` is mdy, dmy or ymd.
+class Habits(NamedTuple):
+    """How a publisher writes dates, as far as that is known."""
 
-    Where the order matters and is not given, the likelier reading comes back `doubtful`.
+    order: str | None = None  # of day, month and year
+    spans: bool | None = None  # whether 2010-11 is two years
+    language: str | None = None  # ISO 639-1
+
+
+def parse_date(
+    text: str, order: str | None = None, spans: bool | None = False, language: str | None = None
+) -> Date | None:
+    """The first date in `text`. Of a range, its start. The other arguments are `Habits`.
+
+    Where one of them matters and is None, the likelier reading comes back `doubtful`.
+    Outside a publisher's column, 2010-11 is a month, as in ISO 8601.
     """
-    readings = _readings(text[:MAX_CHARACTERS])
+    text = text[:MAX_CHARACTERS]
+    if (term := _term(text)) and term <= LONGEST_TERM and (month := _readings(text).get("")):
+        if spans:
+            return Date(month.year)
+        return month._replace(doubtful=bool(month.month) and spans is None and order != "ymd")
+    if not (friend := next((word for word in _words(text) if word in FALSE_FRIENDS), None)):
+        return _in_order(text, order)
+    dates = {
+        code: _in_order(re.sub(rf"\b{friend}\b", ENGLISH[month - 1], fold(text)), order)
+        for code, month in FALSE_FRIENDS[friend].items()
+    }
+    if not (likeliest := _in_order(text, order)) or likeliest not in dates.values():
+        return likeliest  # the word was no month here
+    if language in dates:
+        return dates[language]
+    return likeliest._replace(doubtful=likeliest.doubtful or len(set(dates.values()) - {None}) > 1)
+
+
+def _in_order(text: str, order: str | None) -> Date | None:
+    readings = _readings(text)
     if not readings:
         return None
     if order in readings:
@@ -52,13 +100,52 @@ def parse_date(text: str, order: str | None = None) -> Date | None:
     return likeliest
 
 
+def column_habits(column: Iterable[str]) -> Habits:
+    """What the dates of one column show about each other."""
+    texts = {text[:MAX_CHARACTERS] for text in column}
+    return Habits(column_date_order(texts), _column_spans(texts), _column_language(texts))
+
+
 def column_date_order(column: Iterable[str]) -> str | None:
     """The one order of day and month in which every date of a column can be read."""
-    possible = {"mdy", "dmy", "ymd"}
+    possible = set(ORDERS)
     for text in set(column):
         if (orders := _likely(text)) - {"", "ymd"}:
             possible &= orders
     return possible.pop() if len(possible) == 1 else None
+
+
+def _column_spans(texts: set[str]) -> bool | None:
+    shown, unsure = set(), 0
+    for text in texts:
+        date, term = _readings(text).get(""), _term(text)
+        if date and not date.month and _TWO_YEARS.search(text):
+            shown.add(True)
+        elif date and term and term <= LONGEST_TERM:
+            unsure += 1
+        elif date and date.month and re.match(r"\s*\d{4}-\d\d", text):
+            shown.add(False)
+    # Months would hardly keep step with their years three times.
+    return shown.pop() if len(shown) == 1 else True if not shown and unsure > 2 else None
+
+
+def _column_language(texts: set[str]) -> str | None:
+    """One that has every month's name in the column, if all such agree on what the names mean."""
+    words = {word for text in texts if _readings(text) for word in _words(text) if word in MEANINGS}
+    codes = sorted({code for word in words for code in MEANINGS[word]})
+    fitting = [code for code in codes if all(code in MEANINGS[word] for word in words)]
+    meanings = {tuple(MEANINGS[word][code] for word in words) for code in fitting}
+    return fitting[0] if len(meanings) == 1 else None
+
+
+def _term(text: str) -> int:
+    """The years that a text such as "2010-11" spans, if it is a span. Otherwise 0."""
+    found = re.fullmatch(r"\s*\d\d(\d\d)-(\d\d)\s*", text)
+    return max(int(found[2]) - int(found[1]), 0) if found else 0
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
 
 
 def _likely(text: str) -> set[str]:
@@ -96,6 +183,25 @@ _NUMBERING = re.compile(
 _WEEKDAY = re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b,? ?")
 # A month and a day beside a year, in a shape or a language not known here, are not just a year.
 _MORE_THAN_A_YEAR = re.compile(r"\d.?.?<|>.?.?\d|^\d\d?\.? \w+\W+\d{4}|^\w+\.? \d\d?, \d{4}")
+_WORD = re.compile(r"[^\W\d_]{3,}")
+# Tuesday in the Romance languages and Monday in Dutch begin as March does.
+_WEEKDAY_OR_MARCH = re.compile(
+    r"\b(?:mar|mart|maa)\b\.?,? (?=\d\d?\.?[ -]([^\W\d_]{3,})|([^\W\d_]{3,})\.? \d\d?\b)"
+)
+_TWO_YEARS = re.compile(
+    r"(?<![\d./-])((?:1[5-9]|2[01])\d\d) ?([-/‐-―−]) ?(\d\d|\d{4})(?!\d|[-/.:‐-―−] ?\d)"
+)
+_FISCAL_YEAR = re.compile(r"\b(?:s?fy|ay) ?'?(\d\d)(?:[-/]\d\d)?(?![-/.]?\d)")
+_EARLY_RANGE = re.compile(
+    r"\b(\d{3}|1[0-4]\d\d)s? (?:to|through|until|bis) (?:ca?\. ?)?1\d{3}s?\b"
+    r"|^(?:ca?\.? ?|circa |between )?(1[0-4]\d\d)s?(?: ?- ?| and )1[5-9]\d\ds?\W*$"
+)
+# What follows tells of a later printing or change, or of the end of a range.
+_AFTERWARDS = re.compile(
+    r"\b(?:repr(?:int(?:ed)?)?|re-?issued?|republished|rev(?:ised)?|updated|amended|corrected"
+    r"|printing|digiti[sz]ed|accessed|retrieved|nachdruck|neuauflage|reimpr\w*|reed\w*|ristampa)\b"
+    r"|(?<=^\d{4}) (?:to|through|until|bis) |(?<=^\d{4}) ?- ?(?=<\d+> \d{4}$)"
+)
 _QUARTERS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
 
 # Month names have become <n>. Of matches that overlap, the one listed first wins.
@@ -146,9 +252,17 @@ def _readings(text: str) -> dict[str, Date]:
     if re.fullmatch(r"1\d{9}(\d{3})?", marked):
         instant = datetime.datetime.fromtimestamp(int(marked[:10]), datetime.UTC)
         return {"": Date(instant.year, instant.month, instant.day)}
-    # "2011/12" is as likely a financial year as a December, and 2011 is true of both.
-    if re.fullmatch(r"\d{4}/\d\d", marked) and int(marked[5:]) == (int(marked[:4]) + 1) % 100:
-        marked = marked[:4]
+    if early := _EARLY_RANGE.search(marked):
+        start = int(early[1] or early[2])
+        if not re.search(r"\d{4}", marked[: early.start()]):
+            return {"": Date(start)} if start >= 1000 else {}
+    later = _AFTERWARDS.search(marked)
+    if later and re.search(r"\d{4}", marked[later.end() :]):
+        return _first_date(marked[: later.start()], text) or _first_date(marked, text)
+    return _first_date(marked, text)
+
+
+def _first_date(marked: str, text: str) -> dict[str, Date]:
     best: re.Match[str] | None = None
     *fuller, year_alone = _shapes()
     for shape in fuller:
@@ -165,12 +279,15 @@ def _readings(text: str) -> dict[str, Date]:
 def _mark_words(text: str) -> str:
     # Cataloguers put what they supply in brackets.
     plain = " ".join(fold(text).replace("[", " ").replace("]", " ").split())
+    plain = _TWO_YEARS.sub(_start_of_span, plain)
     plain = re.sub("[‐-―−]", "-", plain).replace("’", "'")
     if unknown := re.fullmatch(r"(\d{4}(?:-\d\d)??)(?:-00|-xx){1,2}|(\d{4})\.0", plain):
         return unknown[1] or unknown[2]
     if not re.search(r"[^\W\d_]{2}|q", plain):
         return plain
     plain = _WEEKDAY.sub("", _NUMBERING.sub("", plain))
+    if not re.search(r"\d{4}", plain):
+        plain = _FISCAL_YEAR.sub(lambda year: str(_full_year(year[1])), plain)
     plain = re.sub(r"(?<=\d)(st|nd|rd|th|er|re|\.?o|°)\b", "", plain)
     plain = re.sub(r"\b(day of|of|de|del|the)\b ?|\bd'", "", plain)
     plain = re.sub(
@@ -178,7 +295,8 @@ def _mark_words(text: str) -> str:
         lambda m: f"[Q{m[1] or _QUARTERS.get(m[2], m[2])}]",
         plain,
     )
-    words = re.findall(r"[^\W\d_]{3,}", plain)
+    plain = _WEEKDAY_OR_MARCH.sub(lambda m: "" if (m[1] or m[2]) in MEANINGS else m[0], plain)
+    words = _WORD.findall(plain)
     # Only in a text that is little more than a date.
     short = SHORT_MONTHS if len(words) <= 3 and not MONTHS.keys() & words else {}
 
@@ -187,13 +305,26 @@ def _mark_words(text: str) -> str:
         if month := MONTHS.get(word):
             return f"<{month}>"
         after_a_day = re.search(r"\d\W*$", plain[: match.start()])
-        if word in short and (after_a_day or match[0].endswith(".") or len(words) == 1):
+        before_a_day = re.match(r" \d\d?, \d{4}", plain[match.end() :])
+        is_placed = after_a_day or (before_a_day and len(words[0]) == 3)
+        if word in short and (is_placed or match[0].endswith(".") or len(words) == 1):
             return f"<{short[word]}>"
         return f"[{word}]" if word in SEASONS else match[0]
 
-    plain = re.sub(r"([^\W\d_]{3,})\.?", mark, plain.replace("<", " ").replace(">", " "))
-    # "mar." is Tuesday in French, Spanish and Italian.
-    return re.sub(r"^<3>,? (?=\d\d? <)", "", plain)
+    return re.sub(r"([^\W\d_]{3,})\.?", mark, plain.replace("<", " ").replace(">", " "))
+
+
+def _start_of_span(found: re.Match[str]) -> str:
+    """Only a bare "2010-11" may be a month. Elsewhere the year is true of both readings."""
+    start, mark, end = found.groups()
+    term = (int(end) - int(start)) % 100 if len(end) == 2 else 0
+    is_bare = found[0] == found.string.rstrip("?~") or re.search(
+        r"\d{4}-\d\d.*\d{4}-", found.string
+    )
+    if mark == "-" and is_bare:
+        return found[0]
+    is_dash = mark not in "-/‐" and int(end) > int(start[2:]) and len(end) == 2
+    return start if is_dash or 0 < term <= LONGEST_TERM else found[0]
 
 
 def _interpret(found: dict[str, str | None], text: str) -> dict[str, Date]:
@@ -227,10 +358,14 @@ def _numeric_readings(first: str, second: str, last: str, *, dotted: bool) -> di
     return {order: date for order, date in readings.items() if date}
 
 
+def _full_year(year: str) -> int:
+    if len(year) != 2:
+        return int(year)
+    return int(year) + (2000 if 2000 + int(year) <= _this_year() + 10 else 1900)
+
+
 def _date(year: str, month: str | None, day: str | None) -> Date | None:
-    number = int(year)
-    if len(year) == 2:
-        number += 2000 if 2000 + number <= _this_year() + 10 else 1900
+    number = _full_year(year)
     try:
         datetime.date(number, int(month or 1), int(day or 1))
     except ValueError:

@@ -1,8 +1,9 @@
 """Bylines split into names, and names turned round as catalogues file them."""
 
-import html
 import re
 from functools import lru_cache
+
+from accessio.shared.text.bylines import plain_byline, with_english_and
 
 
 def _words(text: str) -> frozenset[str]:
@@ -14,6 +15,14 @@ _PARTICLES = _words(
     "las le lo los op san st ste te ten ter van vande vanden vander vom von zu zum zur 't de'"
 )
 _SUFFIXES = _words("jr sr jnr snr ii iii iv 2nd 3rd phd md esq cpa cfa jd mph mlis filho júnior")
+# Degrees and licences, in their own capitals: "Ma" and "Do" are names.
+_DEGREES = _words(
+    "AICP APRN BA BCPS BEng BPharm BS BSc BSN CAE CCRN CFP CHES CIH CISSP CNM CNS CPH CRNA DC DDS "
+    "DMD DNP DO DPhil DPT DrPH DSc DSW DVM EdD FAAFP FAAN FAAP FACC FACP FACS FNP FRCP FRCPC FRCS "
+    "FRS LCSW LLB LLM LPC LPN MA MBA MBBS MBChB MCHES MD MDiv MEd MEng MFA MHA MHS MHSc MLS MPA "
+    "MPH MPhil MPP MRCP MS MSc MSCE MSEd MSLS MSN MSPH MSW NP OBE OD OTR PA PE PharmD PhD PMP PsyD "
+    "PT RD RDN RN RPh ScD ScM"
+)
 _HONORIFICS = _words("dr prof professor mr mrs ms mx sir dame hon rev")
 # Words that make a name a body's.
 _BODIES = _words(
@@ -26,7 +35,8 @@ _BODIES = _words(
     "program programme project school secretariat senate service society staff subcommittee "
     "survey system taskforce team trust trusts union universidad university universität université "
     "associates collective département ediciones editions éditions hospital magazine productions "
-    "publications publishers publishing studio studios theater theatre verlag"
+    "publications publishers publishing studio studios theater theatre verlag "
+    "centro centrum consejo conselho istituto instituut ministerie ministero ministério"
 )
 _LEGAL_FORMS = _words("inc ltd llc llp plc corp co gmbh")
 # These end a firm's name, though a few people bear them too.
@@ -65,14 +75,10 @@ _CREDIT = re.compile(rf"(?i)\b{_DONE}(?: and {_DONE})? by:? |^(?:by:?|authors?(?
 
 def split_names(byline: str) -> list[str]:
     """The names in "A, B, and C", "Doe, J., & Roe, R." or "A; B", each as it was written."""
-    if "&" in byline:  # the semicolon of "&amp;" separates nothing
-        byline = re.sub(r"&#?\w{2,8};", lambda entity: html.unescape(entity[0]), byline)
-    byline = _ROLES.sub("", _CREDIT.sub("", byline))
-    byline = re.sub(r"(?i),? \[?(?:et\.? al\.?|and others)\]?(?!\w)", "", byline)
+    byline = _ROLES.sub("", _CREDIT.sub("", plain_byline(byline)))
     byline = re.sub(r"(,| and| &)\n|\n(?=and |& |,)", lambda m: f"{m[1] or ''} ", byline)
-    byline = re.sub(r"(?<=[a-z])(?:\d\b|[¹²³†‡*])+", "", byline)  # marks of footnotes
     entries = [re.sub(r"^(?:and|&) ", "", e.strip(" ,")) for e in _ENTRY.findall(byline)]
-    split = [_split_entry(entry) for entry in entries]
+    split = [_split_entry(e if is_corporate(e) else with_english_and(e)) for e in entries]
     # Beside "Doe, Jane", "García López, María José" is one person too.
     turned = any(len(found) == 1 and _is_turned(found[0]) for found in split[:50] if split[1:])
     names: list[str] = []
@@ -99,8 +105,8 @@ def is_corporate(name: str) -> bool:
 def invert_name(name: str) -> str:
     """Surname first, with its particles. A body, or a name already turned, stays."""
     name, bracket, aside = name.partition(" [" if " [" in name.partition(" (")[0] else " (")
-    words = re.findall("[^ ,]+", name)
-    additions: list[str] = []
+    person, additions = _less_degrees(name)
+    words = re.findall("[^ ,]+", person)
     while len(words) > 2 and _plain(words[-1]) in _SUFFIXES:
         additions.insert(0, words.pop())
     turned = any(f"{word}," in name for word in words[:-1])
@@ -121,6 +127,33 @@ def invert_name(name: str) -> str:
     )
 
 
+def _less_degrees(name: str) -> tuple[str, list[str]]:
+    pieces = name.split(", ")
+    for at, piece in enumerate(pieces):
+        if at and " " in pieces[0] and _is_degree(piece):
+            return ", ".join(pieces[:at]), pieces[at:]
+    return name, []
+
+
+def _is_degree(piece: str) -> bool:
+    if re.fullmatch(r"\w\. ?\w\.", piece):  # "Doe, M.A." has initials
+        return False
+    words = piece.replace("\0", "").replace(".", "").split()
+    return bool(words) and all(re.split("[-/]", word)[0] in _DEGREES for word in words)
+
+
+def _with_degrees_joined(pieces: list[str]) -> list[str]:
+    """Letters that follow a known degree are one too. `pieces` alternate with separators."""
+    kept = pieces[:1]
+    for separator, piece in zip(pieces[1::2], pieces[2::2], strict=True):
+        is_letters = separator.strip() == "," and re.fullmatch(r"[A-Z][A-Z-]{2,8}", piece)
+        if is_letters and len(kept) > 2 and " " in kept[0] and _is_degree(kept[-1].split(",")[0]):
+            kept[-1] += separator + piece
+        else:
+            kept += [separator, piece]
+    return kept
+
+
 def _surname_start(words: list[str]) -> int:
     if words[0] in _PARTICLES:
         return 0
@@ -135,7 +168,7 @@ def _surname_start(words: list[str]) -> int:
 def _split_entry(entry: str) -> list[str]:
     # What stands in brackets, such as an affiliation, belongs to the name before it.
     asides = _ASIDE.findall(entry)
-    pieces = _SEPARATOR.split(_ASIDE.sub("\0", entry))
+    pieces = _with_degrees_joined(_SEPARATOR.split(_ASIDE.sub("\0", entry)))
     separators, pieces = ["", *pieces[1::2]], pieces[::2]
     proper = [piece for piece in pieces if not _is_addition(piece)]
     if _is_one_name(separators, pieces, proper):
@@ -185,7 +218,7 @@ def _is_addition(piece: str) -> bool:
     plain = _plain(bare)
     if re.fullmatch(r"\w\. ?\w\.", piece):  # "Doe, J.D." has initials, not a degree
         return False
-    if not plain or plain in _SUFFIXES or plain in _LEGAL_FORMS:
+    if not plain or plain in _SUFFIXES or plain in _LEGAL_FORMS or _is_degree(bare.split(",")[0]):
         return True
     return bool(_LIFE_DATES.fullmatch(bare) or _RANK.fullmatch(bare))
 

@@ -1,21 +1,61 @@
 """Reads a library's list of what it holds, in whichever columns the names stand."""
 
 import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import zip_longest
+from urllib.parse import unquote
 
 from accessio.shared.errors import BadInput
-from accessio.shared.tabular import read_cells
+from accessio.shared.tabular import read_grids
+from accessio.shared.tabular.hyperlinks import LINK_FORMULA, hyperlinks
 
 LARGEST_LIST = 100_000_000
 _NAME_OR_ADDRESS = re.compile(r"https?://\S.*|.+\.pdf", re.IGNORECASE)
 _SIGN_OF_COLUMNS = re.compile(r'["\t]|\.pdf ?[,;|]|[,;|] ?https?://|[,;|]$', re.IGNORECASE)
+_FILE_HEADING = re.compile(r"(?i)(?:\w+[ _])?(?:(?:file|pdf)[ _-]?(?:name|path)?s?|datei(?:name)?)")
+_BARE_NAME = re.compile(r"(?=.*[^\W\d])(?=.*[\d_-])[\w\u0300-\u036f./\\-]+")  # such as report-2020
+_NOTHING = ("-", "n/a", "na", "none", "null", "yes", "no", "y", "n", "x", "true", "false")
+_HEAD = 10  # a heading is looked for among this many of a column's cells
 
 
 def read_holdings(data: bytes, name: str) -> list[str]:
-    """Every cell that is a web address or a PDF's name or path."""
-    cells = map(str.strip, read_cells(data, name, _is_one_to_a_line))
-    if found := [cell for cell in cells if _NAME_OR_ADDRESS.fullmatch(cell)]:
-        return found
-    raise BadInput(f"{name}: no cell holds a web address or a file name that ends in .pdf")
+    """Every web address, PDF's name or path, and link, and all of a column of file names."""
+    found: list[str] = []
+    for grid in read_grids(data, name, _is_one_to_a_line):
+        rows = [[_shown_or_linked(cell) for cell in cells] for cells in grid]
+        found += [cell for cells in rows for cell in cells if _NAME_OR_ADDRESS.fullmatch(cell)]
+        columns = [list(filter(None, column)) for column in zip_longest(*rows)]
+        found += _bare_names(list(filter(None, columns)))
+    links = (link if "://" in link[:8] else unquote(link) for link in hyperlinks(data, name))
+    shown = set(found)
+    found += [link for link in links if _NAME_OR_ADDRESS.fullmatch(link) and link not in shown]
+    if not found:
+        raise BadInput(
+            f"{name}: no cell holds a web address or a file name that ends in .pdf. "
+            "Put other file names under the heading “File name”."
+        )
+    # A Mac lists its files with each accent as a character of its own.
+    return [held if "://" in held else unicodedata.normalize("NFC", held) for held in found]
+
+
+def _shown_or_linked(cell: str) -> str:
+    formula = LINK_FORMULA.match(cell, 1) if cell.startswith("=") else None
+    return (formula[1] if formula else cell).strip()
+
+
+def _bare_names(columns: list[list[str]]) -> Iterator[str]:
+    """Names without .pdf are known by their heading, or by their shape and their neighbours."""
+    for cells in columns:
+        others = [cell for cell in cells if not _NAME_OR_ADDRESS.fullmatch(cell)]
+        if heading := next(filter(_FILE_HEADING.fullmatch, cells[:_HEAD]), None):
+            beneath = others[others.index(heading) + 1 :]
+            yield from (c for c in beneath if c != heading and c.lower() not in _NOTHING)
+            continue
+        shaped = list(filter(_BARE_NAME.fullmatch, others))
+        evident = len(cells) - len(others) + (len(shaped) if len(columns) == 1 else 0)
+        if evident * 2 >= len(cells):
+            yield from shaped
 
 
 def _is_one_to_a_line(lines: list[str]) -> bool:

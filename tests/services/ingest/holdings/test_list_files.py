@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import pytest
 
 from accessio.services.ingest.holdings.list_files import read_holdings
@@ -21,3 +24,37 @@ def test_a_list_of_one_to_a_line_is_not_cut_at_commas(text, held):
 def test_every_sheet_of_a_workbook_counts():
     sheets = workbook({"A1": "Notes"}, {"A1": "a.pdf"}, {"B2": "b.pdf"})
     assert read_holdings(sheets, "held") == ["a.pdf", "b.pdf"]
+
+
+@pytest.mark.parametrize(
+    ("text", "held"),
+    [
+        ("Title,File name\nOne,annual report\nTwo,b.pdf\nThree,n/a\n", ["b.pdf", "annual report"]),
+        ("report-2020\nreport_b\n", ["report-2020", "report_b"]),
+        ("cafe\u0301-1\n", ["caf\xe9-1"]),
+        ("Held\na.pdf\nreport-2020\n", ["a.pdf", "report-2020"]),
+        ("Shelf,Copy\nA-1,a.pdf\nA-2,b.pdf\nA-3,c-3\n", ["a.pdf", "b.pdf", "c-3"]),
+        ('Link\n"=HYPERLINK(""http://a/1"",""One"")"\n', ["http://a/1"]),
+    ],
+)
+def test_names_without_an_extension_count(text, held):
+    assert read_holdings(text.encode(), "held") == held
+
+
+def test_a_workbooks_links_count_whatever_their_cells_show():
+    plain = zipfile.ZipFile(io.BytesIO(workbook({"A1": "One", "A2": "Two", "A3": "Three"})))
+    parts = {name: plain.read(name).decode() for name in plain.namelist()}
+    formula = '<row><c r="A4" t="str"><f>HYPERLINK("http://a/3","Four")</f><v>Four</v></c></row>'
+    links = '<hyperlink ref="A1" r:id="x"/><hyperlink ref="A2" r:id="y"/>'
+    parts["xl/worksheets/sheet1.xml"] = parts["xl/worksheets/sheet1.xml"].replace(
+        "</sheetData>", f'{formula}</sheetData><hyperlinks xmlns:r="urn:r">{links}</hyperlinks>'
+    )
+    parts["xl/worksheets/_rels/sheet1.xml.rels"] = (
+        '<Relationships><Relationship Id="x" Target="http://a/1?b=1&amp;c=2"/>'
+        '<Relationship Id="y" Target="old/my%20report.pdf"/></Relationships>'
+    )
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name, xml in parts.items():
+            archive.writestr(name, xml)
+    held = read_holdings(data.getvalue(), "held")
+    assert held == ["http://a/3", "http://a/1?b=1&c=2", "old/my report.pdf"]
