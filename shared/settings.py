@@ -19,7 +19,10 @@ CHILD_MEMORY_MB = 2048
 
 
 class FromEnvironment(msgspec.Struct, frozen=True, kw_only=True):
-    """A group of settings. A service keeps its own group beside its code."""
+    """A group of settings. A service keeps its own group beside its code.
+
+    Not pydantic-settings, whose import would add 0.3 s to every command.
+    """
 
     @classmethod
     def load(cls, **flags: Any) -> Self:

@@ -1,4 +1,7 @@
-"""Regular expressions that mean what they mean in JavaScript, run by the `regex` package."""
+"""Regular expressions that mean what they mean in JavaScript, run by the `regex` package.
+
+regress would spare the translation, but it has no time limit and cannot replace or split.
+"""
 
 import re
 from functools import lru_cache
