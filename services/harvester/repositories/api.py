@@ -14,6 +14,7 @@ from accessio.services.harvester.repositories.sampling import sample
 from accessio.services.harvester.repositories.scheduled import open_harvest, progress_of
 from accessio.services.harvester.repositories.state import State
 from accessio.services.harvester.repositories.tables import harvests
+from accessio.services.harvester.repositories.wording import Wording
 from accessio.services.harvester.runs.lifecycle import run_under_way, start_run
 from accessio.services.harvester.sources.api import RunStarted
 from accessio.shared.api.access import Admin, Reader, Reviewer
@@ -21,8 +22,9 @@ from accessio.shared.api.web import API, Ctx, Page, Time
 from accessio.shared.db.tables.sources import runs
 from accessio.shared.errors import Conflict, NotFound
 from accessio.shared.fetching import redacted
+from accessio.shared.records import queries as record_queries
 from accessio.shared.sources.harvest_options import HarvestOptions
-from accessio.shared.sources.runs import Trigger
+from accessio.shared.sources.runs import RowOutcome, Trigger
 from accessio.shared.sources.saved import all_saved, load_saved
 from accessio.shared.sources.source import Source
 
@@ -46,7 +48,7 @@ class Harvest(BaseModel):
     created: int = 0
     updated: int = 0
     deleted: int = 0
-    failed: int = 0
+    failed: int = Field(0, description="Resources not had, those that gave no record, and files.")
     remaining: int | None = Field(None, description="Still to come, as far as is known.")
     held: int = Field(0, description="Over all runs.")
     error: str | None = None
@@ -125,13 +127,14 @@ def _view(connection: Connection, source: Source) -> Harvest:
     assert source.harvest
     view: dict[str, Any] = {"source_id": source.id, "name": source.name or source.id}
     view["url"] = redacted(source.harvest.url)
+    view["notes"] = unused = Wording.of(source).notes
     query = sa.select(harvests, runs.c.status, runs.c.started_at, runs.c.finished_at, runs.c.error)
     query = query.outerjoin_from(harvests, runs, runs.c.id == harvests.c.run_id)
     row = connection.execute(query.where(harvests.c.source_id == source.id)).first()
     if row is None or (progress := progress_of(row)) is None:
         return Harvest(**view, stage="listing" if run_under_way(connection, source.id) else "new")
     harvest_state = DatabaseState(connection, source.id, row.run_id)
-    view |= row._asdict() | {"notes": progress.notes, "held_back": progress.held_back}
+    view |= row._asdict() | {"notes": [*unused, *progress.notes], "held_back": progress.held_back}
     view["stage"] = _stage(progress) if row.status == "running" else row.status or "done"
     if run_under_way(connection, source.id) not in (None, row.run_id):
         view["stage"] = "listing"
@@ -139,6 +142,12 @@ def _view(connection: Connection, source: Source) -> Harvest:
     view["failures"] = [
         failure_of(held) for _, held in harvest_state.due(0, FAILURES_SHOWN, FAILURES)
     ]
+    # What failed after it was read. Lines of no row or record repeat the failures above.
+    log = record_queries.log_of(row.run_id, [RowOutcome.FAILED]).subquery()
+    later = sa.select(log).where(log.c.row_number.is_not(None) | log.c.record_id.is_not(None))
+    view["failed"] += connection.scalar(sa.select(sa.func.count()).select_from(later.subquery()))
+    lines = connection.execute(later.order_by(log.c.id).limit(FAILURES_SHOWN))
+    view["failures"] += [": ".join(filter(None, [line.title, line.reason])) for line in lines]
     if progress.repository:
         view |= {"protocol": "OAI-PMH", "format": progress.repository.format}
     elif progress.starts:

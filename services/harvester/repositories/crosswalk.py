@@ -6,6 +6,10 @@ from lxml import etree
 
 from accessio.services.harvester.repositories.dublin_core import add_element, from_dublin_core
 from accessio.services.harvester.repositories.faulty_xml import Element, local_name
+from accessio.services.harvester.repositories.principal_values import (
+    put_date_first,
+    put_licence_first,
+)
 from accessio.shared.errors import BadInput
 from accessio.shared.records.drafts import Flag
 from accessio.shared.records.mods import check_mods
@@ -23,6 +27,8 @@ def as_mods(record: Element) -> tuple[str, list[Flag]]:
         mods = from_dublin_core(record)
     for url in mods.iter(NS + "url"):
         url.text = url.text and url.text.strip()
+    put_date_first(mods)
+    put_licence_first(mods)
     try:
         return check_mods(etree.tostring(mods, with_tail=False)), []
     except BadInput as fault:

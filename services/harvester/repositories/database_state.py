@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from accessio.services.harvester.repositories.drafting import (
-    draft_of,
+    draft_and_page,
     may_be_record,
+    with_cited_file,
     without_secrets,
 )
 from accessio.services.harvester.repositories.entries import Entry, Outcome, Resource
@@ -37,6 +38,7 @@ from accessio.shared.queue.messages.pipeline import DRAFTS_PER_MESSAGE, DraftsMa
 from accessio.shared.records import queries as record_queries
 from accessio.shared.records.drafts import Draft, RowProblem
 from accessio.shared.records.mods.reading import MAX_CHARACTERS
+from accessio.shared.sources.address_secrets import masked
 from accessio.shared.sources.source import Source
 from accessio.shared.text.decoding import read_bytes
 
@@ -54,8 +56,14 @@ class _HarvestResult(msgspec.Struct, omit_defaults=True):
     draft: Draft | None = None
     problem: str | None = None
     deleted: str | None = None
+    landing_page: str | None = None  # on which the draft's file is still to be sought
 
 
+class _Unsought(msgspec.Struct):
+    landing_page: str | None = None
+
+
+_decode_unsought = msgspec.msgpack.Decoder(_Unsought).decode
 _decode_result = msgspec.msgpack.Decoder(_HarvestResult).decode
 
 
@@ -87,9 +95,9 @@ class Pipeline:
         try:
             file = resource.file and Path(resource.file)
             content = read_bytes(file, MAX_CHARACTERS) if file else resource.content or b""
-            made = _HarvestResult(
-                without_secrets(draft_of(self._source, resource, content), self._secrets)
-            )
+            draft, page = draft_and_page(self._source, resource, content)
+            page = masked(page, self._secrets) if self._secrets else page
+            made = _HarvestResult(without_secrets(draft, self._secrets), landing_page=page)
         except (BadInput, Unreadable) as error:
             cause = str(error).rstrip(".")
             made = _HarvestResult(
@@ -153,6 +161,22 @@ class DatabaseState(HarvestState):
         made = record_queries.has_key(self._source_id, _r.uri_hash)
         query = sa.select(_r.holding).where(self._ours, ~made)
         return [_holding(row).uri for row in self._tx.scalars(query)]
+
+    def landing_pages(self) -> dict[int, str]:
+        """Those that the drafts to be handed over next still wait for, by their rows' ids."""
+        query = sa.select(_d.id, _d.word).where(_d.source_id == self._source_id).order_by(_d.id)
+        rows = self._tx.execute(query.limit(DRAFTS_PER_MESSAGE))
+        return {n: page for n, word in rows if (page := _decode_unsought(word).landing_page)}
+
+    def give_files(self, files: Mapping[int, str | None]) -> None:
+        for number, word in self._tx.execute(
+            sa.select(_d.id, _d.word).where(_d.id.in_(files))
+        ).all():
+            result = _decode_result(word)
+            if result.draft and result.landing_page:
+                draft = with_cited_file(result.draft, result.landing_page, files[number])
+                row = harvested_drafts.update().where(_d.id == number)
+                self._tx.execute(row.values(word=_encode(_HarvestResult(draft))))
 
     def hand_over(self) -> bool:
         """Send ingest a message's worth of drafts and deletions. False if there was none."""

@@ -24,6 +24,7 @@ CAPABILITIES = ("resourcelist", "resourcedump", "changelist", "changedump", "cha
 MOST_COLLECTIONS = 10_000
 
 _LINK = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*"?[^"<,;]*\bresourcesync\b""", re.IGNORECASE)
+_NAMED_AS_LIST = re.compile(r"(?i)(?:list|sitemap)[^/]*\.xml(?:\.gz)?$")
 _SITEMAP_LINE = re.compile(rb"^[ \t]*sitemap:[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
 
 
@@ -94,7 +95,7 @@ async def find_collections(session: Session) -> dict[str, dict[str, str]]:
         if len(visited) - len(session.progress.starts) > MOST_COLLECTIONS:
             raise Refused(f"The source has more than {MOST_COLLECTIONS:,} Capability Lists.")
         root, items = await _outline(session, url)
-        if root.capability == "description":
+        if root.capability == "description" or (items and not root.capability):
             listed = {item.loc for item in items}
             # A list that is part of another would only bring the same resources again.
             waiting += [i.loc for i in items if i.links.get("collection") not in listed - {i.loc}]
@@ -121,10 +122,25 @@ async def _outline(session: Session, url: str) -> tuple[Item, list[Item]]:
         sitemap = Sitemap(xml_of(response), response.url)
         if sitemap.root.capability in ("description", "capabilitylist"):
             return sitemap.root, list(sitemap)
+        if not (sitemap.root.capability or sitemap.is_index) and (
+            lists := await _lists_named(session, sitemap)
+        ):
+            return sitemap.root, lists
         session.at_hand[url] = response
         return sitemap.root, []
 
     return await until_whole(read)
+
+
+async def _lists_named(session: Session, sitemap: Sitemap) -> list[Item]:
+    """The entries of a plain sitemap, if they are themselves lists and not resources."""
+    items = []
+    for item in sitemap:
+        if not (item.capability or _NAMED_AS_LIST.search(item.loc)):
+            return []
+        items.append(item)
+    are_lists = items and await _answers(session, items[0].loc, "urlset", "sitemapindex")
+    return items if are_lists else []
 
 
 async def _siblings(session: Session, up: str | None) -> dict[str, str]:

@@ -6,17 +6,21 @@ from collections.abc import Collection
 from urllib.parse import unquote
 
 import msgspec
+from lxml import etree
+from msgspec.structs import replace
 
 from accessio.services.harvester.repositories.crosswalk import as_mods
 from accessio.services.harvester.repositories.dublin_core import DOWNLOAD_ADDRESS, PDF_ADDRESS
 from accessio.services.harvester.repositories.entries import Entry, Resource
 from accessio.services.harvester.repositories.faulty_xml import ANY_ROOT, Element, Xml
+from accessio.services.harvester.repositories.landing_pages import landing_page, media_types
 from accessio.services.harvester.repositories.places import name_in_mirror
+from accessio.services.harvester.repositories.wording import Wording
 from accessio.shared.errors import BadInput
-from accessio.shared.fetching.urls import resolve
+from accessio.shared.fetching.urls import redacted, resolve
 from accessio.shared.records.drafts import Draft, Flag, Part
 from accessio.shared.records.mods.flags import flags_of_described
-from accessio.shared.records.mods.reading import MAX_CHARACTERS, describe, parse_mods
+from accessio.shared.records.mods.reading import MAX_CHARACTERS, Description, describe, parse_mods
 from accessio.shared.sources.address_secrets import masked
 from accessio.shared.sources.source import Source
 
@@ -32,27 +36,40 @@ def may_be_record(entry: Entry) -> bool:
 
 def draft_of(source: Source, resource: Resource, content: bytes) -> Draft:
     """Raises `BadInput` or `Unreadable` for what is no record."""
-    entry = resource.entry
+    return draft_and_page(source, resource, content)[0]
+
+
+def draft_and_page(source: Source, resource: Resource, content: bytes) -> tuple[Draft, str | None]:
+    """With the landing page on which its file is still to be sought."""
+    entry, wording = resource.entry, Wording.of(source)
     xml = Xml([content], "It", MAX_CHARACTERS, ANY_ROOT)
     if xml.kind is None or xml.kind.lower() == "html":
         raise BadInput("it is neither MODS nor Dublin Core")
     mods, flags = as_mods(xml.whole())
     root = parse_mods(mods)
+    if wording.values:
+        wording.apply(root)
+        mods = etree.tostring(root, encoding="unicode")
     said = describe(root)
     flags += flags_of_described(root, said, source.required)
     if re.fullmatch(r"(?i)page \d+", said.title):
         flags.append(Flag("single_page", "This seems to be one page of a larger object."))
-    pdf = entry.pdf or _main_pdf(said.urls) or _pdf_download(root)
-    pdf = pdf and resolve(pdf) if source.harvest and source.harvest.files else None
+    pdf = page = None
+    if source.harvest and source.harvest.files:
+        pdf = entry.pdf or named_pdf(root, said)
+        pdf = pdf and resolve(pdf)
+        page = None if pdf else landing_page(root, said)
+        if not (pdf or page) and "application/pdf" in media_types(root):
+            flags.append(Flag("no_document", "It is said to be a PDF, but names no address."))
     named = pdf if pdf and not DOWNLOAD_ADDRESS.fullmatch(pdf) else entry.uri
-    name = unquote(named.partition("?")[0].rpartition("/")[2])
+    name = wording.file_stem(said) or unquote(named.partition("?")[0].rpartition("/")[2])
     stem = re.sub(r"[^\w.-]+", "_", re.sub(r"(?i)\.(pdf|xml)$", "", name)).strip("_.-")
     folder = source.s3_path if source.s3_path and "{" not in source.s3_path else source.id
-    return Draft(
+    draft = Draft(
         key=entry.uri,
         row_number=1,  # ingest takes 0 for a record that the run has not listed
         # Of the whole resource: a new datestamp may be the only sign of a revised file.
-        digest=hashlib.sha256(f"{resource.sha256} {pdf}".encode()).hexdigest(),
+        digest=hashlib.sha256(f"{resource.sha256} {pdf}{wording.digest}".encode()).hexdigest(),
         title=said.title or "[Untitled]",
         date=said.date,
         names=tuple(said.names),
@@ -62,6 +79,19 @@ def draft_of(source: Source, resource: Resource, content: bytes) -> Draft:
         parts=(Part(pdf),) if pdf else (),
         flags=tuple(flags),
     )
+    return draft, page
+
+
+def with_cited_file(draft: Draft, page: str, file: str | None) -> Draft:
+    if file is None:
+        flag = Flag("no_document", f"Its page, {redacted(page)}, offers no PDF.")
+        return replace(draft, flags=(*draft.flags, flag))
+    digest = hashlib.sha256(f"{draft.digest} {file}".encode()).hexdigest()
+    return replace(draft, parts=(Part(file),), digest=digest)
+
+
+def named_pdf(mods: Element, said: Description) -> str | None:
+    return _main_pdf(said.urls) or _pdf_download(mods)
 
 
 def without_secrets(draft: Draft, secrets: Collection[str]) -> Draft:

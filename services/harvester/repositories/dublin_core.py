@@ -10,7 +10,27 @@ from accessio.shared.records.mods.reading import HREF, NS, text_of
 from accessio.shared.records.mods.vocabulary import NAMESPACE, PREFIXES, URI, allows
 from accessio.shared.text.dates import parse_date
 
+_DSPACE_FIELD = "{http://www.dspace.org/xmlns/dspace/dim}field"
 _DUBLIN_CORE = ("{http://purl.org/dc/elements/1.1/}*", "{http://purl.org/dc/terms/}*")
+# What the dotted names of Digital Commons and DSpace stand for. Any other is its first word.
+_QUALIFIED = {
+    "contributor.author": "creator",
+    "coverage.spatial": "spatial",
+    "coverage.temporal": "temporal",
+    "date.created": "created",
+    "date.issued": "issued",
+    "description.abstract": "abstract",
+    "description.tableofcontents": "tableOfContents",
+    "format.extent": "extent",
+    "format.medium": "medium",
+    "identifier.bibliographiccitation": "bibliographicCitation",
+    "identifier.citation": "bibliographicCitation",
+    "relation.ispartof": "isPartOf",
+    "relation.ispartofseries": "series",
+    "title.alternative": "alternative",
+}
+# Qualified in any other way, these say something else: a deposit, a sponsor, a latitude.
+_NOTES_IF_QUALIFIED = ("date", "description", "coverage")
 # Several values of these come in one element, with semicolons between and after them.
 _JOINED = {"creator", "contributor", "subject", "type", "language", "spatial", "coverage"}
 _ONE_VALUE = re.compile(r"(?:&(?:amp|quot|apos|lt|gt|#\d+);|\([^()]*\)|[^;])+")
@@ -26,13 +46,8 @@ _PATHS = {
     "abstract": "abstract",
     "description": "abstract",
     "tableOfContents": "tableOfContents",
-    "publisher": "originInfo/publisher",
     "type": "genre",
-    "format": "physicalDescription/form",
-    "medium": "physicalDescription/form",
-    "extent": "physicalDescription/extent",
-    "identifier": "identifier",
-    "language": "language/languageTerm",
+    "series": "relatedItem/titleInfo/title",
     "isPartOf": "relatedItem/titleInfo/title",
     "rights": "accessCondition",
     "license": "accessCondition",
@@ -41,6 +56,7 @@ _PATHS = {
 _ATTRIBUTES = {
     "alternative": {"type": "alternative"},
     "isPartOf": {"type": "host"},
+    "series": {"type": "series"},
     "rights": {"type": "use and reproduction"},
     "license": {"type": "use and reproduction"},
 }
@@ -52,6 +68,12 @@ DOWNLOAD_ADDRESS = re.compile(
 )
 _ADDRESS = re.compile(r"https?://\S+")
 _FILE = re.compile(r"\.(?:pdf|docx?|pptx?|xlsx?|zip|jpe?g|png|gif|tiff?|mp[34])(?:[?#]|$)", re.I)
+_MEDIA_TYPE = re.compile(r"(?i)(?:application|audio|image|text|video)/[\w.+-]+")
+_DOI = re.compile(r"(?i)(?:doi: ?|info:doi/|https?://(?:dx\.)?doi\.org/)?(10\.\d{4,9}/\S+)")
+_ISSN = re.compile(r"(?i)(?:urn:)?(?:e?-?issn:? ?)?(\d{4}-\d{3}[\dX])")
+_ISBN = re.compile(r"(?i)(?:urn:)?(?:isbn:? ?)?((?:97[89]-?)?(?:\d-?){9}[\dX])")
+# As Open Journal Systems cites an article: "Journal; Vol. 3 No. 2 (2021); 10-25".
+_IN_JOURNAL = re.compile(r"([^;]+); (.*(?:\(\d{4}\)|\b(?:Vol|No)\b).*)")
 
 Field = tuple[str, str]
 
@@ -66,11 +88,17 @@ def from_dublin_core(record: Element) -> Element:
     if not pdfs and (download := _pdf_download(fields)):
         fields.append(download)
         pdfs.add(download)
+    has_host = False
     for field in dict.fromkeys(fields):
         name, text = field
         is_address = _is_address(text)
+        if name == "identifier" and (doi := _DOI.fullmatch(text)):
+            add_element(mods, "identifier", doi[1], type="doi")
+            if not is_address:
+                continue
         if field == issued:
-            origin = add_element(mods, "originInfo/dateIssued", text)
+            origin = _only(mods, "originInfo")
+            add_element(origin, "dateIssued", text)
             if (date := parse_date(text)) and not date.doubtful:
                 add_element(origin, "dateIssued", date.iso, encoding="w3cdtf", keyDate="yes")
         elif field == page:
@@ -79,21 +107,98 @@ def from_dublin_core(record: Element) -> Element:
         elif is_address and (name == "identifier" or field in pdfs):
             access = "raw object" if _FILE.search(text) or field in pdfs else "object in context"
             add_element(mods, "location/url", text)[0].set("access", access)
-        elif name in _PATHS:
-            added = add_element(mods, _PATHS[name], text, **_ATTRIBUTES.get(name, {}))
-            if name in ("creator", "contributor"):
-                add_element(added, "role/roleTerm", name)[0].set("type", "text")
-            elif is_address and _PATHS[name] == "accessCondition":
-                added.set(HREF, text)
+        elif name == "source" and not has_host and (cited := _IN_JOURNAL.fullmatch(text)):
+            has_host = True
+            host = add_element(mods, "relatedItem/titleInfo/title", cited[1], type="host")
+            add_element(host, "part/text", cited[2])
         else:
-            add_element(mods, "note", text, type=name)
+            _add_plain(mods, name, text)
+    _give_issns_to_host(mods)
     return mods
+
+
+def add_language(mods: Element, text: str) -> Element:
+    tag = text.replace("_", "-")
+    if re.fullmatch(r"[a-z]{3}", tag):
+        attributes = {"type": "code", "authority": "iso639-2b"}
+    elif re.fullmatch(r"[a-z]{2}(?:-[A-Za-z]{2,4})*", tag):
+        attributes = {"type": "code", "authority": "rfc5646"}
+    else:
+        attributes, tag = {"type": "text"}, text
+    language = add_element(mods, "language/languageTerm", tag)
+    language[0].attrib.update(attributes)
+    return language
+
+
+def _add_plain(mods: Element, name: str, text: str) -> None:
+    if name == "publisher":
+        add_element(_only(mods, "originInfo"), name, text)
+    elif name in ("format", "medium", "extent"):
+        kind = "extent" if name == "extent" else "form"
+        kind = "internetMediaType" if _MEDIA_TYPE.fullmatch(text) else kind
+        add_element(_only(mods, "physicalDescription"), kind, text)
+    elif name == "language":
+        add_language(mods, text)
+    elif name in ("identifier", "source") and (issn := _ISSN.fullmatch(text)) and _is_issn(issn[1]):
+        add_element(mods, "identifier", issn[1].upper(), type="issn")
+    elif name == "identifier" and (isbn := _ISBN.fullmatch(text)) and _is_isbn(isbn[1]):
+        add_element(mods, "identifier", isbn[1], type="isbn")
+    elif name == "identifier":
+        add_element(mods, "identifier", text)
+    elif name in _PATHS:
+        added = add_element(mods, _PATHS[name], text, **_ATTRIBUTES.get(name, {}))
+        if name in ("creator", "contributor"):
+            add_element(added, "role/roleTerm", name)[0].set("type", "text")
+        elif _is_address(text) and _PATHS[name] == "accessCondition":
+            added.set(HREF, text)
+    else:
+        add_element(mods, "note", text, type=name)
+
+
+def _only(mods: Element, name: str) -> Element:
+    found = mods.find(NS + name)
+    return etree.SubElement(mods, NS + name) if found is None else found
+
+
+def _give_issns_to_host(mods: Element) -> None:
+    if (host := mods.find(NS + "relatedItem")) is not None:
+        host.extend(mods.findall(f"{NS}identifier[@type='issn']"))
+
+
+def _digits(number: str) -> list[int]:
+    return [10 if sign in "xX" else int(sign) for sign in number if sign != "-"]
+
+
+def _is_issn(number: str) -> bool:
+    """Its check digit tells it from a report's number, or a range of years."""
+    return sum(n * digit for n, digit in enumerate(reversed(_digits(number)), 1)) % 11 == 0
+
+
+def _is_isbn(number: str) -> bool:
+    digits = _digits(number)
+    if len(digits) == 13:
+        return (sum(digits[::2]) + 3 * sum(digits[1::2])) % 10 == 0
+    return "-" in number and _is_issn(number)
+
+
+def _name_of(element: Element) -> str:
+    name = local_name(element)
+    if element.tag == _DSPACE_FIELD:
+        name = ".".join(filter(None, map(element.get, ("element", "qualifier"))))
+        if element.get("mdschema") not in ("dc", "dcterms"):
+            return f"{element.get('mdschema')}.{name}"
+    if "." not in name:
+        return name
+    first = name.partition(".")[0]
+    return _QUALIFIED.get(name.lower(), name if first in _NOTES_IF_QUALIFIED else first)
 
 
 def _fields(record: Element) -> list[Field]:
     fields = []
-    for element in record.iter(*_DUBLIN_CORE):
-        name, whole = local_name(element), "" if len(element) else text_of(element)
+    for element in record.iter(*_DUBLIN_CORE, _DSPACE_FIELD):
+        name, whole = _name_of(element), "" if len(element) else text_of(element)
+        if name == "description.provenance":
+            continue  # DSpace's own log, with its depositors' mail addresses
         if _ADDRESS.fullmatch(whole):
             whole = whole.replace("&amp;", "&")  # Digital Commons escapes addresses twice
         parts = _ONE_VALUE.findall(whole) if name in _JOINED else [whole.removesuffix(";")]
@@ -132,7 +237,11 @@ def _own_page(fields: list[Field], oai_identifier: str) -> Field | None:
     ending = "/" + oai_identifier.rpartition(":")[2]
     own = [page for page in pages if page[1].rstrip("/").endswith(ending)]
     own.sort(key=lambda page: page[0] != "identifier")
-    return next(iter(own or [page for page in pages if page[0] == "identifier"]), None)
+    # A DOI mostly leads to the publisher.
+    others = sorted(
+        (p for p in pages if p[0] == "identifier"), key=lambda p: bool(_DOI.match(p[1]))
+    )
+    return next(iter(own or others), None)
 
 
 def _date_of_issue(fields: list[Field]) -> Field | None:

@@ -1,7 +1,7 @@
 """A harvest into a folder."""
 
 import fcntl
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -73,6 +73,7 @@ async def mirror(
     audit: bool = False,
     allow_mass_deletion: bool = False,
     meter: Meter | None = None,
+    headers: Mapping[str, str] | None = None,
 ) -> Report:
     """Bring the folder up to date. `writer` has one child."""
     if target.protocol == "resourcesync" and target.wants_oai:
@@ -87,6 +88,7 @@ async def mirror(
             connections = settings.host_connections or HARVEST_CONNECTIONS
             session = Session(progress, fetcher.fetch, folder, connections)
             session.allow_mass_deletion, session.on_outcomes = allow_mass_deletion, meter.advance
+            session.secret_headers |= headers or {}
             if audit:
                 report.damaged = await folder.commit(Mirror.verify)
             try:

@@ -1,6 +1,8 @@
 """The steps of an OAI-PMH harvest."""
 
+import asyncio
 import time
+import zlib
 from collections import deque
 from collections.abc import Awaitable
 
@@ -9,6 +11,7 @@ from msgspec.structs import replace
 from accessio.services.harvester.repositories.discovery import split_endpoint, with_arguments
 from accessio.services.harvester.repositories.entries import Entry, Failure, Outcome, Resource
 from accessio.services.harvester.repositories.faulty_xml import Refused, Unreadable
+from accessio.services.harvester.repositories.format_choice import RECORD_FORMATS, yield_of
 from accessio.services.harvester.repositories.oai_pages import OaiPage
 from accessio.services.harvester.repositories.progress import Progress, ReadPages, Repository, Step
 from accessio.services.harvester.repositories.session import (
@@ -29,7 +32,7 @@ COMPARE_EVERY_SECONDS = 7 * DAY
 MOST_SPLITS = 500
 MOST_BARREN_PAGES = 5
 MOST_EMPTY_PAGES = 200
-RECORD_FORMATS = ("mods", "oai_mods", "oai_qdc", "qdc", "oai_dc")
+MOST_MARKS = 1000
 
 
 async def identify(session: Session, endpoint: str) -> Repository:
@@ -50,10 +53,31 @@ async def identify(session: Session, endpoint: str) -> Repository:
         repository.keeps_deletions = identity.text("deletedRecord") == "persistent"
         repository.earliest = parse_time(identity.text("earliestDatestamp"))
     if not repository.format:
-        offered = await formats(session, repository) if target.records_only else []
-        known = {prefix.lower(): prefix for prefix in offered}
-        repository.format = next((known[f] for f in RECORD_FORMATS if f in known), "oai_dc")
+        repository.format = await _richest(session, repository) if target.records_only else "oai_dc"
     return repository
+
+
+async def _richest(session: Session, repository: Repository) -> str:
+    """A format's name says little: DSpace's MODS holds less than its Dublin Core."""
+    known = {prefix.lower(): prefix for prefix in await formats(session, repository)}
+    readable = [known[name] for name in RECORD_FORMATS if name in known]
+    if len(readable) < 2:
+        return next(iter(readable), "oai_dc")
+    yields, first_set = dict.fromkeys(readable, 0.0), next(iter(repository.sets), None)
+    for prefix in readable:
+        try:
+            page = await ask(
+                session, repository, verb="ListRecords", metadataPrefix=prefix, set=first_set
+            )
+            yields[prefix] = await asyncio.to_thread(yield_of, page.records())
+        except (FetchError, Unreadable) as error:
+            if _is_outage(error):
+                raise  # the choice lasts, so it waits for a fair sample
+    return max(readable, key=yields.__getitem__)
+
+
+def _is_outage(error: FetchError | Unreadable) -> bool:
+    return isinstance(error, FetchError) and error.status in (None, 429, 502, 503, 504)
 
 
 def begin(progress: Progress, repository: Repository, audit: bool) -> list[Step]:
@@ -127,14 +151,14 @@ class _Listing:
                 if self._repository.began is None:
                     self._repository.began = page.date
                 step.left_over, step.count = False, step.count + len(outcomes)
+                self._count_repeats(outcomes)
                 step.size = page.list_size or step.size
                 self._empty_pages = 0 if outcomes else self._empty_pages + 1
                 self._unsaved_pages += bool(outcomes)
                 followed_token, step.token = step.token, page.token or step.token
                 await batches.add(self._in_window(outcomes))
                 if not page.token:
-                    self._judge_end(page, followed_token is not None)
-                    return []
+                    return self._judge_end(page, followed_token is not None)
                 if page.token in recent_tokens and self._unsaved_pages >= MOST_BARREN_PAGES:
                     await batches.flush()  # to learn at once whether the pages are new
                 recent_tokens.append(page.token)
@@ -205,16 +229,37 @@ class _Listing:
 
         return commit()
 
-    def _judge_end(self, page: OaiPage, was_paged: bool) -> None:
+    def _count_repeats(self, outcomes: list[Outcome]) -> None:
+        entries = (o if isinstance(o, Entry) else o.entry for o in outcomes)
+        marks = [zlib.crc32(f"{e.uri} {e.changed} {e.is_gone}".encode()) for e in entries]
+        self._step.repeats += len(set(marks).intersection(self._step.last_page))
+        self._step.last_page = marks[-MOST_MARKS:] or self._step.last_page
+
+    def _judge_end(self, page: OaiPage, was_paged: bool) -> list[Step]:
         step = self._step
+        distinct = step.count - step.repeats
+        if step.repeats and distinct < (step.size or 0):
+            # The list shifted while it was read, and each repeat took another record's place.
+            self._progress.proves_absence = False
+            if not step.relisted:
+                return [self._afresh(relisted=True)]
+            self._progress.fail(
+                f"{page.name} lists some records twice, and so gave only {distinct:,} of the "
+                f"{step.size:,} that it states."
+            )
         # The stated size is only an estimate, but a shortfall is no ground for deleting.
         short = step.count < (step.size or 0)
         if short and was_paged and page.errors:
             self._progress.fail(f"{page.name} ends the list after {step.count:,} of {step.size:,}.")
+        elif short:
+            self._progress.remark(
+                f"The repository states {step.size:,} records, and gave {step.count:,}."
+            )
         if short or (page.followed_by_junk and page.token is None):
             self._progress.proves_absence = False
         if step.set and not step.count and step.since is None and step.until is None:
             self._progress.remark(f"The set {step.set!r} is empty, or the source has no such set.")
+        return []
 
     async def _recover(self, page: OaiPage) -> list[Step]:
         step, repository = self._step, self._repository
@@ -250,7 +295,7 @@ class _Listing:
     async def _get_around(self, error: FetchError | Unreadable) -> list[Step]:
         """One bad record can spoil its page for good. Its neighbours can be had one by one."""
         step = self._step
-        if isinstance(error, FetchError) and error.status in (None, 429, 502, 503, 504):
+        if _is_outage(error):
             raise error
         if step.left_over and step.token:
             return [self._afresh()]
@@ -266,7 +311,8 @@ class _Listing:
         raise error
 
     def _afresh(self, **changes: object) -> ReadPages:
-        return replace(self._step, token=None, count=0, size=None, left_over=False, **changes)
+        unread = replace(self._step, token=None, count=0, size=None, repeats=0, last_page=[])
+        return replace(unread, left_over=False, **changes)
 
 
 async def ask(session: Session, repository: Repository, **arguments: str | None) -> OaiPage:

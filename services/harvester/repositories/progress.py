@@ -20,6 +20,7 @@ class Target(Struct, frozen=True, kw_only=True):
     until: str | None = None
     records_only: bool = False  # MODS and Dublin Core are wanted, and no other resources
     files: bool = True  # with the PDFs that they name
+    wording: str = ""  # a digest of what the source says of every record
 
     @property
     def wants_oai(self) -> bool:
@@ -71,6 +72,9 @@ class ReadPages(Struct, tag=True, kw_only=True):
     token: str | None = None
     count: int = 0
     size: int | None = None
+    repeats: int = 0  # of `count`, the records that the page before had given already
+    last_page: list[int] = []  # marks of its records, by which repeats are known
+    relisted: bool = False  # it is being read again, for what repeats had displaced
     restarted: bool = False
     left_over: bool = False  # the token is from an earlier run
 

@@ -12,6 +12,7 @@ from accessio.services.harvester.repositories.database_state import DatabaseStat
 from accessio.services.harvester.repositories.downloads import SourceDown, fetch_wanted
 from accessio.services.harvester.repositories.entries import Entry
 from accessio.services.harvester.repositories.harvest import FAILURES, failure_of, take_step
+from accessio.services.harvester.repositories.landing_pages import cited_file
 from accessio.services.harvester.repositories.messages import (
     ContinueHarvest,
     FetchShare,
@@ -21,6 +22,7 @@ from accessio.services.harvester.repositories.progress import FetchWanted, Progr
 from accessio.services.harvester.repositories.session import Session
 from accessio.services.harvester.repositories.state import HarvestState, State, TrackedResource
 from accessio.services.harvester.repositories.tables import harvests
+from accessio.services.harvester.repositories.wording import Wording
 from accessio.services.harvester.runs.messages import HarvestSource
 from accessio.shared.context import Context
 from accessio.shared.db.database import in_chunks, insert_or, storable
@@ -29,12 +31,14 @@ from accessio.shared.errors import AccessioError, Unavailable
 from accessio.shared.fetching import HostBusy, Request, Response
 from accessio.shared.fetching.politeness import HARVEST_CONNECTIONS
 from accessio.shared.fetching.urls import resolve
+from accessio.shared.processes.batching import each_at_once
 from accessio.shared.queue import inspection, outbox
 from accessio.shared.queue.messages import RunMessage
 from accessio.shared.queue.messages.pipeline import CaptureDocument, DraftsMade
 from accessio.shared.records import queries as record_queries
 from accessio.shared.service import Commit, Wait
-from accessio.shared.sources.address_secrets import unmasked
+from accessio.shared.sources.address_secrets import masked, unmasked
+from accessio.shared.sources.credentials import lift_secrets
 from accessio.shared.sources.harvest_options import HarvestOptions
 from accessio.shared.sources.saved import saved_source
 from accessio.shared.sources.source import Source
@@ -42,6 +46,7 @@ from accessio.shared.sources.source import Source
 SLICE_SECONDS = 45
 SHARE = 200
 SHARES_AT_ONCE = 50
+LANDING_PAGES_AT_ONCE = 4
 FAILURES_LOGGED = 1000
 # Records are handed over no faster than they, and their PDFs, are taken in.
 BACKLOGS: dict[type[RunMessage], int] = {DraftsMade: 10, CaptureDocument: 20_000}
@@ -101,7 +106,7 @@ async def start_harvest(context: Context, batch: list[HarvestSource]) -> Commit 
     source = await saved_source(context, start.source_id)
     if source.harvest is None:
         return None
-    target = target_of(source.harvest)
+    target = msgspec.structs.replace(target_of(source.harvest), wording=Wording.of(source).digest)
 
     def commit(tx: Connection) -> None:
         recheck = tx.scalar(sa.select(runs.c.recheck_all).where(runs.c.id == start.run_id))
@@ -180,11 +185,44 @@ async def hand_over(context: Context, batch: list[HandOverHarvest]) -> Commit:
         if await context.database.read(inspection.has_live, kind, message.run_id, most):
             raise Wait(0.5)
 
+    def state_in(connection: Connection) -> DatabaseState:
+        return DatabaseState(connection, message.source_id, message.run_id)
+
+    pages = await context.database.read(lambda connection: state_in(connection).landing_pages())
+    files = await _seek_files(context, message.source_id, pages) if pages else {}
+
     def commit(tx: Connection) -> None:
-        if DatabaseState(tx, message.source_id, message.run_id).hand_over():
+        if files:
+            state_in(tx).give_files(files)
+        if len(files) < len(pages) or state_in(tx).hand_over():
             outbox.send(tx, [message])
 
     return commit
+
+
+async def _seek_files(
+    context: Context, source_id: str, pages: Mapping[int, str]
+) -> dict[int, str | None]:
+    """What as many of the landing pages offer as one slice has time for."""
+    source = await saved_source(context, source_id)
+    log_in = lift_secrets(source.harvest.url if source.harvest else "")
+    credentials = msgspec.structs.replace(
+        log_in, headers=log_in.headers | source.headers, keys={}, masks=source.masks
+    )
+    deadline, files, pauses = time.monotonic() + SLICE_SECONDS, {}, []
+
+    async def seek(number: int) -> None:
+        if time.monotonic() < deadline:
+            try:
+                file = await cited_file(context, credentials, pages[number])
+                files[number] = masked(file, source.secret_values)
+            except HostBusy as busy:
+                pauses.append(busy.retry_after)
+
+    await each_at_once(seek, list(pages), LANDING_PAGES_AT_ONCE)
+    if pauses and not files:
+        raise Wait(min(pauses))
+    return files
 
 
 async def _share_out(session: Session, step: FetchWanted, run: RunMessage) -> list[FetchShare]:
@@ -214,6 +252,7 @@ async def _session(context: Context, run: RunMessage) -> Session:
 
     connections = context.settings.host_connections or HARVEST_CONNECTIONS
     session = Session(progress, fetch, Pipeline(context, source, run.run_id), connections)
+    session.secret_headers |= source.headers
     session.allow_mass_deletion = row.allow_mass_deletion
     return session
 

@@ -13,6 +13,7 @@ from accessio.services.harvester.repositories.faulty_xml import Refused, Unreada
 from accessio.services.harvester.repositories.progress import Progress
 from accessio.services.harvester.repositories.state import BATCH, HarvestState
 from accessio.shared.fetching import Request, Response, redacted
+from accessio.shared.sources.credentials import lift_secrets
 
 T = TypeVar("T")
 
@@ -49,6 +50,8 @@ class Session:
         self.commit = destination.commit
         self.connections = connections
         self.fetch = fetch
+        # For every address on the source's own host, and no other.
+        self.secret_headers = dict(lift_secrets(progress.target.url).headers)
         self.deadline = float("inf")
         self.allow_mass_deletion = False
         self.on_outcomes: Callable[[int], object] = lambda count: None
@@ -68,6 +71,8 @@ class Session:
     def request(self, url: str, max_bytes: int, **options: Any) -> Request:
         return Request(
             url,
+            secret_headers=self.secret_headers,
+            secret_for=self.progress.target.url,
             pace="harvest",
             patience=PATIENCE_SECONDS,
             spool_folder=self.destination.spool,

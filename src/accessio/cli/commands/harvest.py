@@ -1,6 +1,7 @@
 """Mirror a ResourceSync or OAI-PMH source in a folder."""
 
 import argparse
+import re
 import sys
 from pathlib import Path
 
@@ -18,6 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--audit", action="store_true", help="check every file and the whole list, and mend")
     add("--allow-mass-deletion", action="store_true", help="delete even most of the mirror")
     add("--protocol", choices=["resourcesync", "oai"], help="where a source offers both")
+    add(
+        "--header",
+        action="append",
+        default=[],
+        type=_header,
+        metavar="'NAME: VALUE'",
+        help="send this to the source's own host; may be repeated",
+    )
     add = parser.add_argument_group("ResourceSync").add_argument
     add("--accept", metavar="TYPE", help="ask for each resource as this type, such as text/turtle")
     add("--no-dumps", action="store_true", help="use lists even where dumps are offered")
@@ -26,6 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--set", action="append", default=[], help="only this set; may be repeated")
     add("--from", dest="since", metavar="DATE", help="only records changed on or after this")
     add("--until", metavar="DATE", help="only records changed on or before this")
+
+
+def _header(line: str) -> tuple[str, str]:
+    name, _, value = (part.strip() for part in line.partition(":"))
+    if not (re.fullmatch(r"[\w-]+", name, re.ASCII) and value and value.isprintable()):
+        raise argparse.ArgumentTypeError("write a header on one line, as 'X-Api-Key: VALUE'")
+    return name, value
 
 
 def run(args: argparse.Namespace) -> int:
@@ -75,6 +91,7 @@ def run(args: argparse.Namespace) -> int:
                 writer,
                 audit=args.audit,
                 allow_mass_deletion=args.allow_mass_deletion,
+                headers=dict(args.header),
                 meter=Bar() if sys.stderr.isatty() else None,
             )
 
