@@ -1,11 +1,9 @@
+# For any ingress controller. Let it pass large uploads, and keep query strings out of its access
+# log: Web Scraper Cloud can send its token only in the URL.
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   name: accessio
-  annotations:
-    nginx.ingress.kubernetes.io/proxy-body-size: "0"
-    # Web Scraper Cloud can send its token only in the URL.
-    nginx.ingress.kubernetes.io/enable-access-log: "false"
 spec:
   tls:
     - hosts: [accessio.example.org]

@@ -179,8 +179,10 @@ def _engine(settings: Settings) -> Engine:
         raise BadInput("ACCESSIO_DATABASE_URL is not a URL") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         patience = {"connect_timeout": 5, "tcp_user_timeout": 30_000}
+        # Behind PgBouncer, each transaction may get another session of the server.
+        unprepared = {"prepare_threshold": None}
         url = url.set(drivername="postgresql+psycopg")
-        return sa.create_engine(url, connect_args=patience, **options)
+        return sa.create_engine(url, connect_args=patience | unprepared, **options)
     if url.get_backend_name() != "sqlite" or not url.database:
         raise BadInput("ACCESSIO_DATABASE_URL must begin with postgresql:// or sqlite:///")
     file = Path(url.database)

@@ -145,10 +145,21 @@ def _failures(sought: str | None) -> Iterator[None]:
         # The client's own text can hold the server's answer, and that the access key.
         code = re.search(r"<Code>(\w+)</Code>|status code: (\d+[\w ]*)(?!.*<Code>)", str(error))
         cause = code[1] or code[2] if code else "it does not answer"
+        if advice := _wrong_region(str(error)):
+            raise Unavailable(f"The S3 store cannot be used: {advice}") from None
         missing = isinstance(error, exceptions.NotFoundError | FileNotFoundError)
         if missing and sought and cause != "NoSuchBucket":
             raise NotFound(f"The store has no {sought}") from None
         raise Unavailable(f"The S3 store cannot be used: {cause}") from None
+
+
+def _wrong_region(failure: str) -> str | None:
+    """Amazon answers 301 with no Location, or 400 with the region. The client shows no headers."""
+    named = re.search(r"<Region>([\w-]{1,40})</Region>", failure)
+    if not (named or re.search(r"redirect without LOCATION|<Code>PermanentRedirect<", failure)):
+        return None
+    region = named[1] if named else "NAME"
+    return f"the bucket is in another region. Give it in the store's address, as ?region={region}"
 
 
 def _open_bucket(url: str) -> obstore.store.S3Store:

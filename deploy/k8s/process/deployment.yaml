@@ -35,8 +35,10 @@ spec:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 10
             failureThreshold: 6
+          # Not /readyz: all replicas share what it checks, so an outage of the broker would take
+          # every page out of service. Each call that needs what is out answers 503 by itself.
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /healthz, port: http}
             timeoutSeconds: 10
           lifecycle:
             # Calls keep arriving until every node has heard that the pod is leaving.

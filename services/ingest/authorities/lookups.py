@@ -67,20 +67,32 @@ class _Results(Struct):
 
 
 async def ask_loc(context: Context, name: str, corporate: bool) -> list[Candidate]:
-    # The search is anchored at the left, so a person's surname has to come first.
+    # The usual search is anchored at the left, so a person's surname has to come first.
+    typed = bare(name) if corporate else invert_name(bare(name))
+    hits = await _suggested(context, typed, corporate, "leftanchored")
+    # A body is often filed under its government: "United States. Geological Survey".
+    if corporate or not hits:
+        by_keyword = await _suggested(context, typed, corporate, "keyword")
+        kept = max(MOST_CANDIDATES // 2, MOST_CANDIDATES - len(by_keyword))
+        hits = [*hits[:kept], *by_keyword, *hits[kept:]]
+    found: dict[str, Candidate] = {}
+    for hit in hits:
+        if hit.a_label and (uri := as_uri(hit.uri)):
+            note = f"Also known as {_text(hit.v_label)}" if hit.v_label else ""
+            found.setdefault(uri, Candidate(_text(hit.a_label), uri, "Library of Congress", note))
+    return list(found.values())[:MOST_CANDIDATES]
+
+
+async def _suggested(context: Context, typed: str, corporate: bool, search: str) -> list[_Hit]:
     query = {
-        "q": bare(name) if corporate else invert_name(bare(name)),
+        "q": typed,
         "rdftype": "CorporateName" if corporate else "PersonalName",
+        "searchtype": search,
         "count": MOST_CANDIDATES,
     }
     root = context.settings.of(AuthoritySettings).loc_url.rstrip("/")
     url = f"{root}/authorities/names/suggest2/?{urlencode(query, quote_via=quote)}"
-    found: dict[str, Candidate] = {}
-    for hit in (await _answer(context.fetcher, url, _Suggestions)).hits[:MOST_CANDIDATES]:
-        if hit.a_label and (uri := as_uri(hit.uri)):
-            note = f"Also known as {_text(hit.v_label)}" if hit.v_label else ""
-            found.setdefault(uri, Candidate(_text(hit.a_label), uri, "Library of Congress", note))
-    return list(found.values())
+    return (await _answer(context.fetcher, url, _Suggestions)).hits[:MOST_CANDIDATES]
 
 
 async def read_manifest(fetcher: Fetcher, url: str) -> Manifest:

@@ -19,6 +19,8 @@ from accessio.shared.fetching.exchange import parse_retry_after
 
 _TRY_LATER = {
     "user-session-limit", "too-many-requests", "no-browsers-available", "cannot-fetch",
+    "job-failed", "internal-server-error", "celery", "proxy-error", "capture-location-error",
+    "browsing-timeout",
 }  # fmt: skip
 
 
@@ -88,6 +90,8 @@ class SavePageNowClient:
         ):
             return recent
         reason = f"{str(reply.get('message', ''))[:200].rstrip('.')} ({code or 'no job'})"
+        if code.startswith(("max-daily-", "too-many-daily-")):
+            raise ArchiveRefused(reason.strip(), transient=True, wait=DAY - time.time() % DAY)
         raise ArchiveRefused(reason.strip(), transient=code in _TRY_LATER or has_recent)
 
     def _snapshot(self, reply: dict[str, Any]) -> Memento:

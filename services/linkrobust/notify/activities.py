@@ -12,6 +12,8 @@ from accessio.shared.api.linked_data import INBOX_PATH, NOTIFY_CONTEXTS, NOTIFY_
 from accessio.shared.fetching import redacted
 from accessio.shared.queue.messages.links import Recipient
 
+_REFERENCES = LINK_TERMS["cites"]["@id"]
+
 
 def activity(
     document: DocumentWithLinks, edits: int, recipient: Recipient, public_url: str, context: str
@@ -32,11 +34,19 @@ def activity(
         body |= {"type": "Reject", "summary": document.problem}
         body["object"] = refused if recipient.in_reply_to else cited
     else:
-        result = f"{home}/api/v1/link-documents/{document.id}/links.jsonld"
+        own = f"{home}/api/v1/link-documents/{document.id}"
+        result = f"{own}/links.jsonld"
+        if not cited["id"].startswith(("http://", "https://")):
+            # COAR Notify wants a web address here.
+            cited |= {"id": own, "sorg:identifier": cited["id"]}
         body |= {"type": "Announce", "object": {"id": result, "type": "Document"}}
         body["context"] = {**cited, "cites": citations(document, beside=False)}
     name = uuid.uuid5(
         uuid.NAMESPACE_URL, msgspec.json.encode([document.id, edits, recipient, body]).decode()
     )
-    terms = [*NOTIFY_CONTEXTS, LINK_TERMS] if context == "linked" else NOTIFY_TERMS | LINK_TERMS
-    return {"@context": terms, "id": name.urn, **body}
+    if context == "inline" and not recipient.in_reply_to:
+        return {"@context": NOTIFY_TERMS | LINK_TERMS, "id": name.urn, **body}
+    # DSpace reads only a list of addresses. None defines `cites`, so RDF gets it spelt out.
+    if about := body.get("context"):
+        about[_REFERENCES] = [{"@id": link["@id"]} for link in about["cites"]]
+    return {"@context": list(NOTIFY_CONTEXTS), "id": name.urn, **body}

@@ -30,6 +30,7 @@ class Job(msgspec.Struct):
     stored_record_count: _Number | None = None
     jobs_failed: int | None = None
     jobs_empty: int | None = None
+    jobs_no_value: int | None = None
     time_created: int | None = None
 
     @property

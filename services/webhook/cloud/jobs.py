@@ -1,4 +1,4 @@
-"""HostLeases Web Scraper Cloud's jobs into runs, whether their call came or not."""
+"""Turns Web Scraper Cloud's jobs into runs, whether their call came or not."""
 
 import asyncio
 import logging
@@ -94,13 +94,15 @@ async def _download(api: Cloud, job_id: int) -> tuple[Job, RowsReceived]:
     job = await api.job(job_id)
     lines = await api.rows(job_id)
     found = await asyncio.to_thread(read_json, lines if lines.strip() else b"[]", "The export")
-    if job.jobs_failed or job.jobs_empty:
+    if job.jobs_failed or job.jobs_empty or job.jobs_no_value:
         found.problems += await _page_problems(api, job)
     return job, _judge(job, found)
 
 
 async def _page_problems(api: Cloud, job: Job) -> list[RowProblem]:
     counted = f"{job.jobs_failed or 0} failed and {job.jobs_empty or 0} empty pages"
+    if job.jobs_no_value:
+        counted += f", and {job.jobs_no_value} on which no selector found a value"
     try:
         await api.reserve(1)
         pages = await api.problem_pages(job.id)

@@ -21,6 +21,9 @@ log = logging.getLogger(__name__)
 # Deliveries come one by one; this long a pause lets a batch gather.
 GATHER_SECONDS = 0.005
 MOST_PREFETCH = 2000
+# RabbitMQ closes a consumer that holds a delivery for 30 minutes. By then the row's lease, or
+# the relay, answers for the work.
+LONGEST_HELD_SECONDS = 300
 
 
 class Deliveries:
@@ -30,7 +33,7 @@ class Deliveries:
 
     def __init__(self, woken: asyncio.Event) -> None:
         self.waiting: dict[int, int] = {}
-        self.unacknowledged = 0
+        self.unacknowledged: dict[int, float] = {}  # when each came, by tag
         self.sorted_at = time.monotonic()  # when those with no due row were last dropped
         self._woken = woken
 
@@ -41,7 +44,7 @@ class Deliveries:
         elif self.waiting.setdefault(int(body), tag) != tag:
             self.channel.basic_ack(tag)
         else:
-            self.unacknowledged += 1
+            self.unacknowledged[tag] = time.monotonic()
             self._woken.set()
 
     def take(self, ids: Iterable[int]) -> list[int]:
@@ -49,9 +52,13 @@ class Deliveries:
 
     def acknowledge(self, tags: Sequence[int], _: object = None) -> None:
         if self.channel.is_open:
-            self.unacknowledged -= len(tags)
             for tag in tags:
-                self.channel.basic_ack(tag)
+                if self.unacknowledged.pop(tag, None) is not None:
+                    self.channel.basic_ack(tag)
+
+    def acknowledge_old(self) -> None:
+        before = time.monotonic() - LONGEST_HELD_SECONDS
+        self.acknowledge([tag for tag, came in self.unacknowledged.items() if came < before])
 
 
 class BrokerWorker(Worker):
@@ -103,14 +110,17 @@ class BrokerWorker(Worker):
         deliveries.channel = await connection.consume(handler.kind, prefetch, deliveries.receive)
         while True:
             with suppress(TimeoutError):
-                async with asyncio.timeout(POLL_SECONDS if deliveries.waiting else None):
+                async with asyncio.timeout(
+                    POLL_SECONDS if deliveries.waiting else LONGEST_HELD_SECONDS
+                ):
                     await woken.wait()
+            deliveries.acknowledge_old()
             if 0 < len(deliveries.waiting) < handler.batch:
                 await asyncio.sleep(GATHER_SECONDS)
             woken.clear()
             with suppress(Unavailable):
                 await self._start_delivered(handler, deliveries)
-                if deliveries.waiting and deliveries.unacknowledged >= prefetch:
+                if deliveries.waiting and len(deliveries.unacknowledged) >= prefetch:
                     # Busy lanes have filled the prefetch. What is queued behind them overtakes.
                     await self._start_due(handler)
 

@@ -149,7 +149,7 @@ def test_an_offer_is_answered_once_and_coarnotify_accepts_the_answer(
     first, again = (service.post("/inbox/", json=sent, headers=AS_JSON_LD) for _ in range(2))
     assert (first.status_code, first.headers["location"]) == (201, again.headers["location"])
     (answer,) = eventually(lambda: [n for n in accepted() if n["inReplyTo"] == sent["id"]])
-    assert answer["type"] == kind
+    assert (answer["type"], answer["@context"]) == (kind, list(NOTIFY_CONTEXTS))
     if kind == "Reject":
         assert "not a PDF" in answer["summary"]
     else:

@@ -78,6 +78,13 @@ def test_a_job_is_followed_through_limits_to_its_snapshot(service, site, wayback
     assert parse_qs(last.body.decode())["url"] == [site.url("/a")]
 
 
+def test_the_archives_own_faults_are_tried_again(service, site, wayback):
+    done = {"status": "success", "timestamp": STAMP, "original_url": site.url("/a")}
+    wayback["/save"] = in_order({"job_id": "j-2"}, error("celery"), done)
+    wayback["/save/status/j-2"] = in_order(error("browsing-timeout"))
+    assert submitted(service, site)["archive_url"] == wayback.url(f"/web/{STAMP}/{site.url('/a')}")
+
+
 def test_at_the_daily_cap_the_existing_snapshot_is_used(service, site, wayback):
     wayback["/save"], memento = (
         in_order(error("too-many-daily-captures")),

@@ -46,6 +46,13 @@ def test_the_rate_limit_and_an_outage_are_waited_out(served, source_id, cloud, p
     assert following.at - limited.at >= 1
 
 
+def test_pages_without_values_make_a_job_partial(served, source_id, cloud, publisher, call):
+    form = cloud.end_job(33, source_id, rows(publisher, 1), "finished", jobs_no_value=4)
+    run = finished_run(served, call(form))
+    assert (run["new"], run["complete"]) == (1, False)
+    assert "4 on which no selector found a value" in run["reasons"]
+
+
 def test_a_failed_job_fails_its_run_and_keeps_its_rows(served, source_id, cloud, publisher, call):
     form = cloud.end_job(3, source_id, rows(publisher, 1), "failed", jobs_failed=9)
     run = finished_run(served, call(form))
