@@ -14,9 +14,9 @@ from accessio.shared.text.decoding import is_utf8
 
 # Each is a module in `commands/`, with `add_arguments` and `run`. Its docstring is its help.
 COMMANDS = (
-    "alerts", "backup", "crawl", "deliver", "demo", "doctor", "export", "gateway", "harvest",
-    "holdings", "links", "manual", "migrate", "names", "parked", "rebuild", "records", "refine",
-    "render", "restore", "robustify", "run", "runs", "scope", "scrape", "serve", "source",
+    "alerts", "backup", "crawl", "deliver", "demo", "describe", "doctor", "export", "gateway",
+    "harvest", "holdings", "links", "manual", "migrate", "names", "parked", "rebuild", "records",
+    "refine", "render", "restore", "robustify", "run", "runs", "scope", "scrape", "serve", "source",
     "takedown", "token", "user", "verify", "warcs",
 )  # fmt: skip
 OPEN_FILES = 10_240

@@ -10,6 +10,7 @@ from accessio.services.linkrobust.extraction.ocr import read_picture
 from accessio.services.linkrobust.extraction.pages import read_pages
 from accessio.services.renderer.fingerprint import fingerprint
 from accessio.services.renderer.first_page import by_pdfium, first_page_text
+from accessio.shared.describing.reading import read_front_matter
 from accessio.shared.pdf.reading import opened, page_texts
 
 
@@ -20,6 +21,7 @@ def tour(path):
         links = read_picture(str(path), 1, "tesseract", "eng")
     fingerprint(path)
     page_texts(path)
+    read_front_matter(path)
     if path.stem == "links":
         first_page_text(path)
         with opened(path) as document:

@@ -1,0 +1,1 @@
+"""A description proposed from the file itself."""

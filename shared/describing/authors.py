@@ -1,0 +1,163 @@
+"""Personal authors: those after "By" or "From:", or those named beneath the title."""
+
+import re
+from collections.abc import Sequence
+
+from accessio.shared.describing.front_matter import (
+    NEXT_ROW,
+    FrontMatter,
+    Line,
+    Page,
+    beside,
+    joined,
+    labelled,
+    same_size,
+    step,
+)
+from accessio.shared.describing.people import BYLINE, Vocabulary, people_in
+from accessio.shared.describing.titles import Title
+from accessio.shared.describing.wording import is_prose, letters_of
+
+_SENDER = re.compile(r"(?i)(?:from|de|von) ?:")
+_OTHER_ROLE = re.compile(
+    r"(?i)\b(?:edit(?:ed|ors?)|review(?:ed|ers?)|supervis\w+|advis[eo]rs?|approved|prepared for"
+    r"|committee in charge|examiners?|\w*betreuer\w*|\w*gutachter\w*|jury|tutor|dirigée|contact"
+    r"|(?:co-?)?direct(?:or|ora|eur|rice) ?:|sous la direction|submitted to|members|present:)"
+    r"|^(?:to|cc|attn) ?:|^dear "
+)
+# The people named on a court's paper or an agenda did not write it.
+_PARTIES = re.compile(r"(?im)^\W*(?:vs?\.|(?:plaintiff|petitioner|appellant|defendant)s?\b)\W*$")
+_MEETING = re.compile(r"(?i)^(?:\w+ ){0,4}(?:agenda|minutes|meeting)$|^minutes of")
+_END_OF_HEAD = re.compile(r"(?i)(?:\d\.? +)?(?:abstract|introduction|summary|résumé|resumen)\b")
+_MOST_LINES = 40  # beneath the title
+_FIRST_NAME_WITHIN = 8  # lines, on a full page
+_ROLE_REACH = 3  # in heights of the type: a name this close beneath "Edited by" is the editor's
+
+
+def find_authors(front: FrontMatter, title: Title | None, vocabulary: Vocabulary) -> list[str]:
+    if not front.pages:
+        return []
+    at = title.page if title else 0
+    page = front.pages[at]
+    stated = people_in(front.properties.get("Author", ""), frozenset())
+    printed = letters_of(page.text)
+    is_confirmed = all(letters_of(name.split()[-1]) in printed for name in stated)
+    # A name in the properties is no common word, whatever the text does with it.
+    vocabulary -= {letters_of(word) for name in stated for word in name.split()}
+    found = (
+        _after_label(_SENDER, page, vocabulary)[:1]
+        or _after_label(BYLINE, page, vocabulary)
+        or (_near_title(title.lines, page, vocabulary) if title and title.lines else [])
+    )
+    if is_confirmed and len(stated) > max(len(found), 1):
+        return stated
+    for later in front.pages[at + 1 : at + 3]:
+        found = found or _after_label(BYLINE, later, vocabulary)
+        if not found and title and (again := _repeated(title, later)):
+            found = _near_title(again, later, vocabulary)
+    return list(dict.fromkeys(found))
+
+
+def _after_label(label: re.Pattern[str], page: Page, vocabulary: Vocabulary) -> list[str]:
+    for line, (first, *_) in labelled(label, page):
+        is_sentence = line.text.startswith("by ") and is_prose(" ".join(_around(line, page)))
+        if not is_sentence and people_in(first.text, vocabulary):
+            lines = [first, *beside(first, page), *_after(first, page)]
+            return _listed(lines, page, vocabulary, first)
+    return []
+
+
+def _around(line: Line, page: Page) -> list[str]:
+    return [other.text for other in page.lines if abs(step(line, other)) < _ROLE_REACH]
+
+
+def _after(line: Line, page: Page) -> list[Line]:
+    return [other for other in page.lines if step(line, other) > NEXT_ROW][:_MOST_LINES]
+
+
+def _repeated(title: Title, page: Page) -> list[Line]:
+    """The title's lines on a title page that follows the cover, but not in a running head."""
+    whole = letters_of(title.text)
+    lines = [
+        line
+        for line in page.lines[:_FIRST_NAME_WITHIN]
+        if line.baseline > 0.08 and len(own := letters_of(line.text)) > 5 and own in whole
+    ]
+    return lines if 2 * sum(len(line.text) for line in lines) > len(whole) else []
+
+
+def _near_title(title: Sequence[Line], page: Page, vocabulary: Vocabulary) -> list[str]:
+    if _PARTIES.search(page.text) or _MEETING.search(joined(title)):
+        return []
+    below = _after(title[-1], page)
+    is_near = any(people_in(line.text, vocabulary) for line in below[:_FIRST_NAME_WITHIN])
+    if (is_near or page.is_cover) and (names := _listed(below, page, vocabulary)):
+        return names
+    # Theses and books may name their author first, in type smaller than the title's.
+    first = title[0]
+    above = [
+        line for line in page.lines if NEXT_ROW < step(line, first) < 5 and line.size < first.size
+    ]
+    return _listed(above[-1:], page, vocabulary) if page.is_cover else []
+
+
+def _listed(
+    lines: list[Line], page: Page, vocabulary: Vocabulary, credited: Line | None = None
+) -> list[str]:
+    """Names that are set like the first one, passing over the affiliations between them."""
+    passages: list[str] = []
+    last: Line | None = None
+    goes_on = False
+    others = _in_other_roles(page) - {credited}
+    for line in lines:
+        if _END_OF_HEAD.match(line.text) or (last and _OTHER_ROLE.match(line.text)):
+            break
+        is_alike = last is None or (same_size(last, line) and last.bold == line.bold)
+        if last and is_alike and goes_on and NEXT_ROW < step(last, line) < 2:
+            passages[-1] += line.text if passages[-1].endswith("-") else f" {line.text}"
+        elif is_alike and people_in(line.text, vocabulary) and line not in others:
+            if last and _is_place(line, last, passages[-1]):
+                continue
+            passages.append(line.text)
+        elif _is_running_text(line):
+            break
+        else:
+            continue
+        last = line
+        goes_on = _breaks_off(passages[-1], vocabulary)
+    return [name for passage in passages for name in people_in(passage, vocabulary)]
+
+
+def _breaks_off(passage: str, vocabulary: Vocabulary) -> bool:
+    """A long list may wrap anywhere, even within a name."""
+    is_open = passage.endswith((",", " and", "&", "-", "·"))
+    return is_open or (len(people_in(passage, vocabulary)) > 2 and " and " not in passage)
+
+
+def _is_place(line: Line, last: Line, before: str) -> bool:
+    """After "A and B" the list is over, and "Sample Town, Utopia" is nobody."""
+    is_closed = " and " in before and step(last, line) > NEXT_ROW
+    return is_closed or (
+        bool(re.fullmatch(r"[^,]+, [^\W\d]+\.?(?: \d+)?", line.text))
+        and not (
+            re.search(r", (?:[A-Z]\w*[A-Z]\w*|Jr)\.?$", line.text)
+            and len(line.text.split()[-1]) > 2
+        )
+    )
+
+
+def _is_running_text(line: Line) -> bool:
+    words = line.text.split()
+    return len(words) > 9 and sum(word.islower() for word in words) > 0.7 * len(words)
+
+
+def _in_other_roles(page: Page) -> set[Line]:
+    labels = [line for line in page.lines if len(line.text) < 60 and _OTHER_ROLE.search(line.text)]
+    return {
+        line
+        for label in labels
+        for line in page.lines
+        if -NEXT_ROW < step(label, line) < _ROLE_REACH
+        and (abs(step(label, line)) < NEXT_ROW or line.left < label.right)
+        and label.left < line.right
+    }

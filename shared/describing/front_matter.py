@@ -1,0 +1,109 @@
+"""What the rules see of a PDF: the lines of its first pages, and its properties."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+_SAME_SIZE = 0.06  # OCR and scaled fonts make one size vary by this share
+NEXT_ROW = 0.6  # these four are in heights of the type
+_SINGLE_SPACED = 1.75
+_LABEL_REACH = 4
+_UNEVEN = 1.3  # a step this many times the one before starts a new paragraph
+_COVER_LINES = 25
+_FULL_LINE = 50  # characters
+_USUAL = 11  # points, where there is too little running text to tell
+_FIELD = re.compile(r"(?i)(?:to|from|cc|date|subject|re|via|through|ref\w*|purpose) ?:")
+
+
+class Line(NamedTuple):
+    """Places are shares of the page's width and height, from its top left corner."""
+
+    text: str  # a wide gap is two spaces, and a raised mark is a superscript or an asterisk
+    size: float  # in points
+    bold: bool
+    left: float
+    right: float
+    baseline: float
+    height: float  # the size, as a share of the page's height
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+
+class Page(NamedTuple):
+    lines: list[Line]  # from the top down
+    text: str  # all of it, in the file's own order
+
+    @property
+    def is_cover(self) -> bool:
+        return len(self.lines) <= _COVER_LINES
+
+
+class FrontMatter(NamedTuple):
+    pages: list[Page]
+    properties: dict[str, str]  # Title, Author, CreationDate and so on
+
+
+def same_size(one: Line, other: Line) -> bool:
+    return abs(one.size - other.size) <= _SAME_SIZE * max(one.size, other.size)
+
+
+def joined(lines: Iterable[Line]) -> str:
+    """A hyphen at a line's end stays: on covers it is nearly always the word's own."""
+    return " ".join(re.sub(r"(?<=\w-)\n", "", "\n".join(line.text for line in lines)).split())
+
+
+def step(above: Line, below: Line) -> float:
+    """From one baseline to the next, in heights of the larger type."""
+    return (below.baseline - above.baseline) / max(above.height, below.height)
+
+
+def beneath(line: Line, page: Page) -> list[Line]:
+    """The lines further down in its column."""
+    return [
+        other
+        for other in page.lines
+        if step(line, other) > NEXT_ROW and other.left < line.right and line.left < other.right
+    ]
+
+
+def beside(line: Line, page: Page) -> list[Line]:
+    level = (other for other in page.lines if abs(step(line, other)) <= NEXT_ROW)
+    return sorted((other for other in level if other.left > line.left), key=lambda at: at.left)
+
+
+def paragraph(first: Line, page: Page, widest_step: float) -> list[Line]:
+    """The line, and those that continue it in the same type and at an even distance."""
+    lines = [first]
+    for line in beneath(first, page):
+        distance = step(lines[-1], line)
+        limit = min(widest_step, step(*lines[:2]) * _UNEVEN) if lines[1:] else widest_step
+        if distance <= NEXT_ROW:
+            continue
+        if distance > limit or not same_size(first, line) or line.bold != lines[-1].bold:
+            break
+        lines.append(line)
+    return lines
+
+
+def labelled(label: re.Pattern[str], page: Page) -> Iterator[tuple[Line, list[Line]]]:
+    """Each line that starts with the label, and its value: after it, beside it or beneath it."""
+    for line in page.lines:
+        if found := label.match(line.text):
+            rest = line._replace(text=line.text[found.end() :].strip())
+            near = [other for other in beneath(line, page)[:1] if step(line, other) < _LABEL_REACH]
+            if starts := [rest] if rest.text else beside(line, page) or near:
+                first, *more = paragraph(starts[0], page, _SINGLE_SPACED)
+                yield line, [first, *takewhile(lambda at: not _FIELD.match(at.text), more)]
+
+
+def text_size(pages: Iterable[Page]) -> float:
+    """That of the running text."""
+    letters = Counter[int]()
+    for page in pages:
+        for line in page.lines:
+            letters[round(line.size)] += len(line.text) * (len(line.text) > _FULL_LINE)
+    return max(letters, key=letters.__getitem__) if letters.total() > 4 * _FULL_LINE else _USUAL

@@ -1,0 +1,222 @@
+"""Reads a PDF's front matter with PDFium."""
+
+import math
+import re
+import unicodedata
+from contextlib import closing
+from ctypes import c_double, create_string_buffer
+from itertools import islice
+from statistics import median_high
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from accessio.shared.describing.front_matter import FrontMatter, Line, Page
+from accessio.shared.pdf.reading import Pdf, each_page, opened
+
+PAGES = 4
+ENOUGH_CHARACTERS = 4000  # once this much is read, the front matter is over
+MOST_CHARACTERS = 12_000  # of a page
+MOST_LINES = 250  # of a page
+_PROPERTIES = ("Title", "Author", "Subject", "CreationDate")
+_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi$|cmbx|sfbx|[-,]bd|\.b$|TB$")
+_COLUMN_GAP = 2.5  # in font sizes
+_SAME_ROW = 0.55  # in font sizes: raised marks of footnotes stay in their line
+_WORD_GAP = 0.1  # in font sizes
+_WIDE_GAP = 0.9  # in font sizes: more than a space, less than a gutter
+_RAISED = 0.2  # in font sizes
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+# PDFium gives a hyphen at the end of a line as one of these.
+_HYPHENS = {0x02: "-", 0xFFFE: "-", 0xAD: "-", 0x2010: "-", 0x2011: "-"}
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_ORDINAL = re.compile("st|nd|rd|th|e|er|re|ème|o|TM|®", re.IGNORECASE)
+# TeX draws an accent, and then its letter.
+_ACCENTS = {"´": "\u0301", "¨": "\u0308", "˜": "\u0303", "ˆ": "\u0302", "ˇ": "\u030c"}
+_LOOSE_ACCENT = re.compile("([´¨])([aeiouyıAEIOU])|([˜ˆˇ])([A-Za-z])")
+_UNPRINTABLE = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u200b\ud800-\uf8ff\ufeff\ufffd\uffff]")
+
+
+class _Word(NamedTuple):
+    """In points, from the top left corner of the page as it is shown."""
+
+    text: str
+    size: float
+    bold: bool
+    left: float
+    right: float
+    baseline: float
+    spaced: bool  # a space stands before it in the file
+
+
+def read_front_matter(pdf: Pdf) -> FrontMatter:
+    pages: list[Page] = []
+    with opened(pdf) as document:
+        for page in islice(each_page(document), PAGES):
+            pages.append(_page(page))
+            if len(pages) > 1 and sum(len(read.text) for read in pages) > ENOUGH_CHARACTERS:
+                break
+        return FrontMatter(pages, {name: _property(document, name) for name in _PROPERTIES})
+
+
+def _property(document: pdfium.PdfDocument, name: str) -> str:
+    buffer = create_string_buffer(4096)  # stays empty if the value is longer
+    raw.FPDF_GetMetaText(document, name.encode(), buffer, len(buffer))
+    return " ".join(_clean(buffer.raw.decode("utf-16-le", "ignore")).split())
+
+
+def _clean(text: str) -> str:
+    plain = _UNPRINTABLE.sub(" ", text.translate(_LIGATURES | _HYPHENS))
+    return unicodedata.normalize("NFC", _LOOSE_ACCENT.sub(_accented, plain))
+
+
+def _accented(found: re.Match[str]) -> str:
+    return (found[2] or found[4]).replace("ı", "i") + _ACCENTS[found[1] or found[3]]
+
+
+def _as_mark(raised: str) -> str:
+    if _ORDINAL.fullmatch(raised):
+        return raised
+    return raised.translate(_SUPERSCRIPTS) if raised.isdigit() else "*"
+
+
+def _page(page: pdfium.PdfPage) -> Page:
+    with closing(page.get_textpage()) as text_page:
+        text = _characters(text_page)
+        view = _View(page, text_page.raw)
+        rows = islice(re.finditer("[^\r\n\x02\ufffe]+[\x02\ufffe]?", text), MOST_LINES)
+        words = [word for row in rows for word in view.words(text, *row.span())]
+    plain = re.sub("[\x02\ufffe]", "", text).replace("\r\n", "\n")
+    return Page(_lines(words, view.width, view.height), _clean(plain))
+
+
+def _characters(text_page: pdfium.PdfTextPage) -> str:
+    """One for each of PDFium's indexes. The quick way leaves out those that are unprintable."""
+    count = min(text_page.count_chars(), MOST_CHARACTERS)
+    text = str(text_page.get_text_range(0, count, errors="replace")) if count > 0 else ""
+    if len(text) == count:
+        return text
+    codes = (raw.FPDFText_GetUnicode(text_page.raw, at) for at in range(count))
+    return "".join(chr(min(code, 0xFFFD)) for code in codes)
+
+
+class _View:
+    """Measures text on the page as it is shown, which may be turned."""
+
+    def __init__(self, page: pdfium.PdfPage, text_page: object) -> None:
+        self._text, self._turn = text_page, page.get_rotation()
+        left, bottom, right, top = page.get_bbox()
+        self._sine = round(math.sin(math.radians(self._turn)))
+        self._cosine = round(math.cos(math.radians(self._turn)))
+        (x0, y0), (x1, y1) = self._turned(left, bottom), self._turned(right, top)
+        self._left, self._top = min(x0, x1), max(y0, y1)
+        self.width, self.height = abs(x1 - x0) or 1.0, abs(y1 - y0) or 1.0
+        self._matrix, self._x, self._y = raw.FS_MATRIX(), c_double(), c_double()
+        self._box, self._font = raw.FS_RECTF(), create_string_buffer(128)
+
+    def words(self, text: str, start: int, end: int) -> list[_Word]:
+        """A row of running text is measured as one word, which spares most calls."""
+        spans = [(start + m.start(), start + m.end()) for m in re.finditer(r"\S+", text[start:end])]
+        if len(spans) > 8:
+            whole = self._word(text, spans[0][0], spans[-1][1])
+            last = self._word(text, *spans[-1])
+            if whole and last and (whole.size, whole.baseline) == (last.size, last.baseline):
+                is_tight = whole.right - whole.left < 0.55 * whole.size * len(whole.text)
+                if is_tight and whole.bold == last.bold:
+                    return [whole]
+        return [word for span in spans if (word := self._word(text, *span))]
+
+    def _turned(self, x: float, y: float) -> tuple[float, float]:
+        return x * self._cosine + y * self._sine, y * self._cosine - x * self._sine
+
+    def _word(self, text: str, start: int, end: int) -> _Word | None:
+        """None for text that runs up a margin, across the page, or off it."""
+        matrix, box = self._matrix, self._box
+        raw.FPDFText_GetMatrix(self._text, start, matrix)
+        along, across = self._turned(matrix.a, matrix.b)
+        if along <= 0 or abs(across) > along / 4:
+            return None
+        scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / math.hypot(along, across)
+        size = abs(raw.FPDFText_GetFontSize(self._text, start)) * scale
+        raw.FPDFText_GetCharOrigin(self._text, start, self._x, self._y)
+        x, y = self._turned(self._x.value, self._y.value)
+        raw.FPDFText_GetLooseCharBox(self._text, end - 1, box)
+        right = max(self._turned(box.left, box.top)[0], self._turned(box.right, box.bottom)[0])
+        self._font.value = b""
+        raw.FPDFText_GetFontInfo(self._text, start, self._font, len(self._font), None)
+        level = stop = start + len(text[start:end].rstrip(",;"))
+        while level > start + 1 and self._baseline(level - 1) - y > _RAISED * size:
+            level -= 1
+        mark = _as_mark(text[level:stop]) if level < stop else ""
+        word = " ".join(_clean(text[start:level] + mark + text[stop:end]).split())
+        x, right, y = x - self._left, right - self._left, self._top - y
+        if not (word and size > 1 and 0 <= y <= self.height and right > 0 and x < self.width):
+            return None
+        bold = bool(_BOLD.search(self._font.value))
+        return _Word(word, size, bold, x, max(x, right), y, text[start - 1 : start] == " ")
+
+    def _baseline(self, at: int) -> float:
+        raw.FPDFText_GetCharOrigin(self._text, at, self._x, self._y)
+        return self._turned(self._x.value, self._y.value)[1]
+
+
+def _lines(words: list[_Word], width: float, height: float) -> list[Line]:
+    runs: list[list[_Word]] = []
+    for word in words:
+        if runs and _follows(runs[-1][-1], word, _COLUMN_GAP):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    lines: list[Line] = []
+    for line in sorted((_line(run, width, height) for run in _mended(runs)), key=_place):
+        # A shadow or an outline is the same text drawn again.
+        if not any(_is_shadow(line, earlier) for earlier in lines[-3:]):
+            lines.append(line)
+    return lines
+
+
+def _mended(runs: list[list[_Word]]) -> list[list[_Word]]:
+    """A file may draw the pieces of one line in any order."""
+    rows: dict[int, list[list[_Word]]] = {}
+    for run in sorted(runs, key=lambda words: words[0].left):
+        y = round(run[0].baseline)
+        level = (other for near in (y, y - 1, y + 1) for other in rows.get(near, ()))
+        if before := next((o for o in level if _follows(o[-1], run[0], _WIDE_GAP)), None):
+            before += run
+        else:
+            rows.setdefault(y, []).append(run)
+    return [run for row in rows.values() for run in row]
+
+
+def _place(line: Line) -> tuple[float, float]:
+    return round(line.baseline, 3), line.left
+
+
+def _is_shadow(line: Line, other: Line) -> bool:
+    is_near = line.baseline - other.baseline < line.height / 2 and line.left < other.right
+    return is_near and line.text == other.text
+
+
+def _follows(before: _Word, word: _Word, widest_gap: float) -> bool:
+    size = max(before.size, word.size)
+    gap = word.left - before.right
+    is_level = abs(word.baseline - before.baseline) < _SAME_ROW * size
+    return is_level and -size < gap < widest_gap * size and word.left > before.left
+
+
+def _line(words: list[_Word], width: float, height: float) -> Line:
+    size = median_high(word.size for word in words for _ in word.text[:20])
+    usual = next(word for word in words if word.size == size)
+    text, right = "", 0.0
+    for word in words:
+        gap = (word.left - right) / size
+        is_raised = word.size < size and usual.baseline - word.baseline > _RAISED * size
+        if is_raised and not re.search(r"[^\W\d]{3}", word.text):
+            text += _as_mark(word.text)
+        else:
+            text += "  " if gap > _WIDE_GAP else " " * (word.spaced or gap > _WORD_GAP)
+            text += word.text
+        right = word.right
+    bold = 2 * sum(len(word.text) for word in words if word.bold) > len(text)
+    left, right = words[0].left / width, words[-1].right / width
+    return Line(text.strip(), size, bold, left, right, usual.baseline / height, size / height)

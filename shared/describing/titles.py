@@ -1,0 +1,199 @@
+"""The title: a memo's subject, or the passage that is most set off as one."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from accessio.shared.describing.front_matter import (
+    FrontMatter,
+    Line,
+    Page,
+    beneath,
+    joined,
+    labelled,
+    paragraph,
+    step,
+    text_size,
+)
+from accessio.shared.describing.people import BYLINE, Vocabulary, people_in
+from accessio.shared.describing.wording import (
+    ANY_HEAD,
+    LINKING,
+    is_body,
+    is_furniture,
+    is_label,
+    is_legible,
+    is_prose,
+    letters_of,
+    words_of,
+)
+
+WEIGHTS = {
+    "twice_the_text": 3.0,  # size is the commonest sign; it counts by ratio, up to LARGEST_RATIO
+    "bold": 0.9,
+    "centred": 0.4,
+    "capitals": 0.5,  # how a typescript sets off a title
+    "unmarked": -1.4,  # set just as the running text is
+    "opens_the_page": 0.7,
+    "foot_of_page": -3.0,  # times the square of how far down it is
+    "later_page": -1.6,  # for each page with text before it
+    "in_properties": 2.5,  # the file's own Title says the same
+    "one_word": -2.5,  # a logo or a masthead
+    "two_words": -1.3,
+    "phrase": 0.6,  # four words or more
+    "body": -4.0,
+    "names_a_body": -1.5,  # one of its lines may be a body's name
+    "label": -4.5,
+    "people": -1.5,  # mild, since a short title can look like a name
+    "prose": -4.0,
+    "fragment": -2.0,  # starts in lower case, or as an item or a numbered section
+    "journal": -3.5,
+}
+
+ENOUGH = 0.0  # with less, no title is proposed
+LARGEST_RATIO = 3.0
+_DOUBLE_SPACED = 2.7  # in heights of the type, as are the next two
+_DISPLAY_SPACED = 2.1
+_SUBTITLE_REACH = 2.6
+_SPARSE = 10  # lines on a cover that has room to spare
+_SET_OFF = 1.12  # times the size of the running text
+_SUBJECT = re.compile(r"(?i)(?:subject|subj|re|title|objet|betreff|asunto|oggetto) ?:|SUBJECT$")
+_FRAGMENT = re.compile(
+    r"[a-z]+\b|[•●▪■–-]|(?:\d\.?){1,3}\.? [A-Z]|[IVX]+\. |(?i:fig\w*|table)\.? \d"
+)
+_JOURNAL = re.compile(r"(?i)(?:the )?(?:\w+ ){0,2}(?:journal|revista|revue|zeitschrift)\b")
+_FILE_NAME = re.compile(r"(?i)\.[a-z]{3,4}$|^microsoft |_|untitled|template|powerpoint|^slide ")
+
+
+class Title(NamedTuple):
+    text: str
+    page: int = 0
+    lines: tuple[Line, ...] = ()  # none where it comes from the properties
+
+
+def find_title(front: FrontMatter, vocabulary: Vocabulary) -> Title | None:
+    pages = [(at, page) for at, page in enumerate(front.pages) if page.lines]
+    if pages and (subject := _subject(*pages[0])):
+        return subject
+    stated, size = front.properties.get("Title", ""), text_size(front.pages)
+    scored = [
+        (_score(lines, page, size, stated, vocabulary) + WEIGHTS["later_page"] * before, at, lines)
+        for before, (at, page) in enumerate(pages[:3])
+        for lines in _passages(page, size)
+    ]
+    score, at, lines = max(scored, key=lambda entry: entry[0], default=(-math.inf, 0, []))
+    if score < ENOUGH:
+        is_sound = len(stated.split()) > 2 and is_legible(stated) and not _FILE_NAME.search(stated)
+        return Title(stated) if is_sound else None
+    text = _tidy(joined(lines))
+    if subtitle := _subtitle(lines, front.pages[at], size, vocabulary):
+        second = _tidy(joined(subtitle))
+        runs_on = _runs_on(text, second) or text[-1] in "?!.–—-"
+        text += f" {second}" if runs_on else f": {second}"
+    return Title(text, at, (*lines, *subtitle))
+
+
+def _subject(at: int, page: Page) -> Title | None:
+    for label, lines in labelled(_SUBJECT, page):
+        if label.baseline < 0.65 and is_legible(text := joined(lines)) and len(text) < 300:
+            return Title(_tidy(text), at, tuple(lines))
+    return None
+
+
+def _passages(page: Page, size: float) -> Iterator[list[Line]]:
+    """Lines that are set alike and read as one, parted from what stands around a title."""
+    taken: set[Line] = set()
+    for number, first in enumerate(page.lines):
+        is_marked = first.bold or first.size > size * _SET_OFF
+        if first in taken or not (is_marked or number < 12) or not _may_open(first.text):
+            continue
+        is_typescript = first.bold and first.size < size * _SET_OFF
+        widest = _DOUBLE_SPACED if is_typescript or len(page.lines) < _SPARSE else _DISPLAY_SPACED
+        lines = _cut(paragraph(first, page, widest))
+        taken.update(lines)
+        if is_legible(joined(lines)):
+            yield lines
+
+
+def _may_open(text: str) -> bool:
+    return bool(re.fullmatch(r"\d{4}", text)) or (is_legible(text) and not is_furniture(text))
+
+
+def _cut(lines: list[Line]) -> list[Line]:
+    for at, line in enumerate(lines[1:], 1):
+        before = lines[at - 1].text
+        if BYLINE.match(line.text) and line.text.split()[0] != "by":
+            return lines[:at]
+        if _runs_on(before, line.text):
+            continue
+        is_heading = is_body(joined(lines[:at])) and len(joined(lines[at:]).split()) > 2
+        is_tight = step(lines[at - 1], line) < 1.35
+        if is_heading or (is_furniture(line.text) and not (is_tight and len(line.text) < 10)):
+            return lines[:at]
+        if line.text.lower() == "by" or (is_body(line.text) and not is_tight):
+            return lines[:at]
+    return lines
+
+
+def _runs_on(before: str, after: str) -> bool:
+    ending = words_of(before.split()[-1])
+    return (bool(ending) and ending[-1] in LINKING) or before[-1] in ",:&-" or after[0].islower()
+
+
+def _score(lines: list[Line], page: Page, size: float, stated: str, known: Vocabulary) -> float:
+    first, text = lines[0], joined(lines)
+    words = len(text.split()) if text.isascii() else max(len(text.split()), _ideographs(text) // 2)
+    own, in_file = letters_of(text), letters_of(stated)
+    shorter, longer = sorted((own, in_file), key=len)
+    is_stated = len(shorter) > 7 and shorter in longer and 3 * len(shorter) > len(longer)
+    is_centred = all(abs(line.centre - 0.5) < 0.03 for line in lines) and lines[-1].left > 0.14
+    is_larger = first.size > size * _SET_OFF
+    signs = {
+        "twice_the_text": math.log2(min(first.size / size, LARGEST_RATIO)),
+        "bold": first.bold,
+        "centred": is_centred,
+        "capitals": text.isupper() and not is_larger,
+        "unmarked": not (is_larger or first.bold or is_centred or text.isupper()),
+        "opens_the_page": first == page.lines[0],
+        "foot_of_page": first.baseline**2,
+        "in_properties": is_stated,
+        "one_word": words == 1,
+        "two_words": words == 2,
+        "phrase": words > 3,
+        "body": is_body(text) or (len(lines) > 1 and all(is_body(line.text) for line in lines)),
+        "names_a_body": not is_stated and any(is_body(line.text, ANY_HEAD) for line in lines),
+        "label": is_label(text) or bool(BYLINE.match(text)) or (text.endswith(":") and words < 3),
+        "people": not is_stated and bool(people_in(text, known)),
+        "prose": is_prose(text),
+        "fragment": bool(_FRAGMENT.match(text)),
+        "journal": bool(_JOURNAL.match(text)),
+    }
+    return sum(WEIGHTS[name] * strength for name, strength in signs.items())
+
+
+def _ideographs(text: str) -> int:
+    return len(re.findall("[\u3040-\u9fff]", text))
+
+
+def _subtitle(title: list[Line], page: Page, size: float, known: Vocabulary) -> list[Line]:
+    below = beneath(title[-1], page)
+    if not below or step(title[-1], below[0]) > _SUBTITLE_REACH or not _may_open(below[0].text):
+        return []
+    lines = _cut(paragraph(below[0], page, _DISPLAY_SPACED))
+    text = joined(lines)
+    if is_prose(text) or BYLINE.match(text) or text.lower().startswith(("by ", "a report ")):
+        return []
+    if _runs_on(title[-1].text, text) and not text.endswith("."):
+        return lines
+    is_other = is_label(text) or is_body(lines[0].text) or people_in(lines[0].text, known)
+    is_no_phrase = re.search(r"[*¹²³⁰-⁹@]|[a-z]\.(?: |$)|\b[A-Z]\. |\b(?:19|20)\d\d\b", text)
+    is_set_off = size * _SET_OFF < lines[0].size <= title[-1].size
+    return lines if is_set_off and len(text.split()) > 2 and not (is_other or is_no_phrase) else []
+
+
+def _tidy(text: str) -> str:
+    """Less the marks of footnotes, and the specks that a scan puts before it."""
+    return (
+        re.sub(r"^[^\w\s\[(\"“‘'«¿¡#$]\S? |(?:[*∗†‡]|(?<=\w{3})[¹²³])+$", "", text).strip() or text
+    )
