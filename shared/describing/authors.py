@@ -20,10 +20,10 @@ from accessio.shared.describing.wording import is_prose, letters_of
 
 _SENDER = re.compile(r"(?i)(?:from|de|von) ?:")
 _OTHER_ROLE = re.compile(
-    r"(?i)\b(?:edit(?:ed|ors?)|review(?:ed|ers?)|supervis\w+|advis[eo]rs?|approved|prepared for"
-    r"|committee in charge|examiners?|\w*betreuer\w*|\w*gutachter\w*|jury|tutor|dirigée|contact"
-    r"|(?:co-?)?direct(?:or|ora|eur|rice) ?:|sous la direction|submitted to|members|present:)"
-    r"|^(?:to|cc|attn) ?:|^dear "
+    r"(?i)\b(?:(?:edited|reviewed|supervised|advised|approved) by|editors?|reviewers?|supervisors?"
+    r"|advis[eo]rs?|prepared for|committee in charge|examiners?|\w*betreuer\w*|\w*gutachter\w*"
+    r"|dirigée|sous la direction|submitted to)\b|(?:co-?)?direct(?:or|ora|eur|rice) ?:"
+    r"|^(?:to|cc|attn|present) ?:|^(?:dear|jury|tutor|contacts?|(?:\w+ )?members)\b"
 )
 # The people named on a court's paper or an agenda did not write it.
 _PARTIES = re.compile(r"(?im)^\W*(?:vs?\.|(?:plaintiff|petitioner|appellant|defendant)s?\b)\W*$")

@@ -9,6 +9,7 @@ from accessio.shared.describing.front_matter import (
     Line,
     Page,
     beneath,
+    is_within_text,
     joined,
     labelled,
     same_size,
@@ -92,6 +93,8 @@ def _named_on(
         if len(line.text) > 90 or line in in_title or not line.text[0].isupper():
             continue
         if is_body(name := _tidy(_whole_name(line, page)), ANY_HEAD):
+            if is_within_text(line, page):
+                continue
             is_above = bool(in_title) and line.baseline < in_title[0].baseline
             signs = {
                 "own_line": 1,

@@ -11,6 +11,8 @@ NEXT_ROW = 0.6  # these four are in heights of the type
 _SINGLE_SPACED = 1.75
 _LABEL_REACH = 4
 _UNEVEN = 1.3  # a step this many times the one before starts a new paragraph
+_INDENT = 0.04  # of the page's width
+_LOWER_CASE_WORDS = 4  # more in a line make it running text
 _COVER_LINES = 25
 _FULL_LINE = 50  # characters
 _USUAL = 11  # points, where there is too little running text to tell
@@ -87,6 +89,17 @@ def paragraph(first: Line, page: Page, widest_step: float) -> list[Line]:
             break
         lines.append(line)
     return lines
+
+
+def is_within_text(line: Line, page: Page) -> bool:
+    """Whether running text in the same type stands just above or beneath it."""
+    return any(
+        NEXT_ROW < abs(step(other, line)) < _SINGLE_SPACED
+        and same_size(other, line)
+        and abs(other.left - line.left) < _INDENT
+        and sum(word.islower() for word in other.text.split()) > _LOWER_CASE_WORDS
+        for other in page.lines
+    )
 
 
 def labelled(label: re.Pattern[str], page: Page) -> Iterator[tuple[Line, list[Line]]]:

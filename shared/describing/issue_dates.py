@@ -3,7 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from accessio.shared.describing.front_matter import NEXT_ROW, FrontMatter, Line, Page, step
+from accessio.shared.describing.front_matter import (
+    NEXT_ROW,
+    FrontMatter,
+    Line,
+    Page,
+    is_within_text,
+    step,
+)
 from accessio.shared.describing.titles import Title
 from accessio.shared.text.dates import Date, parse_date
 from accessio.shared.text.months import MONTHS, SEASONS, fold
@@ -116,7 +123,8 @@ def _dates_in(line: Line, page: Page, order: str | None) -> Iterator[tuple[Date,
                 "alone": is_alone and not (is_published or is_revised) and not is_sentence,
                 "copyright": bool(_COPYRIGHT.search(before)),
                 "margin": abs(line.baseline - 0.5) > 0.5 - _MARGIN
-                and not (is_alone or is_sentence or text.endswith(".") or text[0].islower()),
+                and not (is_alone or is_sentence or text.endswith(".") or text[0].islower())
+                and not is_within_text(line, page),
                 "other_event": is_period or bool(_OTHER_EVENT.search(label)),
             },
         )

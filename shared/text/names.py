@@ -77,7 +77,7 @@ def split_names(byline: str) -> list[str]:
     """The names in "A, B, and C", "Doe, J., & Roe, R." or "A; B", each as it was written."""
     byline = _ROLES.sub("", _CREDIT.sub("", plain_byline(byline)))
     byline = re.sub(r"(,| and| &)\n|\n(?=and |& |,)", lambda m: f"{m[1] or ''} ", byline)
-    entries = [re.sub(r"^(?:and|&) ", "", e.strip(" ,")) for e in _ENTRY.findall(byline)]
+    entries = [re.sub(r"^(?:and|AND|&) ", "", e.strip(" ,")) for e in _ENTRY.findall(byline)]
     split = [_split_entry(e if is_corporate(e) else with_english_and(e)) for e in entries]
     # Beside "Doe, Jane", "García López, María José" is one person too.
     turned = any(len(found) == 1 and _is_turned(found[0]) for found in split[:50] if split[1:])

@@ -117,6 +117,17 @@ def test_a_notice_before_the_cover_and_a_templates_title_are_passed_over():
     assert (found.title, found.date, found.names) == (TITLE, "2010-07", ())
 
 
+def test_running_text_at_the_foot_of_a_page_gives_no_date_and_no_body():
+    cited = at(58, "Example (1994) shows more") + at(184, "Office of Locks")
+    found = describe_pdf(pdf_of(at(700, TITLE, 18) + body(170) + cited))
+    assert (found.date, found.publisher) == (None, None)
+
+
+def test_a_titles_words_give_nobody_a_role():
+    page = at(700, "Dredging under Close Supervision", 18) + at(675, "Ann Example")
+    assert describe_pdf(pdf_of(page)).names == ("Ann Example",)
+
+
 def test_the_parties_to_a_case_are_not_its_authors():
     page = at(700, "Opinion of the Court", 18) + at(650, "Ann Example") + at(630, "v.")
     assert describe_pdf(pdf_of(page + at(610, "Bo Sample"))).names == ()

@@ -30,6 +30,7 @@ Ann Example，Bo Sample；Cy Test = Example, Ann | Sample, Bo | Test, Cy
 An Voorbeeld en Bo van Proef = Voorbeeld, An | van Proef, Bo
 Ana Exemplo e Rui Prova = Exemplo, Ana | Prova, Rui
 Ana Maria Exemplo e Prova = Exemplo e Prova, Ana Maria
+ANN EXAMPLE; AND BO SAMPLE = EXAMPLE, ANN | SAMPLE, BO
 Ann Example / Bo Sample = Example, Ann | Sample, Bo
 """
 
