@@ -23,7 +23,7 @@ def test_a_bucket_in_another_region_is_named_as_the_cause(site):
 
 
 def test_postgres_is_left_no_prepared_statement(tmp_path, postgres_url):
-    settings = Settings.load(data=tmp_path, database_url=postgres_url)
+    settings = Settings.load(data=str(tmp_path), database_url=postgres_url)
     prepared = sa.text("SELECT count(*) FROM pg_prepared_statements WHERE name != :name")
     with closing(Database(settings)) as database, database.reading() as connection:
         assert [connection.scalar(prepared, {"name": ""}) for _ in range(10)] == [0] * 10
