@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from accessio.shared.fetching import Response
 from accessio.shared.html.parsing import Node, absolute_url, base_url, parse_html
-from accessio.shared.html.references import replace_css_references
+from accessio.shared.html.references import is_lazy_source, is_srcset, replace_css_references
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline' data:; font-src data:; form-action 'none'; base-uri 'none'"  # noqa: E501
 DEEPEST = 4
@@ -29,6 +29,9 @@ _ACTIVE_ATTRIBUTES = {
     "target", "loading",
 }  # fmt: skip
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
+_PLACEHOLDER = re.compile(
+    r"(?i)^data:|(?:blank|spacer|pixel|placeholder|loading|lazy|transparent|1x1)[^/]*$"
+)
 
 SHOWN_AS_PAGE = ("text/html", "image/svg+xml")
 _INERT = (
@@ -181,9 +184,13 @@ class Inliner:
 
 def _image_source(attributes: dict[str, str]) -> str:
     """Scripts load many images late, from an attribute of their own."""
-    lazy = next(filter(None, map(attributes.get, _LAZY_SOURCES)), "")
-    choices = (attributes.get("srcset") or attributes.get("data-srcset") or "").split()
-    return lazy or attributes.get("src") or (choices[0].rstrip(",") if choices else "")
+    lazy = [value for name, value in attributes.items() if is_lazy_source(name, value)]
+    sets = [value.split() for name, value in attributes.items() if is_srcset(name)]
+    first_choices = [words[0].rstrip(",") for words in sets if words]
+    source = attributes.get("src", "")
+    shown = "" if _PLACEHOLDER.search(source) else source
+    usual = map(attributes.get, _LAZY_SOURCES)
+    return next(filter(None, (*usual, shown, *lazy, *first_choices)), source)
 
 
 def _data_url(content_type: str, content: bytes) -> str:

@@ -1,8 +1,9 @@
-"""Addresses that a page holds outside its links: in a refresh, and in style sheets."""
+"""Addresses that a page holds outside its links: in a refresh, styles and lazy images."""
 
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
+from urllib.parse import quote
 
 from accessio.shared.html.parsing import Node, absolute_url, base_url
 
@@ -21,6 +22,15 @@ _CSS = re.compile(
     rf"|(?P<before>(?:@import|image-set\(|\dx\s*,)\s*)(?P<string>{_STRING})|{_STRING}"
 )
 _CSS_ESCAPE = re.compile(r"(?is)\\(?:([0-9a-f]{1,6})\s?|\n|(.))")
+_UNDECODED = re.compile("[\udc80-\udcff]+")
+# Each library that loads images late has a name of its own for the attribute.
+_LAZY_SOURCE = re.compile(
+    r"(?:data-(?:[\w-]*[-_])?|lazy-?)(?:src|original|lazy(?:-?load)?|echo|image|img|url)"
+    r"(?:-(?:src|url|retina|\dx|small|medium|large|desktop|mobile))?"
+)
+_LAZY_SRCSET = re.compile(r"data-(?:[\w-]*[-_])?(?:srcset|bgset|original-set)")
+_ADDRESS = re.compile(r"[^\s{}<>]*(?:/|\.[a-zA-Z]{3})[^{}<>]*")
+LAZY_BACKGROUNDS = ("data-bg", "data-bg-hidpi", "data-background", "data-background-image")
 
 
 class Refresh(NamedTuple):
@@ -44,6 +54,20 @@ def prompt_refresh(root: Node, url: str) -> str | None:
     return None
 
 
+def is_lazy_source(name: str, value: str) -> bool:
+    """Whether this attribute of an image holds the address that a script will load."""
+    return bool(_LAZY_SOURCE.fullmatch(name) and _ADDRESS.fullmatch(value.strip()))
+
+
+def is_srcset(name: str) -> bool:
+    return name in ("srcset", "imagesrcset") or bool(_LAZY_SRCSET.fullmatch(name))
+
+
+def escape_undecoded(address: str) -> str:
+    """Bytes that were decoded with `surrogateescape`, as the %XX that a server understands."""
+    return _UNDECODED.sub(lambda run: quote(run[0], errors="surrogateescape"), address)
+
+
 def css_references(css: str) -> Iterator[str]:
     return filter(None, map(_reference, _CSS.finditer(css)))
 
@@ -62,7 +86,8 @@ def replace_css_references(css: str, replacement: Callable[[str, bool], str | No
 def _reference(found: re.Match[str]) -> str | None:
     if (text := found["string"] or found["url"]) is None:
         return None
-    return _CSS_ESCAPE.sub(_unescape, text[1:-1] if text.startswith(("'", '"')) else text)
+    bare = text[1:-1] if text.startswith(("'", '"')) else text
+    return escape_undecoded(_CSS_ESCAPE.sub(_unescape, bare))
 
 
 def _unescape(escape: re.Match[str]) -> str:

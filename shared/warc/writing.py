@@ -2,19 +2,23 @@
 
 import hashlib
 import os
+import re
 import time
 import zlib
 from binascii import hexlify
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import deflate
 from isal import isal_zlib
 from msgspec import Struct
+from msgspec.structs import replace
 
 from accessio import __version__
 from accessio.shared.fetching import Body, Response
+from accessio.shared.fetching.exchange import parse_head
 from accessio.shared.warc.indexes import IndexEntry
 
 REVISIT_PROFILE = "http://netpreserve.org/warc/1.1/revisit/"
@@ -23,6 +27,7 @@ _BASE32_PAIRS = [first + second for first in _BASE32 for second in _BASE32]
 _RESPONSE = "Content-Type: application/http; msgtype=response\r\n"
 _REQUEST = "Content-Type: application/http; msgtype=request\r\n"
 _FIELDS = "Content-Type: application/warc-fields\r\n"
+_FRAMING_HEADER = re.compile(rb"(?im)^(?=(?:transfer-encoding|content-length)[ \t]*:)")
 
 
 class Original(Struct, array_like=True, frozen=True):
@@ -150,8 +155,23 @@ def _stream_for(body: Body) -> Any:
     return isal_zlib.compressobj(1, wbits=31)
 
 
+def unchunked(response: Response, spool_folder: Path | None = None) -> Response:
+    """As it is best recorded: without chunk framing, and with the header for that renamed.
+
+    The standard leaves framing out of the payload digest, while warcio and pywb count it in.
+    With no framing in the record, they agree. A body that broke off is kept as it came.
+    """
+    if response.truncated or response.headers.get("transfer-encoding", "").lower() != "chunked":
+        return response
+    body = Body(folder=spool_folder)
+    for piece in response.payload():
+        body.write(piece)
+    head = _FRAMING_HEADER.sub(b"X-Crawler-", response.head)
+    return replace(response, head=head, headers=parse_head(head), body=body)
+
+
 def payload_digest(response: Response) -> str:
-    """Of the body as stored. Heritrix, warcio and pywb all count chunk framing as payload."""
+    """Of the body as stored, which is what warcio and pywb verify."""
     return sha1_base32(response.body)
 
 

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from sqlalchemy import Connection
 
 from accessio.services.crawler.crawls import control, state
+from accessio.services.crawler.crawls.overview import OVERVIEWS, overview
 from accessio.services.crawler.crawls.views import (
     Comparison,
     CrawlBrief,
@@ -43,7 +44,7 @@ async def list_crawls(
     context: Ctx, caller: Reader, plan: str | None = None, after: After = None, limit: Limit = 50
 ) -> Any:
     """The newest first."""
-    query = sa.select(*state.STATE)
+    query = OVERVIEWS
     if plan is not None:
         query = query.where(crawls.c.plan_id == storable(plan))
     return await context.database.read(page_by_id, query, after, limit)
@@ -51,7 +52,7 @@ async def list_crawls(
 
 @router.get("/{crawl_id}", response_model=CrawlView)
 async def show_crawl(context: Ctx, caller: Reader, crawl_id: Id) -> Any:
-    return (await context.database.read(state.state, crawl_id))._asdict()
+    return await context.database.read(overview, crawl_id)
 
 
 @router.post("/{crawl_id}/pdfs", status_code=202, response_model=PdfsSent)
@@ -105,23 +106,25 @@ async def compare(
     earlier: Annotated[
         int | None, Query(ge=1, le=LARGEST_ID, description="Default: the last")
     ] = None,
-    change: Literal["new", "changed", "broken", "gone", "unchanged"] | None = None,
+    change: Literal["new", "changed", "broken", "gone", "waiting", "unchanged"] | None = None,
     after: After = None,
     limit: Limit = 100,
 ) -> Any:
-    """Without `change`, all but the unchanged are listed."""
+    """Without `change`, all differences are listed. Until the crawl ends, `gone` is `waiting`."""
 
     def compared(connection: Connection) -> dict[str, Any]:
-        previous_id = state.state(connection, crawl_id).previous_id
-        if not (earlier_id := earlier or previous_id):
+        crawl = state.state(connection, crawl_id)
+        if not (earlier_id := earlier or crawl.previous_id):
             raise NotFound("This is the first crawl of its seed list.")
         state.state(connection, earlier_id)
-        rows = changes.changes(crawl_id, earlier_id)
-        wanted = rows.c.change == change if change else rows.c.change != "unchanged"
+        ended = crawl.status == "finished"
+        rows = changes.changes(crawl_id, earlier_id, ended)
+        differs = rows.c.change.not_in(("unchanged", "waiting"))
+        wanted = rows.c.change == change if change else differs
         query = sa.select(rows).where(wanted)
         return {
             "earlier_id": earlier_id,
-            "counts": changes.count_changes(connection, crawl_id, earlier_id),
+            "counts": changes.count_changes(connection, rows),
             **page_by_id(connection, query, after, limit, newest_first=False),
         }
 

@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 
 from accessio.services.crawler.crawls import control, manifests
 from accessio.services.crawler.crawls import state as crawl_state
+from accessio.services.crawler.crawls.overview import overview
 from accessio.services.crawler.crawls.views import (
     CheckedList,
     CrawlView,
@@ -26,6 +27,7 @@ from accessio.services.crawler.scope.rules import Scope
 from accessio.services.crawler.scope.seed_lists import SeedList, checked_seed_list, read_seed_list
 from accessio.shared.api.access import Admin, Reader
 from accessio.shared.api.web import API, Ctx, Limit, Page
+from accessio.shared.db.database import storable
 from accessio.shared.db.paging import page_by_id
 from accessio.shared.db.tables.crawls import crawl_plans
 from accessio.shared.db.upsert import upsert
@@ -67,6 +69,7 @@ async def save_plan(
         context.settings.of(control.CrawlSettings).destination(kind)
     values = {
         "plan": msgspec.msgpack.encode(plan),
+        "title": storable(request.title or "").strip() or None,
         "seeds": len(seed_list.seeds),
         "cron": request.cron,
         "timezone": request.timezone,
@@ -90,7 +93,7 @@ async def save_plan(
 async def list_plans(context: Ctx, caller: Reader, after: str = "", limit: Limit = 100) -> Any:
     def listed(connection: Connection) -> dict[str, Any]:
         query, brief = (
-            sa.select(*_p["id", "seeds", "cron", "timezone", "next_at"]),
+            sa.select(*_p["id", "title", "seeds", "cron", "timezone", "next_at"]),
             partial(_brief, connection),
         )
         return page_by_id(connection, query, after, limit, newest_first=False, view=brief)
@@ -105,10 +108,11 @@ async def show_plan(context: Ctx, caller: Reader, plan_id: PlanId) -> Any:
 
 @router.delete("/{plan_id}", status_code=204)
 async def delete_plan(context: Ctx, caller: Admin, plan_id: PlanId) -> None:
-    """Its crawls and their files are kept."""
+    """Its crawls and their files are kept. One that has not finished must be stopped first."""
 
     def delete(tx: Connection) -> None:
         control.saved_plan(tx, plan_id)
+        crawl_state.last_finished(tx, plan_id)
         tx.execute(crawl_plans.delete().where(_p.id == plan_id))
         manifests.plan_changed(tx, plan_id)
 
@@ -136,10 +140,7 @@ async def explain_scope(
 
 @router.post("/{plan_id}/crawls", status_code=202, response_model=CrawlView)
 async def start_crawl(context: Ctx, caller: Admin, plan_id: PlanId) -> Any:
-    state = await context.database.write(
-        lambda tx: crawl_state.state(tx, control.start(tx, plan_id))
-    )
-    return state._asdict()
+    return await context.database.write(lambda tx: overview(tx, control.start(tx, plan_id)))
 
 
 def _plan_of(request: PlanRequest) -> Plan:
@@ -151,7 +152,7 @@ def _plan_of(request: PlanRequest) -> Plan:
 
 def _brief(connection: Connection, row: sa.Row[*tuple[Any, ...]]) -> dict[str, Any]:
     latest = crawl_state.latest(connection, row.id)
-    return row._asdict() | {"latest": latest._asdict() if latest else None}
+    return row._asdict() | {"latest": overview(connection, latest.id) if latest else None}
 
 
 def _view(

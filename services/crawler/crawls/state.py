@@ -57,10 +57,7 @@ def slug(text: str) -> str:
 
 def begin(tx: Connection, plan_id: str, plan: Plan, seed_list: SeedList, label: str = "") -> Crawl:
     """Add a crawl, with its seeds yet to be queued. Crawls of one plan never overlap."""
-    lock(tx, [f"crawl plan:{plan_id}"])
-    last = latest(tx, plan_id)
-    if last and last.status != "finished":
-        raise Conflict(f"The crawl {last.name} has not finished. Resume it or stop it first.")
+    last = last_finished(tx, plan_id)
     # Indexes tell time by the second, and must tell two crawls apart.
     while last and int(time.time()) == int(last.ended_at):
         time.sleep(1 - time.time() % 1)
@@ -78,6 +75,15 @@ def begin(tx: Connection, plan_id: str, plan: Plan, seed_list: SeedList, label: 
         [{"crawl_id": crawl_id, "number": number, "url": seed.url} for number, seed in seeds],
     )
     return Crawl(crawl_id, name, plan, seed_list, previous_id, now)
+
+
+def last_finished(tx: Connection, plan_id: str) -> sa.Row[Any] | None:
+    """The plan's latest crawl, which must have finished. None can begin until the commit."""
+    lock(tx, [f"crawl plan:{plan_id}"])
+    last = latest(tx, plan_id)
+    if last and last.status != "finished":
+        raise Conflict(f"The crawl {last.name} has not finished. Resume it or stop it first.")
+    return last
 
 
 def latest(connection: Connection, plan_id: str) -> sa.Row[Any] | None:

@@ -16,6 +16,7 @@ _LIMITS = "; ".join(f"`{name}`: {meaning}" for name, meaning in LIMIT_MEANINGS.i
 
 
 class PlanOptions(BaseModel):
+    title: str | None = Field(None, max_length=200, description="Shown in place of the id.")
     limits: dict[str, int | float | str | None] = Field({}, description=_LIMITS)
     browser: list[str] = Field([], description="Seeds to open in the browser, or `all`.")
     exclude: list[Annotated[str, Field(max_length=1000)]] = Field(
@@ -83,6 +84,7 @@ class DeliveryState(BaseModel):
 class CrawlBrief(BaseModel):
     id: int
     plan_id: str
+    plan_title: str = Field(description="The seed list's title, or else its id.")
     name: str
     previous_id: int | None
     status: Literal["running", "paused", "finishing", "finished"]
@@ -90,6 +92,8 @@ class CrawlBrief(BaseModel):
     started_at: Time
     ended_at: Time | None
     seconds: float
+    seeds_answered: int = Field(description="With content or a redirect.")
+    seeds_failed: int = Field(description="With an HTTP error, or no answer.")
     totals: dict[str, Any] = Field(description="So far: urls, bytes, queued, failures, codes...")
 
 
@@ -101,6 +105,7 @@ class CrawlView(CrawlBrief):
 
 class PlanBrief(BaseModel):
     id: str
+    title: str | None
     seeds: int
     cron: str | None
     timezone: str

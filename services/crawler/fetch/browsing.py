@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
 from accessio.services.crawler.crawls.state import Crawl
+from accessio.services.crawler.fetch.outlinks import html_links
 from accessio.services.crawler.fetch.visitor import Visitor
 from accessio.services.crawler.frontier import entries
 from accessio.services.crawler.frontier.budgets import Budget
@@ -22,11 +23,13 @@ from accessio.services.crawler.frontier.links import (
 from accessio.services.crawler.frontier.visits import FrontierEntry, Visit, key_of
 from accessio.services.crawler.recording.recorded import Fetched
 from accessio.services.crawler.scope.rules import MOST_REDIRECTS, reach_of
-from accessio.shared.browser import Browser, BrowserError
+from accessio.shared.browser import BrowserError
 from accessio.shared.browser.interception import Answer, Interceptor, wait_until_quiet
+from accessio.shared.browser.tools import Tools
 from accessio.shared.db.database import Database
 from accessio.shared.fetching import Response
 from accessio.shared.fetching.urls import resolve
+from accessio.shared.processes.pool import ChildFailed
 
 if TYPE_CHECKING:
     from playwright.async_api import Page, Request
@@ -44,6 +47,12 @@ _SCROLL = """() => {
   return new Promise(done => setTimeout(() => done(scrollY > before), 60));
 }"""
 _LINKS = "() => Array.from(document.links, link => link.href).slice(0, 100000)"
+_BUILT = """most => {
+  const within = root => Array.from(root.querySelectorAll("*"), node => node.shadowRoot)
+    .filter(Boolean).flatMap(shadow => [shadow.innerHTML, ...within(shadow)]);
+  const html = [document.documentElement?.outerHTML, ...within(document)].join("");
+  return html.slice(0, most).toWellFormed();
+}"""
 _WIRE_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "connection")
 _PASSED_ON = ("accept", "referer", "origin", "x-requested-with")
 
@@ -53,13 +62,13 @@ class Browsing:
         self,
         crawl: Crawl,
         database: Database,
-        browser: Browser,
+        tools: Tools,
         visitor: Visitor,
         discovery: Discovery,
         budget: Budget,
         report: Callable[[FrontierEntry, Fetched | Visit], None],
     ) -> None:
-        self._crawl, self._database, self._browser = crawl, database, browser
+        self._crawl, self._database, self._tools = crawl, database, tools
         self._visitor, self._discovery, self._budget = visitor, discovery, budget
         self._report = report
         self._reported: set[int] = set()
@@ -87,10 +96,16 @@ class Browsing:
         if is_page and isinstance(outcome, Fetched) and _is_page(outcome.response):
             tab = _Tab(self, frontier_entry, outcome.response)
             try:
-                async with self._browser.page(PAGE_SECONDS) as page:
+                async with self._tools.browser.page(PAGE_SECONDS) as page:
                     await tab.explore(page)
+                # The browser asks for one size of an image, and replay may want another.
+                for html, url in tab.built:
+                    links = await self._tools.pool.call(html_links, html, url)
+                    tab.links.update(dict.fromkeys(links))
             except BrowserError as error:
                 outcome.notes, outcome.problem = ("browserFailed",), str(error)
+            except ChildFailed as error:
+                outcome.notes, outcome.problem = ("browserFailed",), f"The built page {error}."
             outcome.links, outcome.notes = tuple(tab.links), ("browser", *outcome.notes)
         return outcome
 
@@ -170,6 +185,7 @@ class _Tab:
         self._opened = False
         self._interceptor = Interceptor(self._answer)
         self.links: dict[str, None] = {}
+        self.built: list[tuple[str, str]] = []  # each frame as scripts left it, and its address
 
     async def explore(self, page: "Page") -> None:
         from playwright.async_api import Error
@@ -190,6 +206,8 @@ class _Tab:
             try:
                 for href in await frame.evaluate(_LINKS):
                     self._note(LINK, href)
+                html = str(await frame.evaluate(_BUILT, LARGEST_READ // len(page.frames)))
+                self.built.append((html, resolve(frame.url) or self._frontier_entry.url))
             except Error:
                 if frame is page.main_frame:  # the others come and go
                     raise

@@ -22,13 +22,38 @@ from accessio.shared.fetching import Response
 from accessio.shared.fetching.bodies import decompressed
 from accessio.shared.fetching.urls import is_normal, resolve
 from accessio.shared.html.parsing import Node, base_url, parse_html
-from accessio.shared.html.references import css_references, parse_refresh
+from accessio.shared.html.references import (
+    LAZY_BACKGROUNDS,
+    css_references,
+    escape_undecoded,
+    is_lazy_source,
+    is_srcset,
+    parse_refresh,
+)
 from accessio.shared.text.xml_sitemaps import is_sitemap, sitemap_entries
 
 LONGEST_LINK = 8192
 MOST_LINKS = 100_000
 
-_CARRIERS = "[href],[src],[srcset],[style],[data-src],[data-srcset],[background],style,meta,object,video"  # fmt: skip  # noqa: E501
+_CARRYING = (
+    "href",
+    "src",
+    "srcset",
+    "style",
+    "background",
+    "data-src",
+    "data-srcset",
+    "data-bgset",
+)
+_LAZY_TAGS = ("img", "source", "iframe")
+_CARRIERS = ",".join(
+    (
+        *(f"[{name}]" for name in _CARRYING + LAZY_BACKGROUNDS),
+        *_LAZY_TAGS,
+        "style,meta,object,video",
+    )
+)
+_STYLING = frozenset(("style", *LAZY_BACKGROUNDS))
 _EMBEDDING_RELS = re.compile(r"(?i)stylesheet|icon|preload|manifest|prefetch|image").search
 _IDLE_RELS = re.compile(r"(?i)dns-prefetch|preconnect|pingback").search
 _PLAYERS = re.compile(
@@ -61,13 +86,13 @@ def body_links(response: Response, path: str) -> list[str]:
     if kind in HTML_TYPES or (not kind and b"<html" in content[:1024].lower()):
         return html_links(content, url, response.headers.get("content-type"))
     if kind == "text/css":
-        return resolved(_css(content.decode(errors="replace")), url)
+        return resolved(_css(content.decode(errors="surrogateescape")), url)
     if content.startswith(b"\x1f\x8b"):
         content = b"".join(decompressed([content], "gzip", LARGEST_READ))
     if content[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
         return resolved(_xml(content.lstrip()), url)
     if path.rstrip(REDIRECT).endswith(SITEMAP):
-        lines = content.decode("utf-8-sig", "replace").split()
+        lines = escape_undecoded(content.decode("utf-8-sig", "surrogateescape")).split()
         return resolved(((SITEMAP, line) for line in lines if line.startswith("http")), url)
     return []
 
@@ -78,7 +103,7 @@ def html_links(page: bytes | str, url: str, content_type: str | None = None) -> 
     has_base = False
     for node in root.css(_CARRIERS):
         tag, attributes = node.tag, node.attributes
-        if tag == "a" and "style" not in attributes:
+        if tag == "a" and _STYLING.isdisjoint(attributes):
             if href := attributes.get("href"):
                 references[LINK, href.partition("#")[0]] = None
         else:
@@ -123,18 +148,26 @@ def _element(node: Node, attributes: dict[str, str | None]) -> Iterator[tuple[st
                     yield EMBED if _EMBEDDING_RELS(rel) else LINK, value
             elif tag in ("image", "use", "script"):
                 yield EMBED, value
-        elif name in ("src", "data-src") or (name == "data" and tag == "object"):
+        elif _is_source(tag, name, value):
             yield _embed_kind(node, value), value
-        elif name in ("srcset", "data-srcset", "imagesrcset"):
+        elif is_srcset(name):
             yield from ((EMBED, candidate) for candidate in _SRCSET.findall(value))
-        elif name in ("poster", "background"):
+        elif name in ("poster", "data-poster", "background"):
             yield EMBED, value
+        elif name in LAZY_BACKGROUNDS and ("/" in value or "." in value):
+            yield from _css(value) if "(" in value else [(EMBED, value)]
         elif name == "style" and "(" in value:
             yield from _css(value)
         elif name == "http-equiv" and value.lower() == "refresh":
             yield from _refresh(attributes.get("content") or "")
     if tag == "style":
         yield from _css(node.text())
+
+
+def _is_source(tag: str | None, name: str, value: str) -> bool:
+    if name in ("src", "data-src") or (name == "data" and tag == "object"):
+        return True
+    return tag in _LAZY_TAGS and is_lazy_source(name, value)
 
 
 def _embed_kind(node: Node, reference: str) -> str:

@@ -78,7 +78,7 @@ class Session:
         self._browsing: Browsing | None = None
         if any(seed.browser for seed in crawl.seed_list.seeds):
             parts = (self._visitor, self._discovery, self._budget)
-            self._browsing = browsing.Browsing(crawl, database, tools.browser, *parts, self.report)
+            self._browsing = browsing.Browsing(crawl, database, tools, *parts, self.report)
         self._hosts: dict[str, _Host] = {}
         self._batch = Batch()
         self._robots: dict[str, bytes] = {}

@@ -21,6 +21,7 @@ from accessio.shared.db.database import Database
 from accessio.shared.fetching import Fetcher, FetchError, HostBusy, Request, Response
 from accessio.shared.fetching.bodies import decompressed
 from accessio.shared.fetching.urls import resolve, split
+from accessio.shared.html.references import escape_undecoded
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -202,4 +203,6 @@ def _robots_file(outcome: Fetched | Visit) -> RobotsFile:
                 text += piece
         except FetchError:
             pass  # what was read until then counts
-    return RobotsFile(now, text[:LARGEST_ROBOTS].decode("utf-8-sig", "replace"))
+    return RobotsFile(
+        now, escape_undecoded(text[:LARGEST_ROBOTS].decode("utf-8-sig", "surrogateescape"))
+    )

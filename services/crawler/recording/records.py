@@ -16,7 +16,13 @@ from accessio.services.crawler.frontier.visits import Held, Visit, is_robots, re
 from accessio.services.crawler.recording.recorded import Fetched, Recorded
 from accessio.shared.fetching import Body, FetchError, Response
 from accessio.shared.fetching.bodies import decompressed
-from accessio.shared.warc.writing import Original, WarcWriter, payload_digest, sha1_base32
+from accessio.shared.warc.writing import (
+    Original,
+    WarcWriter,
+    payload_digest,
+    sha1_base32,
+    unchunked,
+)
 
 _TRUNCATION_NOTES = {"length": "lenTrunc", "time": "timeTrunc", "disconnect": "cutOff"}
 
@@ -42,6 +48,8 @@ def record(fetched: Fetched, spool_folder: Path | None = None) -> Recorded:
         visit.counted_bytes += held.size
         links = unpack_links(frontier_entry.held_links)
     else:
+        if not _repeats_chunked_copy(response, held):
+            response = unchunked(response, spool_folder)
         visit.digest = payload_digest(response)
         _compare(visit, response, held)
         links = _links(fetched, visit)
@@ -58,6 +66,13 @@ def record(fetched: Fetched, spool_folder: Path | None = None) -> Recorded:
     visit.has_media = any(link[0] in MEDIA_KINDS for link in links)
     records = spool if spool_folder else b"".join(pieces)
     return Recorded(visit, records, "\n".join(links), pack_links(links))
+
+
+def _repeats_chunked_copy(response: Response, held: Held | None) -> bool:
+    """The revisit of a copy that was stored in chunks needs a head that says so."""
+    if not (held and held.chunked and response.chunked):
+        return False
+    return (held.status, held.content) == (response.status, sha1_base32(response.payload()))
 
 
 def _compare(visit: Visit, response: Response, held: Held | None) -> None:

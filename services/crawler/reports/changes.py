@@ -10,10 +10,11 @@ from accessio.services.crawler.tables import crawl_visits
 KINDS = ("new", "changed", "broken", "gone", "unchanged")
 
 
-def changes(crawl_id: int, earlier_id: int) -> sa.Subquery:
+def changes(crawl_id: int, earlier_id: int, ended: bool = True) -> sa.Subquery:
     """Rows of `id`, `change`, `url`, `status` and `earlier_status`.
 
     Broken: it was served before, and now fails. Gone: this crawl did not come to it.
+    Waiting: it has not come to it yet.
     """
     now, then = crawl_visits.alias("now"), crawl_visits.alias("then")
     change = sa.case(
@@ -29,7 +30,8 @@ def changes(crawl_id: int, earlier_id: int) -> sa.Subquery:
         now.c.id, change.label("change"), now.c.url, now.c.status,
         then.c.status.label("earlier_status"),
     )  # fmt: skip
-    gone = sa.select(then.c.id, sa.literal("gone"), then.c.url, sa.null(), then.c.status).where(
+    absence = sa.literal("gone" if ended else "waiting")
+    gone = sa.select(then.c.id, absence, then.c.url, sa.null(), then.c.status).where(
         was_there,
         ~sa.exists().where(now.c.crawl_id == crawl_id, now.c.key == then.c.key),
     )
@@ -46,7 +48,6 @@ def _is_last(visits: sa.FromClause) -> sa.ColumnElement[bool]:
     return ~sa.exists().where(same, other.c.id + 0 > visits.c.id).correlate(visits)
 
 
-def count_changes(connection: Connection, crawl_id: int, earlier_id: int) -> dict[str, Any]:
-    rows = changes(crawl_id, earlier_id)
+def count_changes(connection: Connection, rows: sa.Subquery) -> dict[str, Any]:
     counted = connection.execute(sa.select(rows.c.change, sa.func.count()).group_by(rows.c.change))
     return dict.fromkeys(KINDS, 0) | dict(counted.tuples().all())

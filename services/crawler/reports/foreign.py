@@ -19,6 +19,8 @@ from accessio.shared.fetching import FetchError
 from accessio.shared.warc.reading import DamagedWarc, Record, read_records
 
 _TRUNCATIONS = {"length": "lenTrunc", "time": "timeTrunc"}
+# Not the id alone, which some writers leave out or repeat.
+_IDENTITY = ("warc-record-id", "warc-type", "warc-target-uri", "warc-date")
 
 
 class _Captures:
@@ -33,19 +35,28 @@ class _Captures:
         self.outlinks: dict[str, tuple[str, str]] = {}  # the hop, and the page
         self.has_paths = False
         self.sizeless_revisits = 0
+        self.files: list[Path] = []  # but for those that only repeat others
         self._sizes: dict[str, int] = {}
+        self._seen: set[tuple[str | None, ...]] = set()
 
-    def read(self, path: Path, number: int, faults: list[str]) -> None:
+    def read(self, path: Path, faults: list[str]) -> None:
         """What comes before a fault counts: a crawler that is killed leaves half a record."""
+        number, known, repeats = len(self.files), len(self._seen), False
         try:
             with path.open("rb") as file:
                 for record in read_records(file, keep=LARGEST_READ):
+                    if (identity := tuple(map(record.headers.get, _IDENTITY))) in self._seen:
+                        repeats = True
+                        continue
+                    self._seen.add(identity)
                     if record.kind in ("response", "revisit") or _is_fetched_resource(record):
                         self._add_capture(record, number)
                     elif record.kind == "metadata" and record.url in self.by_url:
                         self._add_metadata(record, self.by_url[record.url])
         except DamagedWarc as error:
             faults.append(f"{path} {error}")
+        if len(self._seen) > known or not repeats:
+            self.files.append(path)
 
     def size_revisits(self) -> None:
         """Heritrix counts a repeat at the size of what it repeats."""
@@ -118,15 +129,16 @@ class _Captures:
 def foreign_evidence(
     name: str, warcs: Sequence[Path], logs: Sequence[Path], seed_list: bytes | None
 ) -> Evidence:
-    """`logs` are the parts of one log, in order."""
+    """`logs` are the parts of one log, in order. What several files hold counts once."""
     captures, faults = _Captures(), list[str]()
-    for number, path in enumerate(warcs):
-        captures.read(path, number, faults)
+    for path in warcs:
+        captures.read(path, faults)
     captures.size_revisits()
     estimated = {"seconds": "from the first fetch to the last; so are the rates"}
     visits, sources = captures.visits, captures.sources
     if logs:
-        logged = [line for log in logs for line in _read_log(log, faults)]
+        lines = (line for log in logs for line in _read_log(log, faults))
+        logged = {(v.url, v.started, v.status, v.path): (v, tag) for v, tag in lines}.values()
         visits = [visit for visit, _ in logged]
         sources = {visit.url: source for visit, source in logged if source}
         if headless := sum(not _complete(visit, captures) for visit in visits):
@@ -166,7 +178,7 @@ def foreign_evidence(
         seeds=[(text, url) for url, text in seeds.items()],
         seed_list=seed_list,
         scope=scope_rows(listed),
-        warcs=[(path.name, path.stat().st_size) for path in warcs],
+        warcs=[(path.name, path.stat().st_size) for path in captures.files],
         visits=lambda: ((visit, captures.media.get(visit.url, ())) for visit in visits),
         unvisited=unvisited,
         unknown=_unknown(bool(logs), bool(warcs), bool(seed_list), bool(seeds), has_paths),

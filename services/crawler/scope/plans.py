@@ -65,11 +65,25 @@ def read_limits(given: dict[str, Any], base: Limits = Limits()) -> Limits:  # no
         if name not in values:
             raise BadInput(f"“{name}” is not a limit. The limits are {', '.join(values)}.")
         if value is not None:
-            values[name] = _quantity(name, value) if isinstance(value, str) else value
+            values[name] = _checked(name, value)
+    return msgspec.convert(values, Limits)
+
+
+def _checked(name: str, value: str | float) -> float:
+    number = _quantity(name, value) if isinstance(value, str) else value
     try:
-        return msgspec.convert(values, Limits)
-    except msgspec.ValidationError as error:
-        raise BadInput(f"Bad limit: {str(error).replace('$.', '')}") from None
+        msgspec.convert({name: number}, Limits)
+    except msgspec.ValidationError:
+        if number <= 0:
+            cause = "it would let nothing through. Give more than 0, or leave the limit out"
+        else:
+            cause = (
+                "it is too large"
+                if isinstance(number, int) or "seconds" in name
+                else "write a whole number"
+            )
+        raise BadInput(f"“{value}” is no limit on {LIMIT_MEANINGS[name]}: {cause}.") from None
+    return number
 
 
 def _quantity(name: str, text: str) -> float:

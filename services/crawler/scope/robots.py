@@ -4,9 +4,9 @@ import re
 import time
 
 from msgspec import Struct
-from protego import Protego
 
 from accessio.services.crawler.frontier.visits import ROBOTS_FORBID, ROBOTS_UNREADABLE
+from accessio.services.crawler.scope.robots_txt import RobotsTxt
 
 LARGEST_ROBOTS = 512 << 10
 ROBOTS_REDIRECTS = 5
@@ -34,14 +34,10 @@ class Rules:
         self.file = file
         self._ignore = ignore
         product = re.search(r"compatible; ([\w-]+)|^([\w-]+)(?!.*compatible; )", user_agent)
-        self._name = (product[1] or product[2]) if product else "Accessio"
-        self._parsed = None
-        self.delay = 0.0
-        self.sitemaps: list[str] = []
-        if file.text.strip():
-            self._parsed = Protego.parse(file.text)
-            self.delay = min(self._parsed.crawl_delay(self._name) or 0, LONGEST_DELAY)
-            self.sitemaps = list(self._parsed.sitemaps)
+        name = (product[1] or product[2]) if product else "Accessio"
+        self._parsed = RobotsTxt(file.text, name)
+        self.delay = min(self._parsed.delay, LONGEST_DELAY)
+        self.sitemaps = self._parsed.sitemaps
 
     def refusal(self, url: str) -> tuple[int, str | None] | None:
         """A status and its cause, unless the address may be fetched."""
@@ -49,6 +45,6 @@ class Rules:
             return None
         if self.file.failure:
             return self.file.status, self.file.failure
-        if self._parsed and not self._parsed.can_fetch(url, self._name):
+        if not self._parsed.allows(url):
             return ROBOTS_FORBID, None
         return None

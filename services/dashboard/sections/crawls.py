@@ -2,6 +2,8 @@
 
 import base64
 import re
+import unicodedata
+import zlib
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -203,8 +205,8 @@ async def _form(
 
 
 async def _save(visit: Visit, plan: Any) -> Response:
-    plan_id = plan["id"] if plan else re.sub(r"[^a-z0-9]+", "-", visit.text("name").lower())
-    plan_id, seed_list = plan_id[:60].strip("-"), visit.verbatim("seed_list").encode()
+    plan_id = plan["id"] if plan else _id_for(visit.text("name"))
+    seed_list = visit.verbatim("seed_list").encode()
     with suppress(BadInput):
         seed_list = await visit.file("seed_file").read(17 << 20)
     request = _request(visit, plan or {}) | {"seed_file": base64.b64encode(seed_list).decode()}
@@ -216,11 +218,12 @@ async def _save(visit: Visit, plan: Any) -> Response:
         if not plan_id:
             raise BadInput("Give the list a name with letters or digits in it.")
         if visit.text("pdfs"):
-            request["pdf_source"] = (plan or {}).get("pdf_source") or await _own_source(
-                visit, plan_id
-            )
-        replace = {"replace": plan is not None}
-        await visit.api.call("PUT", f"/crawl-plans/{plan_id}", json=request, params=replace)
+            request["pdf_source"] = (plan or {}).get("pdf_source")
+        path, replace = f"/crawl-plans/{plan_id}", {"replace": plan is not None}
+        plan = await visit.api.call("PUT", path, json=request, params=replace)
+        # Only now, so that a list that is refused leaves no source behind.
+        if visit.text("pdfs") and not plan["pdf_source"]:
+            await visit.api.put(path, request | {"pdf_source": await _own_source(visit, plan_id)})
     except AccessioError as error:
         return await _form(visit, plan, error, problems=problems, typed=decode_text(seed_list))
     if visit.text("start"):
@@ -228,10 +231,22 @@ async def _save(visit: Visit, plan: Any) -> Response:
     return visit.redirect(f"/crawls/lists/{plan_id}", "The seed list is saved.")
 
 
+def _id_for(name: str) -> str:
+    """Fit for addresses and file names. Letters outside a to z are stood for by a checksum."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    slug = re.sub(r"[^a-z0-9]+", "-", letters).strip("-")
+    if any(letter.isalnum() and not letter.isascii() for letter in letters):
+        checksum = zlib.crc32(unicodedata.normalize("NFC", name.casefold()).encode())
+        return f"{slug[:40].strip('-') or 'list'}-{checksum:08x}"
+    return slug[:60].strip("-")
+
+
 def _request(visit: Visit, plan: dict[str, Any]) -> dict[str, Any]:
     """What the form does not show is kept as it was."""
     hidden = {name: limit for name, limit in plan.get("limits", {}).items() if name not in LIMITS}
     return {
+        "title": visit.text("name") or plan.get("title"),
         "limits": hidden | {name: visit.text(name) or None for name in LIMITS},
         "browser": visit.text("browser").split(),
         "exclude": [line.strip() for line in visit.text("exclude").split("\n") if line.strip()],

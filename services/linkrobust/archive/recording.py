@@ -7,7 +7,7 @@ from functools import partial
 
 from accessio.shared.fetching import Fetcher, FetchError, Request, Response
 from accessio.shared.processes.batching import each_at_once
-from accessio.shared.warc.writing import WarcWriter
+from accessio.shared.warc.writing import WarcWriter, unchunked
 
 LARGEST_FILE = 64 << 20
 LARGEST_PART = 10 << 20
@@ -58,7 +58,7 @@ class Recording:
     async def _fetch(self, request: Request) -> Response:
         response = await self.fetcher.fetch(request)
         for hop in (*response.history, response):
-            self.warc.exchange(hop)
+            self.warc.exchange(unchunked(hop))
         if request.method == "GET":
             self.responses[request.url] = self.responses[response.url] = response
         return response

@@ -24,6 +24,7 @@ crawl_plans = Table(
     Column("timezone", Text, nullable=False),
     Column("next_at", Double, index=True),
     Column("after", JSON, nullable=False),  # what is done with each finished crawl
+    Column("title", Text),  # in any script, unlike the id, which names files
 )
 
 crawls = Table(

@@ -45,7 +45,7 @@ def test_from_a_seed_list_to_captures_and_records(browser, installation, site, t
         check(page, "crawl-progress")
 
         site["/news"] = "<h1>Fresh news</h1>"
-        page.get_by_role("link", name="office-of-examples").click()
+        page.get_by_role("link", name="Office of Examples").click()
         page.get_by_label("Address").fill("http://example.net/")
         page.get_by_role("button", name="Explain").click()
         expect(page.get_by_role("status")).to_contain_text("Out of scope")

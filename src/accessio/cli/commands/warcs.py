@@ -108,7 +108,7 @@ def _report(args: argparse.Namespace) -> int:
             seeds = seeds or next(given.rglob("seeds.txt"), None)
         else:
             (logs if ".log" in given.name and not _WARC(given.name) else warcs).append(given)
-    logs = _parts_in_order(logs)
+    warcs, logs = _each_once(warcs), _parts_in_order(_each_once(logs))
     if (args.out / "crawl-report.txt").exists() or (args.out / "crawl.log").exists():
         raise BadInput(f"{args.out} holds reports already. Name another folder.")
     seed_list = read_bytes(seeds, LARGEST_SEED_LIST) if seeds else None
@@ -122,11 +122,15 @@ def _report(args: argparse.Namespace) -> int:
     return 1 if "documents" in evidence.estimated else 0
 
 
+def _each_once(paths: list[Path]) -> list[Path]:
+    return list({path.resolve(): path for path in paths}.values())
+
+
 def _parts_in_order(logs: list[Path]) -> list[Path]:
     parts: dict[str | None, Path] = {}
     for log in logs:
         checkpoint = named[1] if (named := _LOG(log.name)) else None
-        if checkpoint in parts or log.parent != logs[0].parent:
+        if checkpoint in parts or log.parent.resolve() != logs[0].parent.resolve():
             other = parts.get(checkpoint, logs[0])
             raise BadInput(f"Give the files of one crawl. There are logs at {other} and {log}.")
         parts[checkpoint] = log
