@@ -18,6 +18,7 @@ class LinkWork(Message, kw_only=True):
 class ArchiveLink(LinkWork, kw_only=True):
     host: str
     fresh: bool = False  # do not reuse a recent snapshot
+    keep_cited: bool = False  # the new snapshot joins the link's others, for staff to choose
 
     @property
     def lane(self) -> str:

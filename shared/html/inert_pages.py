@@ -32,6 +32,10 @@ _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
 _PLACEHOLDER = re.compile(
     r"(?i)^data:|(?:blank|spacer|pixel|placeholder|loading|lazy|transparent|1x1)[^/]*$"
 )
+_SCRIPTS_WARNING = (
+    '<strong style="all:unset;display:block;white-space:normal;font-weight:bold;color:#fde68a">'
+    "This page needs scripts, which do not run here, so parts of it may be missing.</strong>"
+)
 
 SHOWN_AS_PAGE = ("text/html", "image/svg+xml")
 _INERT = (
@@ -205,16 +209,15 @@ def picture_page(picture: Part) -> Part:
     return Part(picture.url, "text/html", page.encode())
 
 
-def banner(url: str, taken: str) -> str:
+def banner(url: str, taken: str, needs_scripts: bool = False) -> str:
     style = (
         "all:initial;position:fixed;left:0;right:0;bottom:0;z-index:2147483647;padding:6px 12px;"
         "background:#1f2937;color:#fff;font:13px/1.4 sans-serif;white-space:nowrap;"
         "overflow:hidden;text-overflow:ellipsis"
     )
     link = f'<a style="all:unset;cursor:pointer;text-decoration:underline" href="{escape(url)}">'
-    return (
-        f'<div role="note" style="{style}">Snapshot taken {taken} of {link}{escape(url)}</a></div>'
-    )
+    about = f"Snapshot taken {taken} of {link}{escape(url)}</a>"
+    return f'<div role="note" style="{style}">{_SCRIPTS_WARNING * needs_scripts}{about}</div>'
 
 
 def wanted_parts(page: Part, known: dict[str, Part | None]) -> list[str]:

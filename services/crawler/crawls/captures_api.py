@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from urllib.parse import quote
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from accessio.services.crawler.crawls import state
 from accessio.services.crawler.crawls.api import After
@@ -17,14 +17,16 @@ from accessio.services.crawler.frontier.visits import decode_visit
 from accessio.services.crawler.recording import captures
 from accessio.services.crawler.tables import crawl_visits
 from accessio.shared.api.access import Reader
+from accessio.shared.api.notices import is_from_browser, notice
 from accessio.shared.api.web import API, Ctx, Id, Limit, Page
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.db.paging import page_by_id
-from accessio.shared.errors import AccessioError, NotFound
+from accessio.shared.errors import AccessioError, NotFound, TooLarge
 from accessio.shared.fetching import FetchError
 from accessio.shared.fetching.urls import resolve
 from accessio.shared.html import inert_pages
+from accessio.shared.html.scripts import needs_scripts
 from accessio.shared.text.w3c_time import write_time
 
 router = APIRouter(prefix=f"{API}/crawls/{{crawl_id}}", tags=["crawls"])
@@ -63,6 +65,7 @@ async def list_captures(
 
 @router.get("/capture", response_class=Response)
 async def open_capture(
+    request: Request,
     context: Ctx,
     caller: Reader,
     crawl_id: Id,
@@ -72,7 +75,16 @@ async def open_capture(
     """A page comes with its captured styles and images, runs no script, and loads nothing."""
     if (address := resolve(url)) is None:
         raise NotFound("This is not an http or https address.")
-    response = await captures.response_of(context, crawl_id, address)
+    try:
+        response = await captures.response_of(context, crawl_id, address)
+    except (NotFound, TooLarge) as error:
+        if not is_from_browser(request):
+            raise
+        ways_on = {
+            "See what the crawl captured": f"/crawls/{crawl_id}/captures",
+            f"Go to the live page, {address}": address,
+        }
+        return notice(error.http_status, "No capture to show", str(error), ways_on)
     try:
         page = inert_pages.as_part(response)
     except FetchError:
@@ -117,7 +129,8 @@ async def _standing_alone(
             break
         await asyncio.gather(*map(load, wanted[: MOST_PARTS - len(parts)]))
     inliner = inert_pages.Inliner(parts.get, link_into_crawl)
-    banner = inert_pages.banner(page.url, write_time(taken))
+    lacking = await context.pool.call(needs_scripts, page.content, page.content_type)
+    banner = inert_pages.banner(page.url, write_time(taken), lacking)
     return (await context.pool.call(inliner.page, page, banner)).encode(errors="replace")
 
 

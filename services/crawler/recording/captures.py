@@ -33,7 +33,7 @@ def visit_of(connection: Connection, crawl_id: int, url: str) -> Visit:
         visit = decode_visit(packed)
         if visit.location is None:
             if visit.warc < 0:
-                raise NotFound(f"This address was not captured. {visit.trouble}")
+                raise NotFound(f"This address was not captured: {visit.trouble}")
             return visit
         url = visit.location
     raise NotFound("This crawl has no capture of this address.")

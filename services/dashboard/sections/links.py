@@ -75,6 +75,7 @@ async def _document(
         listed=links[start - 1 : start - 1 + LINKS_IN_TABLE],
         rest=start + LINKS_IN_TABLE if start + LINKS_IN_TABLE <= len(links) else None,
         total=len(links),
+        public=sum(kept["public"] for link in links for kept in link["snapshots"]),
     )
 
 
@@ -102,7 +103,12 @@ def _change(visit: Visit, path: str, page: int | None) -> tuple[Awaitable[Any], 
                 link, {"url": visit.text(f"url-{number}")}
             ), "The link is corrected, and is being archived."
         case "archive":
-            return api.post(f"{link}/archive"), "A new snapshot is being taken."
+            return api.post(
+                f"{link}/archive"
+            ), "A new snapshot is being taken. Earlier ones are kept."
+        case "cite":
+            chosen = {"snapshot_id": visit.text("snapshot")}
+            return api.post(f"{link}/cite", chosen), "The Robust Links now cite this snapshot."
         case "remove":
             return api.delete(link), "The link is left out of the Robust Links."
         case "add":
@@ -119,7 +125,7 @@ def _change(visit: Visit, path: str, page: int | None) -> tuple[Awaitable[Any], 
         case "publish":
             return api.patch(path, {"published": True}), "Anyone can now open the snapshots."
         case "withdraw":
-            return api.patch(path, {"published": False}), "Only staff can open the snapshots now."
+            return api.patch(path, {"published": False}), "This document is no longer published."
         case "notify":
             return api.post(
                 f"{path}/notify", {"inbox": [visit.text("inbox")]}

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from accessio.services.linkrobust.archive import mementos, outside
-from accessio.services.linkrobust.archive.capture import NoSnapshot, take_snapshot
+from accessio.services.linkrobust.archive.capture import NoSnapshot, take_snapshot, visit
+from accessio.services.linkrobust.archive.recording import Recording
 from accessio.services.linkrobust.documents import changes
 from accessio.services.linkrobust.messages import ArchiveLink, SavePageNow
 from accessio.services.linkrobust.settings import DAY, LinkSettings
@@ -40,7 +41,7 @@ async def archive_link(context: Context, batch: list[ArchiveLink]) -> Commit | N
         return partial(changes.record_outcome, work=work, status="unsupported", problem=problem)
     delay = None
     try:
-        outcome = await _first_that_lives(context, link, work.fresh)
+        outcome = await _first_that_lives(context, link, work)
     except HostBusy as busy:
         outcome = {"status": "failed", "problem": str(busy)}
         delay = settings.retry_delay(work.tries + 1) and busy.retry_after
@@ -66,15 +67,23 @@ async def archive_link(context: Context, batch: list[ArchiveLink]) -> Commit | N
     return commit
 
 
-async def _first_that_lives(context: Context, link: sa.Row[Any], fresh: bool) -> dict[str, Any]:
+async def _first_that_lives(
+    context: Context, link: sa.Row[Any], work: ArchiveLink
+) -> dict[str, Any]:
     """Where the layout left two readings of an address, the server decides between them."""
     failures = []
-    for reading in (link.url, *link.alternatives):
+    readings = [link.url] if work.keep_cited else [link.url, *link.alternatives]
+    for reading in readings:
         try:
-            snapshot_id = await _snapshot(context, resolve(reading) or reading, fresh)
+            snapshot_id = await _snapshot(context, resolve(reading) or reading, work.fresh)
+            longer = [
+                other
+                for other in link.alternatives
+                if other.startswith(reading) and other != reading
+            ]
             return {
                 "status": "archived",
-                "problem": None,
+                "problem": await _doubt(context, snapshot_id, longer),
                 "snapshot_id": snapshot_id,
                 "url": reading,
             }
@@ -83,6 +92,21 @@ async def _first_that_lives(context: Context, link: sa.Row[Any], fresh: bool) ->
             if failure.status != "dead":
                 break
     raise failures[0]
+
+
+async def _doubt(context: Context, snapshot_id: int, longer_readings: list[str]) -> str | None:
+    """An address that was cut short may well lead to a page, so its answer settles nothing."""
+    for reading in longer_readings:
+        try:
+            seen = await visit(
+                context, Recording(context.fetcher, len), resolve(reading) or reading
+            )
+        except NoSnapshot:
+            continue
+        taken = await context.database.read(mementos.snapshot_by_id, snapshot_id)
+        if taken and taken.sketch != seen.content.sketch:
+            return f"The address may go on in the next line: {reading} is a page too."
+    return None
 
 
 async def _snapshot(context: Context, url: str, fresh: bool) -> int:

@@ -11,13 +11,14 @@ from msgspec import Struct
 from accessio.shared.html.inert_pages import Part
 from accessio.shared.html.parsing import Node, parse_html
 from accessio.shared.html.references import prompt_refresh
+from accessio.shared.html.scripts import SCRIPTS
 from accessio.shared.html.soft_404 import Soft404, soft_404
 from accessio.shared.pdf.reading import page_texts
 from accessio.shared.pdf.signature import BadPdf
 
 SKETCH_SIZE = 200
 _HOME = re.compile(
-    r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?/?(?:(?:index|home|default|main|welcome)(?:\.\w+)?/?)?", re.I
+    r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|home|default|main|welcome)(?:\.\w+)?)?/?", re.I
 )
 _LOG_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in|/sso\b|/auth", re.I)
 
@@ -37,9 +38,7 @@ def read_page(page: Part) -> Content:
     root = parse_html(page.content, page.content_type)
     title = _words(root.css_first("title"))[:300]
     refresh = prompt_refresh(root, page.url)
-    scripted = root.css_first(
-        "script[src], script:not([type]), script[type*=script], script[type=module]"
-    )
+    scripted = root.css_first(SCRIPTS)
     asks = any("javascript" in node.text().lower() for node in root.css("noscript"))
     for node in reversed(root.css("script, style, noscript, template, head, [hidden]")):
         node.decompose()

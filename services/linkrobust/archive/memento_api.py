@@ -7,7 +7,7 @@ import re
 import time
 from datetime import UTC, datetime
 from email.utils import formatdate, parsedate_to_datetime
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
@@ -16,11 +16,13 @@ from accessio.services.linkrobust.archive import mementos
 from accessio.services.linkrobust.archive.mementos import Snapshot, as_uri
 from accessio.shared.api.access import Forbidden, NotSignedIn, authorize
 from accessio.shared.api.incoming import bearer_token, own_address
+from accessio.shared.api.notices import is_from_browser, notice
 from accessio.shared.api.web import Ctx, stored_file
 from accessio.shared.context import Context
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.fetching.urls import resolve
 from accessio.shared.html.inert_pages import POLICY, served_type, with_charset
+from accessio.shared.html.references import escape_undecoded
 from accessio.shared.warc.indexes import timestamp
 
 router = APIRouter(prefix="/memento", tags=["memento"])
@@ -38,16 +40,25 @@ class BadDate(BadInput):
     http_status = 400
 
 
-async def _visible(request: Request, context: Context) -> list[Snapshot]:
-    """The snapshots of the address that makes up the rest of the request's own."""
-    written = request.scope["raw_path"].decode("latin-1").split("/", 3)[-1]
-    if query := request.scope["query_string"]:
-        written += "?" + query.decode("latin-1")
+def _target(request: Request) -> str:
+    """The request's path and query, as they were sent."""
+    query = request.scope["query_string"]
+    sent = request.scope["raw_path"] + (b"?" + query if query else b"")
+    return escape_undecoded(sent.decode(errors="surrogateescape"))
+
+
+def _asked_for(request: Request) -> str | None:
+    """The address that makes up the rest of the request's own."""
+    written = _target(request).split("/", 3)[-1]
     # Proxies merge the two slashes, and some clients escape the whole address.
     if re.match(r"https?%3A", written, re.I):
-        written = unquote(written)
+        written = escape_undecoded(unquote(written, errors="surrogateescape"))
     scheme = re.match(r"(https?):/+", written, re.I)
-    url = resolve(f"{scheme[1]}://{written[scheme.end() :]}" if scheme else f"http://{written}")
+    return resolve(f"{scheme[1]}://{written[scheme.end() :]}" if scheme else f"http://{written}")
+
+
+async def _visible(request: Request, context: Context) -> list[Snapshot]:
+    url = _asked_for(request)
     try:
         await authorize(request, bearer_token(request), "read")
         public_only = False
@@ -57,6 +68,19 @@ async def _visible(request: Request, context: Context) -> list[Snapshot]:
         return held
     hint = " Those of unpublished documents need a log-in." if public_only else ""
     raise NotFound(f"There is no snapshot of this address.{hint}")
+
+
+def _absence(request: Request, error: NotFound) -> Response:
+    """The same whether or not there is a snapshot that only staff may see."""
+    if not is_from_browser(request):
+        raise error
+    ways_on = {f"Go to the live page, {url}": url} if (url := _asked_for(request)) else {}
+    ways_on["Log in as staff"] = f"/login?next={quote(_target(request), safe='')}"
+    message = (
+        "There is no snapshot of this address that you can open. The snapshots that a document "
+        "cites are open to everyone once the library has published it."
+    )
+    return notice(404, "No snapshot to show", message, ways_on)
 
 
 def _address(request: Request, snapshot: Snapshot) -> str:
@@ -91,7 +115,10 @@ def _closest(held: list[Snapshot], when: float) -> Snapshot:
 @router.head("/timegate/{url:path}", include_in_schema=False)
 async def timegate(request: Request, context: Ctx, url: str) -> Response:
     """Leads to the snapshot nearest to `Accept-Datetime`, or else to the latest."""
-    held, when = await _visible(request, context), time.time()
+    try:
+        held, when = await _visible(request, context), time.time()
+    except NotFound as error:
+        return _absence(request, error)
     if asked := request.headers.get("accept-datetime"):
         try:
             moment = parsedate_to_datetime(asked)
@@ -119,7 +146,10 @@ async def timemap(request: Request, context: Ctx, url: str) -> Response:
 @router.head("/{stamp}/{url:path}", include_in_schema=False)
 async def memento(request: Request, context: Ctx, stamp: str, url: str) -> Response:
     """The snapshot of `stamp` (YYYYMMDDhhmmss, or its start). `STAMP.warc.gz` is its WARC."""
-    held, digits = await _visible(request, context), stamp.removesuffix(".warc.gz")
+    try:
+        held, digits = await _visible(request, context), stamp.removesuffix(".warc.gz")
+    except NotFound as error:
+        return _absence(request, error)
     try:
         whole = digits + "00000101000000"[len(digits) :]
         chosen = _closest(

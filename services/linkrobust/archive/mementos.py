@@ -1,5 +1,6 @@
 """Our snapshots by address and time, and who may see them."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -9,6 +10,7 @@ from sqlalchemy import Connection
 from accessio.services.linkrobust.archive.replay import file_suffix, replay
 from accessio.services.linkrobust.tables import document_links, snapshot_citations
 from accessio.shared.context import Context
+from accessio.shared.db.database import in_chunks
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.links import link_documents, snapshots
 from accessio.shared.records import queries as record_queries
@@ -56,6 +58,28 @@ def snapshots_of(connection: Connection, url: str, public_only: bool = False) ->
     """Oldest first."""
     query = snapshots.select().filter_by(url_hash=url_hash(url)).order_by(snapshots.c.taken_at)
     return list(connection.execute(query.where(_IS_PUBLIC) if public_only else query))
+
+
+def snapshots_of_links(
+    connection: Connection, link_ids: Sequence[int]
+) -> dict[int, list[sa.Row[Any]]]:
+    """Those that each link has had since it was last corrected, oldest first."""
+    cited, links = snapshot_citations.alias(), document_links.alias()
+    present = snapshots.alias()
+    query = (
+        sa.select(cited.c.link_id, *snapshots.c["id", "url", "taken_at", "title"])
+        .add_columns(_IS_PUBLIC.label("public"))
+        .join_from(cited, snapshots, snapshots.c.id == cited.c.snapshot_id)
+        .join(links, links.c.id == cited.c.link_id)
+        .join(present, present.c.id == links.c.snapshot_id)
+        .where(present.c.url_hash == snapshots.c.url_hash)
+        .order_by(snapshots.c.taken_at)
+    )
+    found: dict[int, list[sa.Row[Any]]] = {link_id: [] for link_id in link_ids}
+    for chunk in in_chunks(link_ids):
+        for row in connection.execute(query.where(cited.c.link_id.in_(chunk))):
+            found[row.link_id].append(row)
+    return found
 
 
 def nearest(candidates: list[Snapshot], when: float) -> Snapshot | None:

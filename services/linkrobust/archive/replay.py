@@ -8,6 +8,7 @@ from accessio.shared.errors import AccessioError
 from accessio.shared.fetching import FetchError, Response
 from accessio.shared.html import inert_pages
 from accessio.shared.html.inert_pages import Part, as_part, served_type
+from accessio.shared.html.scripts import needs_scripts
 from accessio.shared.warc.reading import read_records
 
 # Before a page's address, names the record of what the browser made of it.
@@ -41,10 +42,13 @@ def replay(warc: Path, url: str, final_url: str, media_type: str, taken_at: int)
         except FetchError:
             return None
 
+    was_built = page is not None
     if not (page := page or recorded(final_url)):
         raise AccessioError(f"The WARC of the snapshot does not hold {final_url}")
     if media_type not in inert_pages.SHOWN_AS_PAGE:
         return page.content
-    banner = inert_pages.banner(url, time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(taken_at)))
     shown = page if media_type == "text/html" else inert_pages.picture_page(page)
+    taken = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(taken_at))
+    lacking = not was_built and needs_scripts(shown.content, shown.content_type)
+    banner = inert_pages.banner(url, taken, lacking)
     return inert_pages.Inliner(recorded).page(shown, banner).encode(errors="replace")

@@ -96,6 +96,10 @@ class MissedLink(Correction):
     page: int | None = Field(None, ge=1)
 
 
+class Citation(_Given):
+    snapshot_id: int = Field(ge=1, le=LARGEST_ID, description="One of the link's `snapshots`")
+
+
 class Attempt(BaseModel):
     at: Time
     outcome: str
@@ -170,7 +174,7 @@ async def upload_pdf(
 async def submit_address(
     response: Response, context: Ctx, caller: Sender, given: Address
 ) -> DocumentWithLinks:
-    """Archive a single address. It becomes a document with one link."""
+    """Archive a single address as it is now. It becomes a document with one link."""
     about = given.model_dump(include={"url", "text", "published", "date"})
     about |= given.sent_by(context, caller)
     document_id = await context.database.write(lambda tx: changes.add_address(tx, **about))
@@ -261,6 +265,10 @@ async def _revised(
     context: Context, link_id: int, caller: Caller, url: str | None = None, remove: bool = False
 ) -> LinkView:
     await context.database.write(changes.revise_link, link_id, caller.name, url, remove)
+    return await _link_view(context, link_id)
+
+
+async def _link_view(context: Context, link_id: int) -> LinkView:
     return (
         await context.database.read(
             views.list_links, context.settings, [document_links.c.id == link_id]
@@ -276,8 +284,15 @@ async def correct_link(context: Ctx, caller: Reviewer, link_id: Id, given: Corre
 
 @router.post("/links/{link_id}/archive", status_code=202)
 async def archive_again(context: Ctx, caller: Reviewer, link_id: Id) -> LinkView:
-    """Take a new snapshot. This also brings back a removed link."""
+    """Take a further snapshot; the cited one stays cited. This also brings back a removed link."""
     return await _revised(context, link_id, caller)
+
+
+@router.post("/links/{link_id}/cite")
+async def cite_snapshot(context: Ctx, caller: Reviewer, link_id: Id, given: Citation) -> LinkView:
+    """Choose which of a link's snapshots its Robust Links lead to."""
+    await context.database.write(changes.cite_snapshot, link_id, given.snapshot_id)
+    return await _link_view(context, link_id)
 
 
 @router.delete("/links/{link_id}")

@@ -8,6 +8,7 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.linkrobust.archive import mementos
 from accessio.services.linkrobust.documents.block_list import (
     BlockList,
     BlockListSettings,
@@ -84,7 +85,7 @@ def add_address(tx: Connection, url: str, text: str = "", **about: Any) -> int:
     url = typed_url(url)
     document_id = _create(tx, "address", text or url, **about)
     assert document_id
-    _insert_links(tx, document_id, [{"url": url, "places": [], "alternatives": []}])
+    _insert_links(tx, document_id, [{"url": url, "places": [], "alternatives": []}], fresh=True)
     return document_id
 
 
@@ -119,6 +120,8 @@ def add_links(tx: Connection, document_id: int, found: Iterable[FoundLink]) -> N
 
 
 def add_missed_link(tx: Connection, document_id: int, url: str, page: int | None, by: str) -> None:
+    """An address that the document has already gains a page, and stays one link."""
+    lock(tx, [trace_of(document_id)])
     document = document_row(tx, document_id)
     if document.status in ("reading", "failed"):
         raise Conflict(f"Document {document_id} has not been read, so no link can be added.")
@@ -126,15 +129,33 @@ def add_missed_link(tx: Connection, document_id: int, url: str, page: int | None
     if page and page > pages:
         raise BadInput(f"The document has {pages} pages, and so no page {page}")
     places = [{"page": page, "text": "", "found_by": "staff", "boxes": []}] if page else []
-    row = {"url": typed_url(url), "places": places, "alternatives": [], "corrected_by": by}
-    _insert_links(tx, document_id, [row])
+    url = typed_url(url)
+    listed = tx.execute(links.select().filter_by(document_id=document_id).order_by(links.c.id))
+    known = next((link for link in listed.all() if _spelling(link.url) == _spelling(url)), None)
+    if known is None:
+        row = {"url": url, "places": places, "alternatives": [], "corrected_by": by}
+        _insert_links(tx, document_id, [row])
+    elif known.status == "removed":
+        raise Conflict(f"{known.url} is listed already, but was left out. Bring it back instead.")
+    elif page and all(place["page"] != page for place in known.places):
+        tx.execute(links.update().filter_by(id=known.id).values(places=[*known.places, *places]))
+        update_status(tx, document_id)
+    else:
+        raise Conflict(f"{known.url} is among the document's links already.")
 
 
-def _insert_links(tx: Connection, document_id: int, rows: list[dict[str, Any]]) -> None:
+def _spelling(url: str) -> tuple[str, str]:
+    """Equal for two ways of writing one address."""
+    return mementos.url_hash(resolve(url) or url), url.partition("#")[2]
+
+
+def _insert_links(
+    tx: Connection, document_id: int, rows: list[dict[str, Any]], fresh: bool = False
+) -> None:
     if rows:
         common = {"document_id": document_id, "edition": 1, "status": "waiting"}
         values = [{**row, **common, "found_url": row["url"]} for row in rows]
-        _queue(tx, tx.execute(links.insert().returning(links), values).all())
+        _queue(tx, tx.execute(links.insert().returning(links), values).all(), fresh)
     update_status(tx, document_id)
 
 
@@ -147,6 +168,7 @@ def _queue(tx: Connection, rows: Sequence[sa.Row[Any]], fresh: bool = False) -> 
                 edition=row.edition,
                 host=host_of(url)[:255] if (url := resolve(row.url)) else "",
                 fresh=fresh,
+                keep_cited=row.snapshot_id is not None,
                 trace=trace_of(row.document_id),
             )
             for row in sorted(rows, key=lambda row: row.id)
@@ -173,6 +195,16 @@ def revise_link(
     return int(row.document_id)
 
 
+def cite_snapshot(tx: Connection, link_id: int, snapshot_id: int) -> None:
+    kept = mementos.snapshots_of_links(tx, [link_id])[link_id]
+    if all(snapshot.id != snapshot_id for snapshot in kept):
+        raise NotFound(f"Link {link_id} has no snapshot {snapshot_id}")
+    update = links.update().filter_by(id=link_id).values(snapshot_id=snapshot_id)
+    document_id = tx.execute(update.returning(links.c.document_id)).scalar_one()
+    manifests.documents_changed(tx, document_id)
+    update_status(tx, document_id)
+
+
 def link_in_hand(connection: Connection, work: LinkWork) -> sa.Row[Any] | None:
     """None once staff have changed the link."""
     joined = sa.select(links, documents.c.date, documents.c.created_at).join(
@@ -185,10 +217,13 @@ def link_in_hand(connection: Connection, work: LinkWork) -> sa.Row[Any] | None:
 
 def record_outcome(tx: Connection, work: LinkWork, **outcome: Any) -> bool:
     update = links.update().filter_by(id=work.link_id, edition=work.edition).values(outcome)
+    if isinstance(work, ArchiveLink) and work.keep_cited and "snapshot_id" in outcome:
+        cited = sa.func.coalesce(links.c.snapshot_id, outcome["snapshot_id"])
+        update = update.values(snapshot_id=cited)
     if document_id := tx.scalar(update.returning(links.c.document_id)):
         if snapshot_id := outcome.get("snapshot_id"):
-            cited = {"snapshot_id": snapshot_id, "link_id": work.link_id}
-            insert_missing(tx, snapshot_citations, [cited])
+            citation = {"snapshot_id": snapshot_id, "link_id": work.link_id}
+            insert_missing(tx, snapshot_citations, [citation])
             _adopt_uncited(tx, work.link_id, snapshot_id)
         update_status(tx, document_id)
     return bool(document_id)

@@ -41,6 +41,14 @@ class SnapshotView(BaseModel):
     checked_at: datetime
 
 
+class KeptSnapshot(BaseModel):
+    id: int
+    path: str
+    taken_at: datetime
+    title: str
+    public: bool  # through this document, or another that cites it
+
+
 class LinkView(BaseModel):
     id: int
     document_id: int
@@ -50,7 +58,8 @@ class LinkView(BaseModel):
     status: Literal["waiting", "archived", "dead", "failed", "private", "unsupported", "removed"]
     problem: str | None
     places: list[Place]
-    snapshot: SnapshotView | None
+    snapshot: SnapshotView | None  # the one that is cited
+    snapshots: list[KeptSnapshot] = []  # all that staff can choose from
     archive_url: str | None
     archive_at: datetime | None
     archive_problem: str | None
@@ -153,10 +162,12 @@ def list_links(
     limit: int | None = None,
 ) -> list[LinkView]:
     query = sa.select(document_links, *_SNAPSHOT_COLUMNS).select_from(_LINKS_AND_SNAPSHOTS)
-    rows = connection.execute(query.where(*where).order_by(document_links.c.id).limit(limit))
+    rows = connection.execute(query.where(*where).order_by(document_links.c.id).limit(limit)).all()
+    kept = mementos.snapshots_of_links(connection, [row.id for row in rows])
     return [
         LinkView.model_validate(
             row._asdict()
+            | {"snapshots": list(map(_kept, kept[row.id]))}
             | {"snapshot": _snapshot(row, settings), "archive_at": _moment(row.archive_at)}
         )
         for row in rows
@@ -185,6 +196,11 @@ def _snapshot(row: sa.Row[Any], settings: Settings) -> SnapshotView | None:
         "checked_at": _moment(row.s_checked_at),
     }
     return SnapshotView.model_validate(own | addressed)
+
+
+def _kept(row: sa.Row[Any]) -> KeptSnapshot:
+    path = mementos.memento_path(row.url, row.taken_at)
+    return KeptSnapshot.model_validate(row._asdict() | {"path": path})
 
 
 def _moment(seconds: float | None) -> datetime | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
 from accessio.services.linkrobust.documents.api import Followed
@@ -15,6 +15,7 @@ from accessio.services.linkrobust.exports import files
 from accessio.services.linkrobust.exports.formats import FORMATS
 from accessio.services.linkrobust.exports.picture import highlighted
 from accessio.services.linkrobust.extraction.found import Box
+from accessio.shared.api.incoming import own_address
 from accessio.shared.api.web import API, Ctx, Id
 from accessio.shared.context import Context
 from accessio.shared.errors import NotFound
@@ -45,9 +46,12 @@ async def _made(
 
 @router.get("/links.{suffix}")
 def robust_links(
-    document: Followed, suffix: Literal["html", "json", "csv", "ttl", "jsonld"]
+    request: Request, document: Followed, suffix: Literal["html", "json", "csv", "ttl", "jsonld"]
 ) -> Response:
-    """Snapshots are addressed from ACCESSIO_PUBLIC_URL. Without it, see `bundle.zip`."""
+    """Snapshots are addressed from ACCESSIO_PUBLIC_URL. Without it, from this request's host."""
+    for link in document.links:
+        if link.snapshot:
+            link.snapshot.url = own_address(request, link.snapshot.path)
     media_type, write = FORMATS[suffix]
     headers = _named(f"{files.file_stem(document.title)}.links.{suffix}", "inline")
     headers["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'"

@@ -116,7 +116,7 @@ def to_url(address: str) -> str | None:
 
 def identity(url: str) -> str:
     """Equal for the spellings that a printed address and its annotation may differ in."""
-    url = unquote(url)
+    url = unquote(url, errors="surrogateescape")
     if doi := doi_of(url):
         return "doi.org/" + doi.lower().rstrip("/")
     host, path = host_and_path(url)

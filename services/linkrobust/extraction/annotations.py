@@ -11,6 +11,7 @@ import pypdfium2_raw as pdfium
 from accessio.services.linkrobust.extraction import addresses
 from accessio.services.linkrobust.extraction.found import Bands, Box, FoundLink, Problem
 from accessio.services.linkrobust.extraction.page_text import PageText
+from accessio.shared.html.references import escape_undecoded
 
 _FOR_THE_WEB = re.compile(r"(?:https?|ftp):|www\.|(?:dx\.)?doi\.org/|10\.\d{4}", re.I)
 _WELL_JOINED = 3
@@ -54,12 +55,15 @@ def _targets(document: Any, page: PageText) -> Iterator[tuple[str, list[Box]]]:
             yield f"an address of {size - 1:,} characters", []
         elif size:
             written = ctypes.string_at(buffer, size - 1)
-            encoding = "utf-16" if written.startswith(b"\xfe\xff") else "utf-8"
-            target = re.sub(
-                r"(?i)^doi:\s*", "", written.decode(encoding, "replace").strip("\0 \t\r\n")
-            )
+            target = re.sub(r"(?i)^doi:\s*", "", _decoded(written).strip("\0 \t\r\n"))
             if _FOR_THE_WEB.match(target):
                 yield target, _boxes(link, page.number)
+
+
+def _decoded(written: bytes) -> str:
+    if written.startswith(b"\xfe\xff"):
+        return written.decode("utf-16", "replace")
+    return escape_undecoded(written.decode("utf-8-sig", "surrogateescape"))
 
 
 def _url(target: str) -> str | None:

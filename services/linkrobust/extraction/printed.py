@@ -170,6 +170,8 @@ def _join_line(reading: Reading, tail: Piece, evidence: float) -> bool:
     evidence += _weigh_wording(reading, tail)
     if evidence < -10:
         return False
+    if _may_split_a_number(reading, tail):
+        reading.passed_over = _spelled(tail)
     style = layout.weigh_style(reading.pieces[0], head, tail)
     # Any address on the next page would share the style.
     evidence += style if tail.page is head.page else min(style, 1.5)
@@ -192,6 +194,12 @@ def _join_line(reading: Reading, tail: Piece, evidence: float) -> bool:
                 reading.spelled[last],
             )
     return _add(reading, tail, evidence)
+
+
+def _may_split_a_number(reading: Reading, tail: Piece) -> bool:
+    """After a full line that ends in `/12`, `345.` may be its rest as well as a list's number."""
+    digits = reading.address[-1].isdigit() and addresses.trim(tail.text).isdigit()
+    return digits and layout.weigh_geometry(reading.pieces[-1], tail) >= 0
 
 
 def _add(reading: Reading, tail: Piece, evidence: float, between: str = "") -> bool:
