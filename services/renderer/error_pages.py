@@ -1,6 +1,7 @@
 """Pages that are not the publication, or not all of it, although their status was 200."""
 
-from accessio.services.renderer.finding import CaptureFailed
+from accessio.services.renderer.barriers import asks_consent, refusal
+from accessio.services.renderer.finding import CaptureFailed, TurnedAway
 from accessio.services.renderer.printing import Content
 from accessio.shared.fetching import redacted
 from accessio.shared.fetching.urls import host_of, normalise
@@ -9,13 +10,22 @@ from accessio.shared.records.captures import Document
 from accessio.shared.records.drafts import Capture
 
 
-def check_page(url: str, content: Content, capture: Capture, held: Document | None) -> None:
-    """Raises CaptureFailed unless the page is fit to become a version."""
+def check_admitted(url: str, content: Content) -> None:
+    """Raises TurnedAway for an error page, a log-in, a refusal or a request for consent."""
     name, seen = redacted(url), content.seen
     if error := soft_404(seen.headings, seen.text):
-        raise CaptureFailed(f"{name} gave an error page: “{error.words}”.")
+        raise TurnedAway(f"{name} gave an error page: “{error.words}”.")
     if seen.asks_password and len(seen.text) < LONGEST_ERROR_PAGE / 2:
-        raise CaptureFailed(f"{name} asks for a log-in.")
+        raise TurnedAway(f"{name} asks for a log-in.")
+    if words := refusal(seen.plain):
+        raise TurnedAway(f"{name} turned Accessio away: “{words}”.")
+    if asks_consent(seen.plain, seen.controls):
+        raise TurnedAway(f"{name} asks for consent instead of showing the publication.")
+
+
+def check_page(url: str, content: Content, capture: Capture, held: Document | None) -> None:
+    """Raises CaptureFailed unless the page is whole."""
+    name, seen = redacted(url), content.seen
     # Chromium would print a box that says "Couldn't load plugin".
     if seen.embeds_pdf and len(seen.text) < FEW_WORDS:
         raise CaptureFailed(f"{name} is only a viewer around a PDF. Select its frame with follow.")

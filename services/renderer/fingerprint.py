@@ -8,7 +8,7 @@ different times can differ for one file: only equality is proof.
 
 import ctypes
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -19,13 +19,22 @@ from accessio.shared.pdf.reading import Pdf, each_page, opened, page_text
 
 _PICTURE_PIXELS = 600  # along the longer side; anti-aliasing shows shifts far below one pixel
 _NOT_CONTENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
+_SMOOTHED_PIXELS = 2  # how far anti-aliasing spreads a letter
+
+Box = tuple[float, float, float, float]  # left, bottom, right and top, on the page
 
 
-def fingerprint(pdf: Pdf) -> str:
-    """No other PDF may be open in this process."""
+def fingerprint(pdf: Pdf, stamped: Mapping[int, Sequence[Box]] | None = None) -> str:
+    """No other PDF may be open in this process.
+
+    Of the `stamped` pages, by index, the text, the links and what shows in the boxes are left out.
+    """
     _restart_pdfium()
     with opened(pdf) as document:
-        pages = [_digest(_page_content(page)) for page in each_page(document)]
+        pages = [
+            _digest(_page_content(page, stamped.get(index) if stamped else None))
+            for index, page in enumerate(each_page(document))
+        ]
         attached = sorted(_attachments(document))
     return _digest([*pages, *attached]).hex()
 
@@ -44,17 +53,29 @@ def _digest(pieces: Iterable[bytes]) -> bytes:
     return whole.digest()
 
 
-def _page_content(page: pdfium.PdfPage) -> Iterator[bytes]:
-    yield "".join(page_text(page).split()).encode(errors="replace")
+def _page_content(page: pdfium.PdfPage, stamps: Sequence[Box] | None) -> Iterator[bytes]:
+    if stamps is None:
+        yield "".join(page_text(page).split()).encode(errors="replace")
     if min(size := page.get_size()) > 0:  # a page can be cropped to nothing
         scale = _PICTURE_PIXELS / max(*size, 1)
         with closing(page.render(scale=scale, may_draw_forms=False)) as picture:
+            for box in stamps or ():
+                _blank(picture, page, box)
             yield _pixels(picture)
     handle = page.raw
     count = raw.FPDFPage_CountObjects(handle)
     yield from _figures(raw.FPDFPage_GetObject(handle, index) for index in range(count))
     yield from sorted(_annotations(page))
-    yield from sorted(set(_link_targets(page)))
+    if stamps is None:
+        yield from sorted(set(link_targets(page)))
+
+
+def _blank(picture: pdfium.PdfBitmap, page: pdfium.PdfPage, box: Box) -> None:
+    place = picture.get_posconv(page).to_bitmap
+    (left, right), (top, bottom) = map(sorted, zip(place(*box[:2]), place(*box[2:]), strict=True))
+    edge = _SMOOTHED_PIXELS
+    size = (right - left + 2 * edge, bottom - top + 2 * edge)
+    picture.fill_rect((255, 255, 255, 255), left - edge, top - edge, *size)
 
 
 def _figures(objects: Iterable[Any]) -> Iterator[bytes]:
@@ -98,7 +119,7 @@ def _annotations(page: pdfium.PdfPage) -> Iterator[bytes]:
             raw.FPDFPage_CloseAnnot(note)
 
 
-def _link_targets(page: pdfium.PdfPage) -> Iterator[bytes]:
+def link_targets(page: pdfium.PdfPage) -> Iterator[bytes]:
     position, link = ctypes.c_int(0), raw.FPDF_LINK()
     while raw.FPDFLink_Enumerate(page, position, link):
         action = raw.FPDFLink_GetAction(link)

@@ -59,7 +59,7 @@ async def render_into(
             scratches.append(scratch)
             try:
                 async with room:
-                    maker = PieceMaker(tools, capture, visitor=host_of(normalise(url)))
+                    maker = PieceMaker(tools, capture, host_of(normalise(url)), pdf_only=True)
                     made = (await maker.make(url, scratch)).document
             except AccessioError as error:
                 return Rendered(redacted(url), error=str(error)), scratch

@@ -1,23 +1,29 @@
-"""The renderer: a record's document to a checked PDF."""
+"""The renderer: a record's addresses to checked files."""
 
 import logging
 import time
-from collections.abc import Collection
+from collections.abc import Awaitable, Collection
 from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from accessio.services.renderer.documents import Capturer
+from accessio.services.renderer.documents import PARTS_AT_ONCE, Capturer
 from accessio.services.renderer.pieces import PieceMaker
+from accessio.services.renderer.visits import Visit
 from accessio.shared.context import Context
 from accessio.shared.errors import AccessioError, NotFound, Unavailable, as_outage
 from accessio.shared.fetching import HostBusy
+from accessio.shared.fetching.signed_addresses import unsigned
+from accessio.shared.files.formats import extension_of
+from accessio.shared.files.paths import pdf_name, safe_value
 from accessio.shared.processes.batching import each_at_once
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages import Message
 from accessio.shared.queue.messages.pipeline import CaptureDocument, DocumentCaptured, RefillDraft
-from accessio.shared.records.captures import Outcome
+from accessio.shared.records.captures import Document, Outcome
+from accessio.shared.records.drafts import Capture, Draft, Part
 from accessio.shared.service import Commit
 from accessio.shared.sources.address_secrets import masked
 from accessio.shared.sources.credentials import Credentials
@@ -32,12 +38,15 @@ LONGEST_WAIT_SECONDS = 600
 
 async def capture_documents(context: Context, batch: list[CaptureDocument]) -> Commit:
     credentials = {}
-    for source_id in {order.source_id for order in batch}:
+    visits = {order.source_id: Visit() for order in batch}
+    for source_id in visits:
         with suppress(NotFound):  # deleted meanwhile
             credentials[source_id] = (await saved_source(context, source_id)).document_credentials
     damaged = await known_damaged(context, {old.sha256 for order in batch for old in order.known})
     results = await each_at_once(
-        lambda order: answer(context, order, credentials.get(order.source_id), damaged),
+        lambda order: answer(
+            context, order, credentials.get(order.source_id), damaged, visits[order.source_id]
+        ),
         batch,
         len(batch),
     )
@@ -56,25 +65,32 @@ async def answer(
     order: CaptureDocument,
     credentials: Credentials | None,
     damaged: Collection[str] = (),
+    visit: Visit | None = None,
 ) -> Message | HostBusy:
-    fetched_at = time.time()
-    maker = PieceMaker(context, order.capture, (order.source_id, order.run_id), credentials)
+    fetched_at, draft = time.time(), order.draft
+    visitor, visit = (order.source_id, order.run_id), visit or Visit()
+
+    async def capture(one: Draft, selectors: Capture, library_copies: Collection[str]) -> Outcome:
+        capturer = Capturer(PieceMaker(context, selectors, visitor, credentials, visit), context)
+        known = _known_for(one, order)
+        return await _outcome(capturer.capture(one, known, library_copies, damaged), order)
+
+    async def further(file: Part) -> Outcome:
+        alone = replace(draft, parts=(file,), refill=None)
+        try:
+            # `follow` and `content` describe the main document's page.
+            return await capture(alone, Capture(hide=order.capture.hide), ())
+        except HostBusy as error:  # waiting would hold up the record's other files
+            return Outcome(result="failed", problem=str(error))
+
     try:
-        outcome = await Capturer(maker, context).capture(
-            order.draft, order.known, order.library_copies, damaged
-        )
-    except Unavailable:
-        raise
-    except AccessioError as error:
-        if isinstance(error, HostBusy) and error.retry_after <= LONGEST_WAIT_SECONDS:
+        outcome = await capture(draft, order.capture, order.library_copies)
+    except HostBusy as error:
+        if error.retry_after <= LONGEST_WAIT_SECONDS:
             return error
         outcome = Outcome(result="failed", problem=str(error))
-    except Exception as error:
-        if isinstance(outage := as_outage(error), Unavailable):
-            raise outage from error
-        log.exception("Capturing a document of %s failed", order.source_id)
-        problem = f"Accessio could not handle this document ({type(error).__name__}). See its log."
-        outcome = Outcome(result="failed", problem=problem)
+    if draft.files:
+        outcome.files = tuple(await each_at_once(further, draft.files, PARTS_AT_ONCE))
     if credentials and credentials.masks:  # a landing page's link may repeat them
         outcome = msgspec.convert(
             masked(msgspec.to_builtins(outcome), credentials.masks.values()), Outcome
@@ -83,7 +99,7 @@ async def answer(
     captured = DocumentCaptured(
         run_id=run_id,
         source_id=source_id,
-        draft=order.draft,
+        draft=_under_served_name(draft, outcome),
         outcome=outcome,
         fetched_at=fetched_at,
         compared_with=[document.sha256 for document in order.known],
@@ -92,3 +108,33 @@ async def answer(
     if order.draft.refill is not None and outcome.document:
         return RefillDraft(run_id=run_id, source_id=source_id, captured=captured)
     return captured
+
+
+async def _outcome(capturing: Awaitable[Outcome], order: CaptureDocument) -> Outcome:
+    try:
+        return await capturing
+    except (Unavailable, HostBusy):
+        raise
+    except AccessioError as error:
+        return Outcome(result="failed", problem=str(error))
+    except Exception as error:
+        if isinstance(outage := as_outage(error), Unavailable):
+            raise outage from error
+        log.exception("Capturing a document of %s failed", order.source_id)
+        problem = f"Accessio could not handle this document ({type(error).__name__}). See its log."
+        return Outcome(result="failed", problem=problem)
+
+
+def _known_for(draft: Draft, order: CaptureDocument) -> list[Document]:
+    """Not those that belong to the record's other addresses."""
+    others = {unsigned(part.url) for part in (*order.draft.parts, *order.draft.files)}
+    others -= {unsigned(part.url) for part in draft.parts}
+    return [one for one in order.known if unsigned(one.origin or "") not in others]
+
+
+def _under_served_name(draft: Draft, outcome: Outcome) -> Draft:
+    name = outcome.document.served_name if outcome.document else None
+    if not (name and draft.has_stand_in_name):
+        return draft
+    stem = name.rpartition(".")[0] if extension_of(name) else name
+    return replace(draft, filename=pdf_name(safe_value(stem)) or draft.filename)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from accessio.services.renderer import fingerprint as fingerprints
-from accessio.services.renderer import first_page, merging
+from accessio.services.renderer import first_page, merging, stamped_pdfs
 from accessio.services.renderer.finding import CaptureFailed
 from accessio.shared.pdf import reading
 from accessio.shared.pdf.signature import BadPdf
@@ -30,6 +30,18 @@ async def fingerprint(pool: ProcessPool, path: Path, name: str) -> str:
             name, pool.call(fingerprints.fingerprint, str(path), seconds=WHOLE_DOCUMENT_SECONDS)
         )
     )
+
+
+async def difference(
+    pool: ProcessPool, held: Path, new: Path, fetched_at: float, twin: Path | None = None
+) -> stamped_pdfs.Difference:
+    """In doubt it is one of content, which a reviewer will see."""
+    try:
+        return await pool.call(
+            stamped_pdfs.difference, held, new, fetched_at, twin, seconds=WHOLE_DOCUMENT_SECONDS
+        )
+    except (BadPdf, ChildFailed):
+        return stamped_pdfs.Difference.CONTENT
 
 
 async def first_page_text(pool: ProcessPool, path: Path) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import time
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from functools import cache
@@ -13,12 +14,14 @@ import msgspec
 
 from accessio.services.renderer.finding import Found, cookies_set
 from accessio.services.renderer.landing import as_browser_selectors
+from accessio.services.renderer.stamps import without_stamps
 from accessio.shared.browser import BrowserError, Tab
 from accessio.shared.browser.pages import VIEWPORT
 from accessio.shared.errors import AccessioError
 from accessio.shared.fetching.exchange import TRANSIENT_STATUSES
 from accessio.shared.fetching.urls import host_of
 from accessio.shared.processes.pool import ProcessPool
+from accessio.shared.records.captures import PDF
 from accessio.shared.records.drafts import Capture
 from accessio.shared.settings import FromEnvironment
 
@@ -38,6 +41,12 @@ class PrintSettings(FromEnvironment, frozen=True, kw_only=True):
     print_seconds: Annotated[float, msgspec.Meta(gt=0)] = 90
 
 
+class Link(msgspec.Struct, frozen=True):
+    url: str
+    text: str
+    downloads: bool
+
+
 class Seen(msgspec.Struct, rename="camel"):
     """What `page/arrange.js` reports."""
 
@@ -45,7 +54,13 @@ class Seen(msgspec.Struct, rename="camel"):
     busy: bool = False
     markup: str | None = None
     matches: int = 0
-    text: str = ""
+    text: str = ""  # with a description of the drawings
+    plain: str = ""  # how the words alone begin, a line for each block
+    controls: list[str] = []  # the labels of buttons and links
+    links: list[Link] = []
+    is_viewer: bool = False
+    shown_pdfs: list[str] = []
+    frame_urls: list[str] = []
     images: list[str] = []
     frames: int = 0
     headings: list[str] = []
@@ -64,6 +79,9 @@ class Content(msgspec.Struct):
     digest: str
     # What the content may need and failed in a way that may pass: the status, or 0, by address.
     gaps: dict[str, int]
+    unstamped: str | None = None  # the digest without the page's stamps, if it has any
+    frames_viewer: bool = False
+    loaded_pdfs: list[str] = []  # that frames and scripts asked for
 
 
 class Moved(msgspec.Struct):
@@ -71,6 +89,7 @@ class Moved(msgspec.Struct):
 
     url: str
     cookie: str | None = None
+    is_link: bool = False  # the page only wraps the file there
 
 
 class PrintingTab(Tab):
@@ -190,14 +209,15 @@ class PrintingTab(Tab):
 
     async def _describe(self, seen: Seen) -> Content:
         texts, images = [seen.text], list(seen.images)
-        for index in range(seen.frames):
-            framed = await self._read_frame(index)
+        frames = [await self._read_frame(index) for index in range(seen.frames)]
+        for framed in frames:
             texts.append(framed.text)
             images += framed.images
         unique = list(dict.fromkeys(images))
         digests = await asyncio.gather(*map(self._image_digest, unique))
         by_url = dict(zip(unique, digests, strict=True))
-        described = msgspec.json.encode([texts, [by_url[url] for url in images]])
+        pictures = [by_url[url] for url in images]
+        unstamped = [without_stamps(text, time.time()) for text in texts]
         own_host = host_of(self.page.url)
         gaps = {
             request.url: status
@@ -205,7 +225,22 @@ class PrintingTab(Tab):
             if _first_url(request) in by_url
             or (request.resource_type in _BUILDS_PAGE and host_of(request.url) == own_host)
         }
-        return Content(seen, hashlib.sha256(described).hexdigest(), gaps)
+        return Content(
+            seen,
+            _digest(texts, pictures),
+            gaps,
+            unstamped=_digest(unstamped, pictures) if unstamped != texts else None,
+            frames_viewer=any(framed.is_viewer for framed in frames),
+            loaded_pdfs=[
+                url
+                for url, answer in self._answers.items()
+                if url.startswith("http") and answer.headers.get("content-type", "").startswith(PDF)
+            ],
+        )
+
+    async def cookie_for(self, url: str) -> str:
+        cookies = await self.page.context.cookies(url)
+        return "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
 
     async def _read_frame(self, index: int) -> Seen:
         """Charts are often embedded as frames."""
@@ -278,6 +313,10 @@ class PrintingTab(Tab):
         self._open.discard(request)
         if not self._open:
             self._quiet.set()
+
+
+def _digest(texts: list[str], pictures: list[str | None]) -> str:
+    return hashlib.sha256(msgspec.json.encode([texts, pictures])).hexdigest()
 
 
 def _first_url(request: "async_api.Request") -> str:

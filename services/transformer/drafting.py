@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from accessio.services.transformer import paths
 from accessio.services.transformer.filters import FILTERS, SlowRegex
 from accessio.services.transformer.template import (
     Filled,
@@ -21,6 +20,7 @@ from accessio.services.transformer.values import clean, joined, value_of
 from accessio.shared.errors import BadInput
 from accessio.shared.fetching.signed_addresses import lasting_address
 from accessio.shared.fetching.urls import resolve
+from accessio.shared.files import paths
 from accessio.shared.files.formats import FORMATS, extension_of
 from accessio.shared.records.drafts import Draft, Flag, Part, Row, RowProblem
 from accessio.shared.records.mods.flags import flags_of_described
@@ -283,9 +283,9 @@ def _identity_flags(template: Template, entries: list[Entry]) -> list[Flag]:
         for name in template.scope.absent
     ]
     first = entries[0]
-    if not first.filled.key and (template.source.key or not first.identifying_urls):
-        by_address = first.identifying_urls
-        told_by = "its document's address" if by_address else "the row's text, which may change"
+    if not first.filled.key and (template.source.key or not first.urls):
+        changeable = "its first file's address" if first.files else "the row's text"
+        told_by = "its document's address" if first.urls else f"{changeable}, which may change"
         flags.append(Flag("no_key", f"The row has no key, so it is known by {told_by}."))
     unusable = [e.filled.addresses[0] for e in entries if len(e.urls) < len(e.filled.addresses)]
     if unusable:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, NamedTuple
 
-from accessio.services.transformer import paths
 from accessio.services.transformer.date_variables import DATE_VARIABLES, date_variables
 from accessio.services.transformer.filters import Reading
 from accessio.services.transformer.mods_dialect import KEY_DATE, Node, read_metadata
@@ -14,6 +13,7 @@ from accessio.services.transformer.refine.sources import SourceHistory
 from accessio.services.transformer.scope import FIRST_PAGE, Scope, at
 from accessio.services.transformer.values import Value, clean, joined, value_of
 from accessio.shared.errors import BadInput
+from accessio.shared.files import paths
 from accessio.shared.records.drafts import Flag, Row
 from accessio.shared.records.mods.flags import check_required
 from accessio.shared.sources.source import Source

@@ -45,7 +45,7 @@ def header_lines(
         secret["authorization"] = f"Authorization: Basic {b64encode(pair).decode()}"
     if request.secret_headers and _may_share(resolve(request.secret_for or first), url):
         secret |= _lines(request.secret_headers)
-    if history and (cookies := _cookies(history, url)):
+    if history and (cookies := cookies_for(history, url)):
         holder = secret if "cookie" in secret else lines
         given = holder.get("cookie")
         holder["cookie"] = f"{given}; {cookies}" if given else f"Cookie: {cookies}"
@@ -72,7 +72,7 @@ def _may_share(owner: str | None, url: str) -> bool:
     return url.startswith("https") or not owner.startswith("https")
 
 
-def _cookies(history: Sequence[Response], url: str) -> str:
+def cookies_for(history: Sequence[Response], url: str) -> str:
     """Some publishers set a cookie in a redirect and refuse whoever comes without it."""
     name = "." + name_of(host_of(url))
     jar = {}

@@ -1,1 +1,1 @@
-"""Files of any format. Their parsers can hang or crash: call these through `ProcessPool`."""
+"""Files of any format. Call what opens one through `ProcessPool`: parsers can hang or crash."""

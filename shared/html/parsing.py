@@ -1,6 +1,7 @@
 """Pages parsed as browsers parse them, and the text and addresses in them."""
 
 import re
+from urllib.parse import quote
 
 import webencodings
 from ada_url import join_url
@@ -9,26 +10,48 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 Node = LexborNode
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w:.-]+)""", re.I)
+_QUERY = re.compile(r"(?!\s*(?:javascript|mailto|data):)([^?#]*)([^#]*)(.*)", re.I | re.S)
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _META = re.compile(rb"<!--.*?(?:-->|\Z)|<meta[\s/][^<>]*", re.I | re.S)
 
 
 def parse_html(page: bytes | str, content_type: str | None = None) -> Node:
     """The page's `<html>` element. `content_type` is the header that came with the bytes."""
-    root = LexborHTMLParser(page if isinstance(page, str) else decode_html(page, content_type)).root
+    text, encoding = (page, "utf-8") if isinstance(page, str) else _decoded(page, content_type)
+    root = LexborHTMLParser(text).root
     assert root is not None
+    if not encoding.startswith("utf-"):
+        _encode_queries(root, encoding)
     return root
+
+
+def _encode_queries(root: Node, encoding: str) -> None:
+    """A browser sends a link's query in the page's own encoding, and the server expects that."""
+
+    def encoded(letters: re.Match[str]) -> str:
+        return quote(webencodings.encode(letters[0], encoding, "xmlcharrefreplace"), safe="")
+
+    for name in ("href", "src", "data"):
+        for node in root.css(f'[{name}*="?"]'):
+            link = node.attrs.sget(name)
+            if not link.isascii() and (found := _QUERY.fullmatch(link)):
+                node.attrs[name] = found[1] + _NOT_ASCII.sub(encoded, found[2]) + found[3]
 
 
 def decode_html(page: bytes, content_type: str | None) -> str:
     """The HTML Standard's order: byte-order mark, header, `<meta>`, then the reader's default."""
+    return _decoded(page, content_type)[0]
+
+
+def _decoded(page: bytes, content_type: str | None) -> tuple[str, str]:
     encoding = _named_encoding(content_type or "") or _meta_encoding(page)
     if encoding is None:
         try:
-            return page.decode("utf-8-sig")
+            return page.decode("utf-8-sig"), "utf-8"
         except UnicodeDecodeError:
             encoding = "windows-1252"
-    text: str = webencodings.decode(page, "gb18030" if encoding == "gbk" else encoding)[0]
-    return text
+    text, used = webencodings.decode(page, "gb18030" if encoding == "gbk" else encoding)
+    return text, used.name
 
 
 def _named_encoding(text: str) -> str | None:

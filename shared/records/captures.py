@@ -21,6 +21,7 @@ class Document(Struct, kw_only=True, omit_defaults=True):
     printed: bool = False
     # Of the content. A downloaded PDF gets one only once other bytes must be compared with it.
     fingerprint: str | None = None
+    unstamped: str | None = None  # a printed page's fingerprint without its stamps, if it has any
     # Of the latest response. It differs from `sha256` after the publisher saved the file again.
     seen_sha256: str | None = None
     origin: str | None = None  # the address that was asked for, which may be a landing page

@@ -74,11 +74,13 @@ class Renderer:
         self.credentials = credentials
         self.context = context
 
-    def order(self, *urls, known=(), source="bulletins", run=None, refill=None, **capture):
+    def order(
+        self, *urls, known=(), files=(), source="bulletins", run=None, refill=None, **capture
+    ):
         parts = tuple(url if isinstance(url, Part) else Part(url) for url in urls)
         draft = Draft(
             key="key", row_number=1, digest="", title="Issue 1", filename="a.pdf", s3_path="/",
-            mods="", parts=parts, refill=refill,
+            mods="", parts=parts, refill=refill, files=tuple(map(Part, files)),
         )  # fmt: skip
         return CaptureDocument(
             run_id=run or new_run_id(),

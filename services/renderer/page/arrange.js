@@ -91,6 +91,26 @@ function numberedMarkup() {
 const showsPdf = (element) =>
   isShown(element) && (element.type === "application/pdf" || /^[^?#]*\.pdf($|[?#])/i.test(element.data ?? element.src));
 
+const addressOf = (element) => element.data ?? element.src ?? "";
+const isOnTheWeb = (address) => typeof address === "string" && address.startsWith("http");
+const labelOf = (control) =>
+  (control.innerText?.trim() || control.value || control.ariaLabel || control.title || "").toString().slice(0, 200).toWellFormed();
+const MOST_CONTROLS = 200;
+
+// What tells a viewer, a request for consent, or a few words round a link, from a publication.
+function signs(roots, embedded, controls) {
+  const frames = roots.flatMap((root) => [...root.querySelectorAll("iframe, frame, object, embed")]);
+  return {
+    isViewer: Boolean(document.querySelector("#viewerContainer, .pdfViewer")),
+    shownPdfs: frames.filter(showsPdf).map(addressOf).filter(isOnTheWeb),
+    frameUrls: embedded.map(addressOf).filter(isOnTheWeb),
+    controls: controls.map(labelOf),
+    links: controls
+      .filter((control) => isOnTheWeb(control.href))
+      .map((link) => ({ url: link.href, text: labelOf(link), downloads: link.hasAttribute("download") || link.type === "application/pdf" })),
+  };
+}
+
 let embeddedInContent = [];
 
 async function finish({ content, hide: unwanted, room }) {
@@ -102,12 +122,14 @@ async function finish({ content, hide: unwanted, room }) {
   const body = document.body ?? document.documentElement;
   const matches = content ? [...document.querySelectorAll(content)] : [document.body ? mainContent() : body];
   const roots = matches.filter((root) => isShown(root) && !(content && root.parentElement?.closest(content)));
-  const { embedded, text, images } = describe(roots, content ? () => false : furnitureTest(matches[0]));
+  const { embedded, text, plain, images, controls } = describe(roots, content ? () => false : furnitureTest(matches[0]));
   const heading = [...document.querySelectorAll("h1")].find(isShown);
   const seen = {
     matches: matches.length,
     // A title in the page's header belongs to the publication all the same.
     text: text && !content && heading && !roots[0].querySelector("h1") ? `${heading.innerText} ${text}` : text,
+    plain,
+    ...signs(roots, embedded, controls.slice(0, MOST_CONTROLS)),
     images,
     frames: embedded.length,
     headings: [document.title, (heading ?? document.querySelector("h2"))?.innerText ?? ""].map((s) => s.toWellFormed()),

@@ -10,6 +10,7 @@ const LINK_LIST_NAMES = /\b(latest|menu|more|newsletter|pager|popular|recent|rel
 const OUTER_NAMES = /\b(alert|announcement|footer|header|sidebar|ticker)\b/;
 const PARAGRAPH_LENGTH = 400;
 const PICTURE_PIXELS = 100;
+const PLAIN_LENGTH = 5000; // beyond this, a page is not judged by its words
 
 const length = (element) => (element.innerText ?? "").trim().length;
 const isShown = (element) => element.checkVisibility() || getComputedStyle(element).display === "contents";
@@ -69,24 +70,32 @@ function furnitureTest(root) {
   };
 }
 
-// Text and drawings as one string, with the addresses of the images and the frames met on the way.
+// Text and drawings as one string, with the addresses of the images, and the frames and controls met on the way.
 function describe(roots, isFurniture) {
   const pieces = [];
+  const words = [];
   const images = [];
   const embedded = [];
+  const controls = [];
 
   function visit(node, isVisible) {
-    if (node.nodeType === Node.TEXT_NODE && isVisible) pieces.push(node.data);
+    if (node.nodeType === Node.TEXT_NODE && isVisible) {
+      pieces.push(node.data);
+      words.push(node.data.replace(/\s+/g, " "));
+    }
     if (node.nodeType !== Node.ELEMENT_NODE || node.matches("noscript, script, style, select, textarea")) return;
     const style = getComputedStyle(node);
     if (style.display === "none" || isFurniture(node)) return;
     const shown = style.visibility === "visible";
     const edge = /^(inline|contents)$/.test(style.display) && node.localName !== "br" ? "" : " ";
     pieces.push(edge);
+    words.push(edge && "\n");
     if (shown) notePictures(node, style);
+    if (shown && node.matches("a[href], button, [role=button], input[type=submit], input[type=button]")) controls.push(node);
     const inner = node.assignedNodes?.({ flatten: true }) ?? (node.shadowRoot ?? node).childNodes;
     for (const child of inner) visit(child, shown);
     pieces.push(edge);
+    words.push(edge && "\n");
   }
 
   function noteImage(url) {
@@ -116,7 +125,8 @@ function describe(roots, isFurniture) {
   }
 
   for (const root of roots) visit(root, true);
-  return { text: pieces.join("").replace(/\s+/g, " ").trim().toWellFormed(), images, embedded };
+  const plain = words.join("").replace(/\s+/g, (gap) => (gap.includes("\n") ? "\n" : " ")).trim().slice(0, PLAIN_LENGTH).toWellFormed();
+  return { plain, text: pieces.join("").replace(/\s+/g, " ").trim().toWellFormed(), images, embedded, controls };
 }
 
 // Charting libraries number their ids afresh at each load.

@@ -71,7 +71,7 @@ async def test_a_moved_document_is_recognised_without_its_validators(renderer, s
         ("/a.pdf", Reply(b""), "empty"),
         ("/a.pdf", Reply(b"", 304), "empty"),
         ("/a.pdf", Reply(b"File missing"), "is not a PDF"),
-        ("/a.zip", Reply(b"PK\x03\x04"), "neither a PDF nor a web page (application/zip)"),
+        ("/a.zip", Reply(b"PK\x03\x04"), "cut off"),
         ("/gone", Reply(b"", 302, {"Location": "/"}), "home page"),
     ],
 )

@@ -10,6 +10,7 @@ from accessio.services.linkrobust.extraction.ocr import read_picture
 from accessio.services.linkrobust.extraction.pages import read_pages
 from accessio.services.renderer.fingerprint import fingerprint
 from accessio.services.renderer.first_page import by_pdfium, first_page_text
+from accessio.services.renderer.stamped_pdfs import lines_at
 from accessio.shared.describing.reading import read_front_matter
 from accessio.shared.pdf.reading import opened, page_texts
 
@@ -24,6 +25,7 @@ def tour(path):
     read_front_matter(path)
     if path.stem == "links":
         first_page_text(path)
+        fingerprint(path, {0: lines_at(path, 0, [0])})
         with opened(path) as document:
             by_pdfium(document[0])
         page_as_jpeg(path, 1)

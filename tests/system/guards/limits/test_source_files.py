@@ -5,9 +5,9 @@ import zipfile
 
 import pytest
 
-from accessio.services.transformer import paths
 from accessio.services.transformer.drafting import make_drafts
 from accessio.services.transformer.handlers import drafts_of
+from accessio.shared.files import paths
 from accessio.shared.sources.source import parse_source
 from accessio.shared.tabular import load_table, read_columns, read_table
 from accessio.shared.text import js_regex
