@@ -19,7 +19,7 @@ _DAY = r"\d{1,2}(?:st|nd|rd|th|er|\.)?"
 _DATE = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d{4}年\d\d?月\d\d?日"
     rf"|{_DAY}[\s/-](?:de\s)?{_NAME},?[\s/-](?:de\s)?\d{{4}}"
-    rf"|{_NAME}\s+{_DAY},?\s(?:{_TIME}{_ZONE}\s)?\d{{4}}"
+    rf"|{_NAME}\s+{_DAY}(?:,\s?|\s)(?:{_TIME}{_ZONE}\s)?\d{{4}}"
 )
 _WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6}\.?,?\s"
 _JOINT = r"(?:T|,?\s+(?:(?:at|on|um|à|a las|-)\s)?)"

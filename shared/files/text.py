@@ -140,7 +140,8 @@ def _workbook_cells(path: Path) -> Iterator[str]:
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
     for name in workbook.sheet_names:
-        rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        rows = sheet.to_python(skip_empty_area=False)
         # Programs differ in the last digits that they write.
         grid = [[f"{c:.15g}" if isinstance(c, float) else cell_text(c) for c in r] for r in rows]
         yield from _cells(f"{name}!", grid)

@@ -146,8 +146,14 @@ async def test_a_script_may_send_the_browser_on(renderer, site):
         ("<form>Members <input type=password></form>", "log-in"),
         ("<div id=app></div>", "blank"),
         (Reply(b"no picture", 200, {"Content-Type": "image/png"}), "is not a .png file"),
-        ("<h1>Report</h1><embed src=/get type=application/pdf width=600>", "/get answered HTTP 404"),
-        ("<h1>Report</h1><object data=/a.pdf>Download it instead.</object>", "/a.pdf answered HTTP 404"),
+        (
+            "<h1>Report</h1><embed src=/get type=application/pdf width=600>",
+            "/get answered HTTP 404",
+        ),
+        (
+            "<h1>Report</h1><object data=/a.pdf>Download it instead.</object>",
+            "/a.pdf answered HTTP 404",
+        ),
         ("<h1>Report</h1><iframe src='/a.PDF#page=2'></iframe>", "/a.PDF answered HTTP 404"),
     ],
 )
