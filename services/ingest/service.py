@@ -13,8 +13,9 @@ from accessio.services.ingest.exports import delivery
 from accessio.services.ingest.identity import captured, judging, listed, rechecks
 from accessio.services.ingest.messages import AuditFiles, DeliverRecord, PurgeRecord, SendNotice
 from accessio.services.ingest.preservation import list_manifests, purging, scheduled_audits
-from accessio.services.ingest.records import manifests, run_log
+from accessio.services.ingest.records import manifests, outlets, run_log
 from accessio.shared.queue.messages import pipeline
+from accessio.shared.queue.messages.access import AccessChanged
 from accessio.shared.queue.messages.alerts import SetAlert
 from accessio.shared.service import Handler, PeriodicTask, Service, in_transaction, writing
 
@@ -46,6 +47,7 @@ SERVICE = Service(
         Handler(pipeline.WriteSourceManifests, manifests.write_source_manifests, batch=1000),
         list_manifests.MANIFESTS.handler,
         Handler(DeliverRecord, delivery.deliver, batch=32, concurrency=2),
+        Handler(AccessChanged, in_transaction(outlets.tell_outlets), batch=500),
         Handler(PurgeRecord, purging.purge, batch=50),
         Handler(AuditFiles, scheduled_audits.audit_slice),
         Handler(CheckNames, in_transaction(decisions.check_waiting)),

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Annotated
 from urllib.parse import quote, urlsplit
 
@@ -18,7 +19,17 @@ _DOMAIN = r"[a-zA-Z][a-zA-Z0-9-]*(\.[a-zA-Z][a-zA-Z0-9-]*)+"
 class PublisherSettings(FromEnvironment, frozen=True, kw_only=True):
     repository_name: Annotated[str, msgspec.Meta(pattern=_XML_LINE)] | None = None
     admin_email: Annotated[str, msgspec.Meta(pattern=r"^\S+@(\S+\.)+\S+$")] | None = None
+    campus_networks: str = ""  # separated by commas
     oai_namespace: Annotated[str, msgspec.Meta(pattern=f"^{_DOMAIN}$")] | None = None
+
+    def __post_init__(self) -> None:
+        self.campus()
+
+    def campus(self) -> list[IPv4Network | IPv6Network]:
+        try:
+            return [ip_network(each) for each in self.campus_networks.replace(",", " ").split()]
+        except ValueError as fault:
+            raise ValueError(f"ACCESSIO_CAMPUS_NETWORKS is like 192.0.2.0/24: {fault}") from None
 
 
 class Addresses:
@@ -56,3 +67,8 @@ class Addresses:
 
     def identifier(self, record_id: int) -> str:
         return f"oai:{self.namespace}:{record_id}"
+
+
+def lasting(settings: Settings) -> Addresses | None:
+    """Those that are written into records, which never follow a request."""
+    return Addresses(settings.public_url, settings) if settings.public_url else None

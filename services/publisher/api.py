@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import parse_qsl
 
@@ -13,13 +13,19 @@ from jinja2 import Environment, PackageLoader
 
 from accessio.services.publisher import formats, journal, lists, oai, reading
 from accessio.services.publisher.addresses import EVERYTHING, ROOT, Addresses
+from accessio.services.publisher.campus import is_on_campus
 from accessio.services.publisher.dumps import KINDS, Dumps
 from accessio.services.publisher.negotiation import REPRESENTATIONS, Representation, negotiate
 from accessio.services.publisher.reading import Row
-from accessio.shared.api.web import Ctx, read_body, stored_document, stored_file
+from accessio.shared.api.files import served_file
+from accessio.shared.api.web import Ctx, read_body, stored_file
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.errors import BadInput, NotFound
+from accessio.shared.records.access import Access, notice
+from accessio.shared.records.files import MAIN, files_of
+from accessio.shared.records.mods.provenance import provenance
+from accessio.shared.records.queries import published_versions
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -40,6 +46,11 @@ _BY_SUFFIX = {offer.suffix: offer for offer in REPRESENTATIONS}
 class Gone(NotFound):
     code = "gone"
     http_status = 410
+
+
+class Closed(BadInput):
+    code = "restricted"
+    http_status = 403
 
 
 class NotAcceptable(BadInput):
@@ -108,13 +119,11 @@ async def about(context: Ctx, here: Here) -> Response:
 @router.api_route(ROOT + "/records/{name}", methods=_READ)
 async def record(request: Request, context: Ctx, here: Here, name: str) -> Response:
     named = re.fullmatch(r"([1-9][0-9]{0,17})(\.[a-z.]+|)", name)
-    row = await context.database.read(reading.publication, int(named[1])) if named else None
-    if named is None or row is None or named[2] not in ("", ".pdf", *_BY_SUFFIX):
+    if named is None or named[2] not in ("", ".pdf", *_BY_SUFFIX):
         raise NotFound("There is no such record")
-    if row.version is None or not row.is_approved:
-        raise Gone("This record has been withdrawn")
+    row, approved = await _published(request, context, int(named[1]))
     if named[2] == ".pdf":
-        return await _pdf(request, context, here, row)
+        return await _file(request, context, here, approved, MAIN)
     offer = _BY_SUFFIX.get(named[2]) or negotiate(request.headers.get("accept", ""))
     if offer is None:
         types = ", ".join(offer.media_type for offer in REPRESENTATIONS)
@@ -124,12 +133,23 @@ async def record(request: Request, context: Ctx, here: Here, name: str) -> Respo
     if not named[2]:
         headers |= {"Vary": "Accept", "Content-Location": uri + offer.suffix}
     if offer.suffix != ".xml":
-        text = await asyncio.to_thread(_represent, row, offer, here)
+        text = await asyncio.to_thread(_represent, row, approved, offer, here)
         return Response(text, headers=headers, media_type=offer.media_type)
     headers["ETag"] = f'"{row.mods_sha256}"'
     if headers["ETag"] in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
     return Response(row.mods, headers=headers, media_type=offer.media_type)
+
+
+@router.api_route(ROOT + "/records/{record_id}/files/{name}", methods=_READ)
+async def record_file(
+    request: Request, context: Ctx, here: Here, record_id: str, name: str
+) -> Response:
+    named = re.fullmatch(r"([1-9][0-9]{0,17})/([0-9]{1,9})\.[a-z0-9]+", f"{record_id}/{name}")
+    if named is None:
+        raise NotFound("There is no such file")
+    _, approved = await _published(request, context, int(named[1]))
+    return await _file(request, context, here, approved, int(named[2]))
 
 
 @router.api_route(ROOT + "/dumps/{name}", methods=_READ)
@@ -194,21 +214,46 @@ def _dumps(request: Request, context: Context) -> Dumps:
     return dumps
 
 
-async def _pdf(request: Request, context: Context, here: Addresses, row: Row) -> Response:
-    if row.pdf_sha256 is None:
-        raise NotFound("This record has no file")
-    described = f'<{here.records}{row.record_id}>; rel="describedby", {_discovery(here)}'
-    headers = _HEADERS | {"ETag": f'"{row.pdf_sha256}"', "Link": described}
+async def _published(request: Request, context: Context, record_id: int) -> tuple[Row, Row]:
+    """What the journal has of the record, and its approved version as this caller may see it."""
+    row = await context.database.read(reading.publication, record_id)
+    if row is None:
+        raise NotFound("There is no such record")
+    seen = partial(published_versions, on_campus=is_on_campus(request, context.settings))
+    approved = (await context.database.read(seen, [record_id])).get(record_id)
+    if row.version is None or approved is None:
+        raise Gone("This record has been withdrawn")
+    return row, approved
+
+
+async def _file(
+    request: Request, context: Context, here: Addresses, approved: Row, number: int
+) -> Response:
+    if not approved.is_open:
+        raise Closed(notice(approved.access, approved.opens_on) or "The files are closed")
+    file = next((each for each in files_of(approved) if each.number == number), None)
+    if file is None:
+        raise NotFound("This record has no file" if number == MAIN else "There is no such file")
+    described = f'<{here.records}{approved.id}>; rel="describedby", {_discovery(here)}'
+    headers = _HEADERS | {"ETag": f'"{file.sha256}"', "Link": described}
+    if approved.access != Access.PUBLIC:
+        # Or a cache, or any site that a reader on campus visits, could pass it on.
+        del headers["Access-Control-Allow-Origin"]
+        headers["Cache-Control"] = "private, no-store"
     if headers["ETag"] in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
-    return await stored_document(request, context, row.pdf_sha256, row.filename, headers)
+    return await served_file(request, context, file, approved.filename, headers)
 
 
-def _represent(row: Row, offer: Representation, here: Addresses) -> str:
-    summary = formats.summarise(row.mods, row.record_id, row.pdf_sha256, here)
+def _represent(row: Row, approved: Row, offer: Representation, here: Addresses) -> str:
+    files = files_of(approved) if approved.is_open else ()
+    pdf = next((file.sha256 for file in files if file.is_main_pdf), None)
+    summary = formats.summarise(row.mods, row.record_id, pdf, here)
     if offer.suffix == ".html":
         others = [other for other in REPRESENTATIONS if other is not offer]
-        return _page("record.html", here, record=summary, size=row.pdf_size, formats=others)
+        notes = (approved.restriction, notice(approved.access, approved.opens_on))
+        listed = [(file, provenance(file)) for file in files]
+        return _page("record.html", here, record=summary, files=listed, notes=notes, formats=others)
     if offer.suffix == ".dc.xml":
         return formats.DECLARATION + formats.dublin_core(summary)
     from accessio.services.publisher.dpla_map import dpla_map

@@ -1,11 +1,13 @@
 """One record as MODS and as Dublin Core."""
 
 import re
+from collections.abc import Sequence
 from xml.sax.saxutils import escape
 
 from msgspec import Struct
 
 from accessio.services.publisher.addresses import Addresses
+from accessio.shared.records.files import File
 from accessio.shared.records.mods.reading import (
     NS,
     Description,
@@ -66,7 +68,11 @@ class Summary(Struct, kw_only=True):
 
 
 def published_mods(
-    mods: str, record_id: int, pdf_sha256: str | None, addresses: Addresses | None
+    mods: str,
+    record_id: int,
+    pdf_sha256: str | None,
+    addresses: Addresses | None,
+    files: Sequence[File] = (),
 ) -> str:
     """The approved record, with what only the publisher knows. Adding that twice adds nothing."""
     if declared := _DECLARATION.match(mods):
@@ -85,6 +91,8 @@ def published_mods(
             has_page, has_provider = bool(_urls(root, "object in context")), bool(_provider(root))
         usage = "" if has_page else ' usage="primary"'
         file = f'<url access="raw object">{page}.pdf</url>' if pdf_sha256 else ""
+        for other in (each for each in files if not each.is_main_pdf):
+            file += f'<url access="raw object">{page}{other.public_name}</url>'
         added += f'<location{own}><url access="object in context"{usage}>{page}.html</url>'
         added += f"{file}</location>"
         if not has_provider:

@@ -3,12 +3,13 @@
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.publisher import dumps, journal
-from accessio.services.publisher.addresses import EVERYTHING, Addresses
+from accessio.services.publisher import dumps, journal, reading
+from accessio.services.publisher.addresses import EVERYTHING, lasting
 from accessio.services.publisher.messages import Republish
 from accessio.services.publisher.tables import publications
 from accessio.shared.context import Context
 from accessio.shared.queue import outbox
+from accessio.shared.queue.messages.access import AccessChanged
 from accessio.shared.queue.messages.pipeline import PublicationChanged
 from accessio.shared.queue.messages.preservation import PurgeDumps
 from accessio.shared.service import Commit
@@ -17,19 +18,19 @@ RECORDS_AT_ONCE = 1000
 
 
 async def publish_changes(context: Context, batch: list[PublicationChanged]) -> Commit:
-    ids, addresses = [changed.record_id for changed in batch], _lasting(context)
+    ids, addresses = [changed.record_id for changed in batch], lasting(context.settings)
     once_public = [changed.record_id for changed in batch if changed.was_public]
     return lambda tx: journal.publish(tx, ids, addresses, once_public)
 
 
 async def purge_dumps(context: Context, batch: list[PurgeDumps]) -> None:
     ids = [purge.record_id for purge in batch]
-    await context.database.write(journal.publish, ids, _lasting(context))
+    await context.database.write(journal.publish, ids, lasting(context.settings))
     await dumps.remove_retracted(context)
 
 
 async def republish(context: Context, batch: list[Republish]) -> Commit:
-    record_id, addresses = publications.c.record_id, _lasting(context)
+    record_id, addresses = publications.c.record_id, lasting(context.settings)
     query = sa.select(record_id).where(record_id > batch[0].after).order_by(record_id)
 
     def commit(tx: Connection) -> None:
@@ -42,7 +43,7 @@ async def republish(context: Context, batch: list[Republish]) -> Commit:
 
 async def follow_imprint(context: Context) -> None:
     """Published MODS names this installation, so a new address or name changes every record."""
-    addresses = _lasting(context)
+    addresses = lasting(context.settings)
     imprint = f"{addresses.base} {addresses.name}" if addresses else None
 
     def take(tx: Connection) -> None:
@@ -54,6 +55,7 @@ async def follow_imprint(context: Context) -> None:
         await context.database.write(take)
 
 
-def _lasting(context: Context) -> Addresses | None:
-    public = context.settings.public_url
-    return Addresses(public, context.settings) if public else None
+async def end_embargoes(context: Context) -> None:
+    if due := await context.database.read(reading.out_of_embargo):
+        changes = [AccessChanged(source_id=row.source_id, record_id=row.record_id) for row in due]
+        await context.database.write(outbox.send, changes)

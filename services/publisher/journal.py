@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -20,6 +20,9 @@ from accessio.services.publisher.tables import (
 from accessio.shared.db.database import Database, lock
 from accessio.shared.db.upsert import upsert
 from accessio.shared.records import queries as record_queries
+from accessio.shared.records.access import notice
+from accessio.shared.records.files import File, files_of
+from accessio.shared.records.mods.provenance import with_provenance
 
 PACKAGE_ENTRIES = 5000
 PACKAGE_BYTES = 256 << 20
@@ -32,7 +35,16 @@ TICK = 2
 Values = dict[str, Any]
 
 _scope, _package, _public = publication_scopes.c, publication_packages.c, publications.c
-_CONTENT = ("version", "filename", "pdf_sha256", "pdf_size", "mods_md5", "mods_sha256", "mods_size")
+_CONTENT = (
+    "version",
+    "filename",
+    "pdf_sha256",
+    "pdf_size",
+    "mods_md5",
+    "mods_sha256",
+    "mods_size",
+    "opens_on",
+)
 
 
 def read_scope(connection: Connection, source_id: str) -> Row | None:
@@ -64,11 +76,12 @@ def publish(
     for record_id in ids:
         if row := approved.get(record_id):
             known = before.get(record_id) or journal.enrol(
-                record_id, row.source_id, len(row.mods) + (row.size or 0)
+                record_id, row.source_id, len(row.mods) + sum(file.size for file in files_of(row))
             )
-            journal.change(known, _content(row, addresses))
+            files = files_of(row) if row.is_open else ()
+            journal.change(known, _content(row, files, addresses), files)
         elif record_id in before:
-            journal.change(before[record_id], dict.fromkeys((*_CONTENT, "mods")))
+            journal.change(before[record_id], dict.fromkeys((*_CONTENT, "mods")), ())
     forgotten = set(once_public) - approved.keys() - before.keys()
     for record_id, source_id in record_queries.sources_of(tx, forgotten).items():
         journal.bury(journal.enrol(record_id, source_id, 0))
@@ -86,14 +99,19 @@ def take_imprint(tx: Connection, imprint: str | None) -> bool:
     return bool(clock.imprint != imprint and clock.positions)
 
 
-def _content(row: Row, addresses: Addresses | None) -> Values:
-    mods = published_mods(row.mods, row.id, row.sha256, addresses)
+def _content(row: Row, files: Sequence[File], addresses: Addresses | None) -> Values:
+    """`files` are those that anyone may have."""
+    pdf = next((file for file in files if file.is_main_pdf), None)
+    mods = published_mods(row.mods, row.id, pdf.sha256 if pdf else None, addresses, files)
+    told = None if row.restriction and not row.opens_on else notice(row.access, row.opens_on)
+    mods = with_provenance(mods, files, told)
     data = mods.encode()
     return {
         "version": row.number,
         "filename": row.filename,
-        "pdf_sha256": row.sha256,
-        "pdf_size": row.size,
+        "opens_on": row.opens_on,
+        "pdf_sha256": pdf and pdf.sha256,
+        "pdf_size": pdf and pdf.size,
         "mods_md5": hashlib.md5(data, usedforsecurity=False).hexdigest(),
         "mods_sha256": hashlib.sha256(data).hexdigest(),
         "mods_size": len(data),
@@ -145,28 +163,40 @@ class _Journal:
             "position": position,
             "source_position": source_position,
             "retracted": None,
+            "files": {},
             "package_id": self._pack(source_id, "resourcedump", source_position, size),
         }
 
-    def change(self, before: Values, content: Values) -> None:
-        if all(before[name] == content[name] for name in _CONTENT):
+    def change(self, before: Values, content: Values, files: Sequence[File]) -> None:
+        held = {
+            name: (sha256, size) for name, (sha256, size, _) in before["files"].items() if sha256
+        }
+        others = {f.public_name: (f.sha256, f.size) for f in files if not f.is_main_pdf}
+        if held == others and all(before[name] == content[name] for name in _CONTENT):
             return
-        after = before | content
+        after: Values = before | content | {"files": dict(before["files"])}
         for resource, counter in (("mods", "records"), ("pdf", "files")):
             old, new = before[f"{resource}_sha256"], after[f"{resource}_sha256"]
             if old != new:
                 self._count(after["source_id"], counter, bool(new) - bool(old))
-                self._log(
-                    after, resource, "deleted" if not new else "updated" if old else "created"
-                )
-        if (after["version"] or 0) < (before["version"] or 0):
+                after[f"{resource}_moment"] = self._moment
+                self._log(after, resource, old, new, after[f"{resource}_size"])
+        for name in sorted(held.keys() | others.keys()):
+            (old, _), (new, size) = (each.get(name, (None, None)) for each in (held, others))
+            if old != new:
+                self._count(after["source_id"], "files", bool(new) - bool(old))
+                after["files"][name] = new, size, self._moment
+                self._log(after, name, old, new, size)
+        have_closed = not files and (held or before["pdf_sha256"])
+        if have_closed or (after["version"] or 0) < (before["version"] or 0):
             after["retracted"] = self._moment
         self._rows.append(after)
 
     def bury(self, row: Values) -> None:
         """For a record that harvesters may hold from before a rebuild."""
         for resource in ("mods", "pdf"):
-            self._log(row, resource, "deleted")
+            row[f"{resource}_moment"] = self._moment
+            self._log(row, resource, None, None, None)
         self._rows.append(row | {"mods": None})
 
     def save(self) -> None:
@@ -179,10 +209,11 @@ class _Journal:
             touch = publication_packages.update().where(_package.id.in_(self._touched))
             tx.execute(touch.values(moment=self._moment))
 
-    def _log(self, row: Values, resource: str, change: str) -> None:
+    def _log(
+        self, row: Values, resource: str, old: str | None, new: str | None, size: int | None
+    ) -> None:
         number, source_number = self._count(row["source_id"], "changes", 1)
-        size = row[f"{resource}_size"]
-        row["moment"] = row[f"{resource}_moment"] = self._moment
+        row["moment"] = self._moment
         package_id = self._pack(row["source_id"], "changedump", source_number, size or 0)
         self._touched.update((package_id, row["package_id"]))
         self._changes.append(
@@ -192,10 +223,10 @@ class _Journal:
                 "source_number": source_number,
                 "record_id": row["record_id"],
                 "resource": resource,
-                "change": change,
+                "change": "deleted" if not new else "updated" if old else "created",
                 "moment": self._moment,
                 "md5": row.get(f"{resource}_md5"),
-                "sha256": row[f"{resource}_sha256"],
+                "sha256": new,
                 "size": size,
             }
         )

@@ -11,11 +11,16 @@ from accessio.services.publisher.sitemap_xml import Resource
 from accessio.services.publisher.tables import publication_changes, publication_scopes, publications
 from accessio.shared.db.database import Database
 from accessio.shared.records import queries as record_queries
+from accessio.shared.records.access import TODAY, Aspect
 
 T = TypeVar("T")
 Row = sa.Row[*tuple[Any, ...]]
 
 _p, _c = publications.c, publication_changes.c
+# A withdrawal or a restriction shows in these at once, before the publisher has logged it.
+IS_SHOWN = record_queries.is_published(_p.record_id, aspect=Aspect.DESCRIPTION)
+FILES_ARE_OPEN = record_queries.is_published(_p.record_id)
+VERSION = sa.case((IS_SHOWN, _p.version)).label("version")
 _LISTED = (
     _p.record_id,
     _p.mods_moment,
@@ -25,12 +30,27 @@ _LISTED = (
     _p.pdf_moment,
     _p.pdf_sha256,
     _p.pdf_size,
+    _p.files,
+    FILES_ARE_OPEN,
 )
 _LOGGED = (_c.record_id, _c.resource, _c.moment, _c.md5, _c.sha256, _c.size)
-# A withdrawal shows here at once, before the publisher has logged it.
-_ONE = sa.select(
-    publications, record_queries.is_published(_p.record_id).label("is_approved")
-).where(_p.record_id == sa.bindparam("id"))
+_ONE = sa.select(*(column for column in _p if column.name != "version"), VERSION).where(
+    _p.record_id == sa.bindparam("id")
+)
+
+
+def overexposed(connection: Connection, scope: str) -> Sequence[int]:
+    """Records of which the journal still offers more than may be seen."""
+    has_files = _p.pdf_sha256.is_not(None) | sa.cast(_p.files, sa.Text).like('%["%')
+    query = sa.select(_p.record_id).where(_p.version.is_not(None))
+    query = query.where(~IS_SHOWN | (has_files & ~FILES_ARE_OPEN))
+    return connection.scalars(query.where(_p.source_id == scope) if scope else query).all()
+
+
+def out_of_embargo(connection: Connection) -> Sequence[Row]:
+    return connection.execute(
+        sa.select(_p.record_id, _p.source_id).where(_p.opens_on <= TODAY)
+    ).all()
 
 
 def publication(connection: Connection, record_id: int) -> Row | None:
@@ -76,9 +96,15 @@ def logged_with_mods(
     connection: Connection, scope: str, first: int, last: int
 ) -> list[tuple[Resource, str]]:
     """Only each resource's last change. Earlier content is outdated, or no longer public."""
-    latest = sa.case((_c.resource == "pdf", _p.pdf_moment), else_=_p.mods_moment)
-    query = _log(scope, first, last).add_columns(_p.mods).where(_c.moment == latest)
-    return [(Resource(*row), mods) for *row, mods in connection.execute(query)]
+    moments = (_p.mods_moment, _p.pdf_moment, _p.files, _p.mods)
+    found = []
+    for *row, mods_moment, pdf_moment, files, mods in connection.execute(
+        _log(scope, first, last).add_columns(*moments)
+    ):
+        latest = {"mods": mods_moment, "pdf": pdf_moment} | {n: f[2] for n, f in files.items()}
+        if (resource := Resource(*row)).moment == latest.get(resource.kind):
+            found.append((resource, mods))
+    return found
 
 
 def change_moment(connection: Connection, scope: str, number: int) -> int:
@@ -94,7 +120,9 @@ async def in_steps(
 
 
 def _live(scope: str, first: int, last: int) -> sa.Select[*tuple[Any, ...]]:
-    query = sa.select(*_LISTED).where(positions(scope, first, last), _p.version.is_not(None))
+    query = sa.select(*_LISTED).where(
+        positions(scope, first, last), _p.version.is_not(None), IS_SHOWN
+    )
     return query.order_by(_p.source_position if scope else _p.position)
 
 
@@ -108,7 +136,10 @@ def _log(scope: str, first: int, last: int) -> sa.Select[*tuple[Any, ...]]:
 
 
 def _resources(*row: Any) -> Iterator[Resource]:
-    record_id, moment, md5, sha256, size, pdf_moment, pdf_sha256, pdf_size = row
-    yield Resource(record_id, "mods", moment, md5, sha256, size, bool(pdf_sha256))
-    if pdf_sha256:
+    record_id, moment, md5, sha256, size, pdf_moment, pdf_sha256, pdf_size, files, are_open = row
+    yield Resource(record_id, "mods", moment, md5, sha256, size, bool(pdf_sha256 and are_open))
+    if pdf_sha256 and are_open:
         yield Resource(record_id, "pdf", pdf_moment, None, pdf_sha256, pdf_size)
+    for name, (digest, length, changed) in files.items():
+        if digest and are_open:
+            yield Resource(record_id, name, changed, None, digest, length)

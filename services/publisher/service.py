@@ -29,6 +29,7 @@ SERVICE = Service(
     ],
     periodic_tasks=[
         PeriodicTask(3600, handlers.follow_imprint),
+        PeriodicTask(300, handlers.end_embargoes),
         PeriodicTask(600, dumps.remove_outdated),
     ],
     settings=[PublisherSettings],

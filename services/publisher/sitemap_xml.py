@@ -15,7 +15,7 @@ SITEMAP = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
 
 class Resource(NamedTuple):
     record_id: int
-    kind: str  # mods, pdf
+    kind: str  # mods, pdf, or the public name of another file
     moment: int
     md5: str | None
     sha256: str | None
@@ -26,7 +26,12 @@ class Resource(NamedTuple):
     @property
     def member(self) -> str:
         """Its name in a package."""
-        return f"records/{self.record_id}.{'pdf' if self.kind == 'pdf' else 'xml'}"
+        return f"records/{self.record_id}{self.ending or '.xml'}"
+
+    @property
+    def ending(self) -> str:
+        """What follows the record's address."""
+        return {"mods": "", "pdf": ".pdf"}.get(self.kind, self.kind)
 
 
 def stamp(moment: int) -> str:
@@ -67,13 +72,14 @@ def closing(*, index: bool = False) -> str:
 def entry(resource: Resource, addresses: Addresses, *, packaged: bool = False) -> str:
     record_id, kind, moment, md5, sha256, size, has_pdf, change = resource
     record = f"{addresses.records}{record_id}"
-    loc = f"{record}.pdf" if kind == "pdf" else record
+    loc = record + resource.ending
     md = f' change="{change}" datetime="{stamp(moment)}"' if change else ""
     if change == "deleted":
         return f"<url><loc>{loc}</loc><rs:md{md}/></url>\n"
     md += f' path="/{resource.member}"' if packaged else ""
-    if kind == "pdf":
-        md += f' hash="sha-256:{sha256}" length="{size}" type="application/pdf"'
+    if kind != "mods":
+        md += f' hash="sha-256:{sha256}" length="{size}"'
+        md += ' type="application/pdf"' if loc.endswith(".pdf") else ""
         links = f'<rs:ln rel="describedby" href="{record}" type="{MODS_TYPE}"/>'
     else:
         md += f' hash="md5:{md5} sha-256:{sha256}" length="{size}" type="{MODS_TYPE}"'

@@ -4,7 +4,7 @@ A `moment` is in milliseconds since the epoch. Moments, positions and numbers ar
 under one lock that is held until the commit, so they become visible in their own order.
 """
 
-from sqlalchemy import BigInteger, Column, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Column, Index, Integer, Table, Text, UniqueConstraint
 
 from accessio.shared.db.tables import Serial, metadata
 
@@ -42,6 +42,9 @@ publications = Table(
     Column("mods_size", Integer),
     Column("mods_moment", BigInteger),
     Column("mods", Text),
+    # All but a main PDF: [sha256, size, moment] by name. A file that has gone keeps its moment.
+    Column("files", JSON, nullable=False, server_default="{}"),
+    Column("opens_on", Text, index=True),  # the end of an embargo that was in force
     UniqueConstraint("source_id", "source_position"),
     Index(None, "moment", "position"),
     Index(None, "source_id", "moment", "position"),
@@ -54,7 +57,7 @@ publication_changes = Table(
     Column("source_id", Text, nullable=False),
     Column("source_number", BigInteger, nullable=False),
     Column("record_id", BigInteger, nullable=False),
-    Column("resource", Text, nullable=False),  # mods, pdf
+    Column("resource", Text, nullable=False),  # mods, pdf, or a file's name
     Column("change", Text, nullable=False),  # created, updated, deleted
     Column("moment", BigInteger, nullable=False),
     Column("md5", Text),

@@ -10,7 +10,7 @@ import msgspec
 
 from accessio.shared.errors import BadInput
 
-FORMAT = 1
+FORMAT = 2
 
 Manifest = dict[str, Any]
 

@@ -6,6 +6,7 @@ FLAG_LABELS = {
     "possible_duplicate": "Possible duplicate",
     "possible_revision": "Possibly a revision",
     "no_document": "No file",
+    "missing_file": "A file is missing",
     "unreadable_date": "Unreadable date",
     "ambiguous_date": "Unclear date",
     "conflicting_rows": "Listed twice",

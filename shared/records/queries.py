@@ -17,6 +17,7 @@ from accessio.shared.db.tables.records import (
     staged_changes,
     versions,
 )
+from accessio.shared.records.access import LEVEL, OPENS_ON, Aspect, may_see
 from accessio.shared.records.statuses import StagedKind
 from accessio.shared.sources.runs import RowOutcome
 
@@ -26,20 +27,32 @@ _r, _v, _h, _log = records.c, versions.c, holdings.c, run_log.c
 _PUBLISHED_VERSION = (_v.record_id == _r.id) & (_v.number == _r.published_version)
 
 
-def published_versions(connection: Connection, ids: Collection[int]) -> dict[int, Row]:
-    columns = (
-        *_r["id", "source_id", "s3_path", "filename"],
-        *_v["number", "sha256", "size", "mods"],
-    )
-    query = sa.select(*columns).join_from(records, versions, _PUBLISHED_VERSION)
-    return {row.id: row for row in connection.execute(query.where(_r.id.in_(ids)))}
+# What an outlet needs of a record that is joined to one of its versions.
+OUTGOING = (
+    *_r["id", "source_id", "s3_path", "filename"],
+    *_v["number", "sha256", "size", "url", "files", "mods", "restriction"],
+    LEVEL.label("access"),
+    OPENS_ON.label("opens_on"),
+)
 
 
-def is_published(record_id: Expression, sha256: Expression | None = None) -> sa.Exists:
-    """With `sha256`, only while the version that the public sees has that file."""
+def published_versions(
+    connection: Connection, ids: Collection[int], *, on_campus: bool = False
+) -> dict[int, Row]:
+    """Those whose description is public. `is_open` says whether their files are."""
+    is_open = may_see(Aspect.FILES, on_campus=on_campus).label("is_open")
+    query = sa.select(*OUTGOING, is_open).join_from(records, versions, _PUBLISHED_VERSION)
+    query = query.where(_r.id.in_(ids), may_see(Aspect.DESCRIPTION))
+    return {row.id: row for row in connection.execute(query)}
+
+
+def is_published(
+    record_id: Expression, sha256: Expression | None = None, *, aspect: Aspect = Aspect.FILES
+) -> sa.Exists:
+    """Whether anyone may see it. With `sha256`, only while that is its public main file."""
     published = (
         sa.exists()
-        .where(_r.id == record_id, _PUBLISHED_VERSION)
+        .where(_r.id == record_id, _PUBLISHED_VERSION, may_see(aspect))
         .correlate_except(records, versions)
     )
     return published if sha256 is None else published.where(_v.sha256 == sha256)

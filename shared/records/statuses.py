@@ -23,6 +23,7 @@ class Cause(StrEnum):
     NEW = auto()
     CONTENT = auto()
     DESCRIPTION = auto()
+    SOURCE = auto()  # an edit of the source
     EDIT = auto()
     UPLOAD = auto()
 

@@ -55,6 +55,10 @@ async def preview(
         shown = msgspec.structs.asdict(draft) | {
             "filename": numbered(draft.filename, wanted[path]),
             "url": draft.parts[0].url if draft.parts else None,
+            "files": [
+                *({"url": part.url, "label": ""} for part in draft.parts[:1]),
+                *({"url": part.url, "label": part.title} for part in draft.files),
+            ],
             "reads_pdf": draft.refill is not None,
         }
         for internal in ("digest", "keyed_by_address", "refill"):

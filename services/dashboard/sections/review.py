@@ -20,7 +20,12 @@ router = page_router()
 NAVIGATION = [Entry("Review", "/review")]
 
 FILTERS = ("status", "source", "flag", "q", "date_from", "date_to", "order")
-DONE = {"approve": "Approved", "reject": "Rejected", "undo": "Took back the decision on"}
+DONE = {
+    "approve": "Approved",
+    "reject": "Rejected",
+    "withdraw": "Withdrew",
+    "undo": "Took back the decision on",
+}
 EXPORTED = (
     "id",
     "source",
@@ -100,7 +105,7 @@ async def _queue(visit: Visit, error: BadInput | Refused | None = None) -> Respo
 @router.post("/review")
 async def decide_ticked(visit: Staff) -> Response:
     action, ticked = visit.text("action"), _unpack(" ".join(visit.texts("record")))
-    if not ticked or action not in ("approve", "reject"):
+    if not ticked or action not in ("approve", "reject", "withdraw"):
         return await _queue(visit, BadInput("Tick the records first."))
     return await _decide(visit, action, ticked, visit.here())
 
@@ -120,6 +125,8 @@ async def _decide(visit: Visit, action: str, records: list[dict[str, int]], back
     if refused and not done:
         raise Refused(409, "conflict", refused[0]["message"])
     notice = f"{DONE[action]} {counted(len(done), 'record')}."
+    if decided["unchanged"]:
+        notice += f" {counted(len(decided['unchanged']), 'was', 'were')} so already."
     if refused:
         notice += f" {counted(len(refused), 'was', 'were')} left alone. {refused[0]['message']}"
     return visit.redirect(back, notice, "" if action == "undo" else pack(done))
@@ -127,7 +134,11 @@ async def _decide(visit: Visit, action: str, records: list[dict[str, int]], back
 
 @router.get("/review.csv")
 async def export_queue(visit: Staff) -> Response:
-    first = await find(visit, None, 1000)
+    search = _search(visit) | {"limit": 1000}
+    if search.get("status") == "approved":
+        # With those whose revision waits, as the public has them.
+        search |= {"status": None, "published": True}
+    first = await visit.api.get("/records", **search)
 
     async def lines() -> AsyncIterator[str]:
         # The mark tells Excel that this is UTF-8.
@@ -135,7 +146,7 @@ async def export_queue(visit: Staff) -> Response:
         page = first
         while page:
             yield "".join(map(_line, page["items"]))
-            page = page["next"] and await find(visit, page["next"], 1000)
+            page = page["next"] and await visit.api.get("/records", **search, after=page["next"])
 
     name = {"Content-Disposition": 'attachment; filename="records.csv"'}
     return StreamingResponse(lines(), headers=name, media_type="text/csv")

@@ -1,4 +1,4 @@
-"""One record: its PDF, its description, what changed, and who did what."""
+"""One record: its files, its description, what changed, and who did what."""
 
 from typing import Annotated, Any
 
@@ -14,6 +14,7 @@ from accessio.shared.errors import AccessioError
 router = page_router()
 
 EDITABLE = ("title", "date", "names", "abstract", "rights", "filename")
+TERMS = ("access", "embargo")
 
 
 @router.get("/review/{record_id}")
@@ -40,6 +41,8 @@ async def _page(
         error,
         record=record,
         saved={name: _as_text(record[name]) for name in EDITABLE},
+        terms={name: _as_text(record[f"own_{name}"]) for name in TERMS},
+        main=next((file for file in record["files"] if file["number"] == 1), None),
         changes=changes,
         source=await visit.api.get(f"/sources/{segment(record['source'])}"),
         kept=address("", filters_of(visit)),
@@ -57,11 +60,13 @@ async def act_on_record(visit: Staff, record_id: Id) -> Response:
     path, action, revision = f"/records/{record_id}", visit.text("action"), visit.text("revision")
     typed = {
         name: visit.text(name)
-        for name in (*EDITABLE, "mods")
+        for name in (*EDITABLE, *TERMS, "mods")
         if name in visit.form and visit.text(name) != visit.text(f"saved-{name}")
     }
+    if visit.text("confirm-date"):
+        typed["date"] = visit.text("date")
     try:
-        if typed and action != "reject":
+        if typed and action not in ("reject", "withdraw"):
             names = {"names": typed["names"].splitlines()} if "names" in typed else {}
             revision = (await visit.api.patch(path, typed | names | {"revision": revision}))[
                 "revision"
@@ -80,8 +85,14 @@ async def act_on_record(visit: Staff, record_id: Id) -> Response:
         return await _page(visit, record_id, error)
     if action in ("approve", "reject"):
         notice = f"{DONE[action]} “{record['title'][:120] or 'No title'}”."
+        if action == "reject" and record["published_version"]:
+            notice += f" Only the revision: version {record['version']} is still published."
         return visit.redirect(await _following(visit, record), notice, pack([record]))
-    notices = {"upload": "The file is added.", "undo": "The decision is taken back."}
+    notices = {
+        "upload": "The file is added.",
+        "undo": "The decision is taken back.",
+        "withdraw": "It is no longer published.",
+    }
     return visit.redirect(
         visit.here(), notices.get(action, "Saved." if typed else "Nothing was changed.")
     )

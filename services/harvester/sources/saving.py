@@ -1,6 +1,7 @@
 """Saves sources. Every edit is a version, and any version can be brought back."""
 
 import time
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -10,6 +11,7 @@ from accessio.shared.db.database import lock, storable
 from accessio.shared.db.tables.sources import source_versions, sources
 from accessio.shared.errors import Conflict, NotFound
 from accessio.shared.queue import outbox
+from accessio.shared.queue.messages.access import AccessChanged
 from accessio.shared.queue.messages.pipeline import WriteSourceManifests
 from accessio.shared.sources.saved import Saved, load_saved
 from accessio.shared.sources.source import Source, keep_secrets, parse_source, source_document
@@ -40,12 +42,19 @@ def save_source(tx: Connection, source: Source, actor: str, expected: int | None
     tx.execute(source_versions.insert().values(actor=actor, created_at=now, **saved))
     # Other selectors may find other rows, so the next run walks the whole listing.
     state = {"version": version, "next_due_at": next_due(source, now), "walked_whole_at": None}
+    state |= access_columns(source)
+    if before and access_columns(before.source) != access_columns(source):
+        outbox.send(tx, [AccessChanged(source_id=source.id)])
     if before:
         tx.execute(sources.update().where(sources.c.id == source.id).values(state))
     else:
         tx.execute(sources.insert().values(id=source.id, paused=False, created_at=now, **state))
     outbox.send(tx, [WriteSourceManifests()])
     return version
+
+
+def access_columns(source: Source) -> dict[str, Any]:
+    return {"access": source.access, "embargo": source.embargo and source.embargo.isoformat()}
 
 
 def set_paused(tx: Connection, source_id: str, paused: bool) -> None:

@@ -18,7 +18,6 @@ from accessio.services.ingest.authorities.matching import (
     load_setup,
 )
 from accessio.services.ingest.authorities.messages import CheckNames
-from accessio.services.ingest.authorities.mods_names import without_matches
 from accessio.services.ingest.authorities.own_list import SETTLE_SECONDS
 from accessio.services.ingest.authorities.tables import name_matches
 from accessio.services.ingest.preservation.list_manifests import MANIFESTS, NAME_MATCHES
@@ -33,6 +32,7 @@ from accessio.shared.db.tables.records import records
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.queue import outbox
 from accessio.shared.records.mods import describe
+from accessio.shared.records.mods.layers import difference
 from accessio.shared.records.statuses import (
     FOLLOWED,
     Cause,
@@ -120,16 +120,17 @@ def _check(record_set: RecordSet, record: Record, *, actor: str, note: str) -> N
         return
     shown = record_set.shown(record)
     # From the shown version: the draft may hold changes that staff have passed over.
-    unmatched = (
-        without_matches(shown.mods, record.edits.get("mods", record.draft.mods))
-        if record_set.names.setup.is_on
-        else None
-    )
-    names = describe(unmatched).names if unmatched and unmatched != shown.mods else shown.names
-    mods, names, flags = record_set.names.apply(unmatched or shown.mods, names)
+    unmatched = versioning.unmatched(record, shown)
+    names = shown.names if unmatched == shown.mods else describe(unmatched).names
+    mods, names, flags = record_set.names.apply(unmatched, names)
+    if not difference(shown.mods, mods):
+        mods = shown.mods
     are_flags_new = flags != [flag for flag in shown.flags if flag.code in NAME_FLAGS]
     if mods != shown.mods or (are_flags_new and record.status is RecordStatus.PENDING):
+        given = versioning.given_of(record, shown)
         version = versioning.open_version(record_set, record, Cause.EDIT)
         others = [flag for flag in version.flags if flag.code not in NAME_FLAGS]
         version.mods, version.names, version.flags = mods, names, (*others, *flags)
+        version.given = given
+        versioning.settle(record_set, record)
         record_set.changed(record, "checked", actor=actor, note=note)

@@ -125,14 +125,6 @@ class NameCheck:
             names = [name for _, name in named_elements(root)]
         return mods, tuple(names), list(_flags(open_names["unmatched"], open_names["not_checked"]))
 
-    def with_edited_names(self, mods: str, edits: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-        """Staff edit names as they see them, so both sides need their headings to be compared."""
-        if not (edits.get("names") and self.setup.is_on):
-            return mods, edits
-        typed = edits["names"].splitlines() if isinstance(edits["names"], str) else edits["names"]
-        headings = [self.verdict(name).heading or name for name in typed]
-        return self.apply(mods, typed)[0], edits | {"names": headings}
-
     def _judge(self, keys: Sequence[str]) -> None:
         """A reviewer's word comes first, then the library's list. A service only proposes."""
         run = self._connection.execute

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from copy import deepcopy
 
 from lxml import etree
 
@@ -44,12 +45,12 @@ def without_matches(mods: str, given: str) -> str:
     matched = [(element, name) for element, name in named_elements(root) if has_authority(element)]
     if not matched:
         return mods
-    as_given = {name: has_authority(element) for element, name in named_elements(parse_mods(given))}
+    known = {name: has_authority(element) for element, name in named_elements(parse_mods(given))}
     for element, name in matched:
-        if not as_given.get(name):
+        if not known.get(name):
             for attribute in ("authority", "valueURI"):
                 element.attrib.pop(attribute, "")
-            if name not in as_given and (written := element.findtext(NS + "displayForm")):
+            if name not in known and (written := element.findtext(NS + "displayForm")):
                 _set_parts(element, namePart=written)
     return etree.tostring(root, encoding="unicode")
 
@@ -60,3 +61,22 @@ def _set_parts(name: Element, **parts: str) -> None:
     for position, (tag, text) in enumerate(parts.items()):
         name.insert(position, part := etree.SubElement(name, NS + tag))
         part.text = text
+
+
+def as_given(edited: str, shown: str, unmatched: str) -> str:
+    """An edit of `shown`, with the matches that it left alone put back as `unmatched` has them."""
+    pairs = zip(*(named_elements(parse_mods(mods)) for mods in (shown, unmatched)), strict=False)
+    before = {
+        (heading, matched.get("valueURI")): plain
+        for (matched, heading), (plain, _) in pairs
+        if has_authority(matched) and not has_authority(plain)
+    }
+    root, parts = parse_mods(edited), (NS + "namePart", NS + "displayForm")
+    for element, name in list(named_elements(root)):
+        if (plain := before.get((name, element.get("valueURI")))) is not None:
+            for attribute in ("authority", "valueURI"):
+                element.attrib.pop(attribute, "")
+            _set_parts(element)
+            for part in plain.iterchildren(*parts):
+                element.insert(plain.index(part), deepcopy(part))
+    return etree.tostring(root, encoding="unicode")

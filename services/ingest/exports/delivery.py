@@ -1,20 +1,19 @@
-"""Keeps each approved PDF and its MODS under `s3_path`, where a library's own systems look.
+"""Keeps each public file and its MODS under `s3_path`, where a library's own systems look.
 
 The library keeps files of its own there too. Only an object that we wrote is replaced or removed.
 """
 
-import hashlib
 from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import sqlalchemy as sa
 from msgspec import Meta
 from sqlalchemy import Connection
 
+from accessio.services.ingest.exports.copies import Copy, copies_of
 from accessio.services.ingest.exports.tables import deliveries
 from accessio.services.ingest.messages import DeliverRecord
-from accessio.services.ingest.records.filenames import paths_of
 from accessio.shared.context import Context
 from accessio.shared.db.database import insert_or
 from accessio.shared.db.tables import short_hash
@@ -25,7 +24,6 @@ from accessio.shared.processes.batching import each_at_once
 from accessio.shared.queue import outbox
 from accessio.shared.records import queries as record_queries
 from accessio.shared.records.captures import document_key
-from accessio.shared.records.mods import indented
 from accessio.shared.service import Commit
 from accessio.shared.settings import FromEnvironment
 from accessio.shared.storage.store import Store, store_at
@@ -35,18 +33,7 @@ class DeliverySettings(FromEnvironment, frozen=True, kw_only=True):
     delivery_url: Annotated[str, Meta(pattern="^(file:///|s3://)")] | None = None
 
 
-class Copy(NamedTuple):
-    record_id: int
-    sha256: str
-    mods: bytes | None = None  # else it is the stored document with this digest
-
-
 _other_store = cache(store_at)
-
-
-def mods_copy(record_id: int, mods: str) -> Copy:
-    content = indented(mods).encode()
-    return Copy(record_id, hashlib.sha256(content).hexdigest(), content)
 
 
 async def destination(context: Context) -> Store | None:
@@ -120,12 +107,9 @@ async def _write(store: Store, target: Store, key: str, copy: Copy) -> None:
 
 
 def _wanted(connection: Connection, ids: Sequence[int]) -> dict[str, Copy]:
-    copies = {}
+    copies: dict[str, Copy] = {}
     for row in record_queries.published_versions(connection, ids).values():
-        key, mods_key = paths_of(row.s3_path, row.filename)
-        copies[mods_key] = mods_copy(row.id, row.mods)
-        if row.sha256:
-            copies[key] = Copy(row.id, row.sha256)
+        copies |= copies_of(row, with_files=row.is_open)
     return copies
 
 

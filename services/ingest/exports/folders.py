@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from accessio.services.ingest.exports.delivery import Copy, mods_copy
+from accessio.services.ingest.exports.copies import Copy, copies_of, placed_files
 from accessio.services.ingest.exports.tables import exported_files
 from accessio.services.ingest.records.filenames import paths_of
 from accessio.shared.context import Context
@@ -24,6 +24,8 @@ from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.records import records, versions
 from accessio.shared.db.upsert import upsert
 from accessio.shared.errors import BadInput, Conflict, NotFound
+from accessio.shared.records.files import MAIN
+from accessio.shared.records.queries import OUTGOING
 from accessio.shared.records.statuses import (
     FOLLOWED,
 )
@@ -40,13 +42,24 @@ _r, _v, _e = records.c, versions.c, exported_files.c
 _EARLIER_SPOOL = re.compile(r"\.[0-9a-f]{16}\.part")
 
 
+class ExportedFile(Struct):
+    path: str
+    sha256: str
+    label: str
+    url: str | None
+    media_type: str
+
+
 class Exported(Struct):
     id: int
     version: int
     mods: str
-    pdf: str | None
+    pdf: str | None  # the main file, in whatever format
     sha256: str | None
     problem: str | None = None
+    files: list[ExportedFile] = []  # all of them, the main one first
+    access: str = "public"
+    embargo: str | None = None  # while it lasts
 
 
 class Export:
@@ -84,14 +97,14 @@ class Export:
                 after = rows[-1].id
 
     def _page(self, connection: Connection, after: int) -> Sequence[Row]:
-        query = sa.select(_r.id, _r.s3_path, _r.filename, _v.number, _v.sha256, _v.mods)
+        query = sa.select(*OUTGOING)
         shown = (_v.record_id == _r.id) & (_v.number == self._number)
         query = query.join_from(records, versions, shown).where(self._is_wanted, self._ours)
         return connection.execute(query.where(_r.id > after).order_by(_r.id).limit(AT_ONCE)).all()
 
     def _digests_of_ours(self, connection: Connection, rows: Sequence[Row]) -> set[tuple[str, str]]:
         """Keys with digests. Another version of the record is ours even without a note."""
-        keys = {row.id: paths_of(row.s3_path, row.filename) for row in rows}
+        keys = {row.id: copies_of(row) for row in rows}
         hashes = [short_hash(key) for own in keys.values() for key in own]
         noted = sa.select(_e.key, _e.sha256).filter_by(folder_hash=self._folder_hash)
         ours = {
@@ -99,24 +112,26 @@ class Export:
             for key, sha256 in connection.execute(noted.where(_e.key_hash.in_(hashes)))
         }
         shown = {row.id: row for row in rows}
-        every = sa.select(*_v["record_id", "number", "sha256", "mods"]).where(
-            _v.record_id.in_(keys)
-        )
-        for version in connection.execute(every):
-            if version.number != shown[version.record_id].number:
-                pdf, mods = keys[version.record_id]
-                ours |= {(pdf, version.sha256), (mods, mods_copy(0, version.mods).sha256)}
+        every = sa.select(*OUTGOING).join_from(records, versions, _v.record_id == _r.id)
+        for version in connection.execute(every.where(_r.id.in_(keys))):
+            if version.number != shown[version.id].number:
+                ours |= {(key, copy.sha256) for key, copy in copies_of(version).items()}
         return ours
 
     def _plan(
         self, row: Row, ours: set[tuple[str, str]]
     ) -> tuple[Exported, list[tuple[str, Copy]]]:
         """With the copies that are still to be written."""
-        pdf, mods = paths_of(row.s3_path, row.filename)
-        wanted = {pdf: Copy(row.id, row.sha256)} if row.sha256 else {}
-        wanted[mods] = mods_copy(row.id, row.mods)
-        named = str(self._folder / pdf) if row.sha256 else None
-        exported = Exported(row.id, row.number, str(self._folder / mods), named, row.sha256)
+        wanted, mods = copies_of(row), self._folder / paths_of(row.s3_path, row.filename)[1]
+        exported = Exported(row.id, row.number, str(mods), None, row.sha256)
+        exported.access, exported.embargo = row.access, row.opens_on
+        for key, file in placed_files(row).items():
+            path = str(self._folder / key)
+            exported.files.append(
+                ExportedFile(path, file.sha256, file.label, file.url, file.media_type)
+            )
+            if file.number == MAIN:
+                exported.pdf = path
         found = {key: _digest(self._folder / key) for key in wanted}
         lacking = [(key, copy) for key, copy in wanted.items() if found[key] != copy.sha256]
         for key, _ in lacking:
@@ -176,15 +191,19 @@ class Export:
 
     def _outdated(self, connection: Connection) -> tuple[list[Row], Sequence[Row]]:
         place = (_r.s3_path, _r.filename)
-        noted = sa.select(exported_files, *place, self._is_wanted.label("is_wanted"))
-        noted = noted.join(records, _r.id == _e.record_id).where(
-            _e.folder_hash == self._folder_hash
-        )
-        outdated = [
-            row
-            for row in connection.execute(noted.where(self._ours))
-            if not (row.is_wanted and row.key in paths_of(row.s3_path, row.filename))
-        ]
+        noted = exported_files.select().join(records, _r.id == _e.record_id)
+        written = connection.execute(
+            noted.where(_e.folder_hash == self._folder_hash, self._ours)
+        ).all()
+        shown = (_v.record_id == _r.id) & (_v.number == self._number)
+        files = sa.select(*place, *_v["files", "sha256", "size", "url"], _r.id)
+        files = files.join_from(records, versions, shown).where(self._is_wanted, self._ours)
+        wanted = {
+            (row.id, key)
+            for row in connection.execute(files)
+            for key in (*placed_files(row), paths_of(row.s3_path, row.filename)[1])
+        }
+        outdated = [row for row in written if (row.record_id, row.key) not in wanted]
         out = sa.select(_r.id, _r.status, *place).where(_r.status.in_(("rejected", "withdrawn")))
         return outdated, connection.execute(out.where(self._ours)).all()
 
@@ -244,8 +263,8 @@ class Bag:
     def add(self, exported: Exported) -> None:
         mods = Path(exported.mods)
         self._list(mods, sha256_of(mods))
-        if exported.pdf and exported.sha256:
-            self._list(Path(exported.pdf), exported.sha256)
+        for file in exported.files:
+            self._list(Path(file.path), file.sha256)
 
     def close(self) -> None:
         """Only this makes the folder a bag."""

@@ -11,21 +11,21 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.ingest.exports.copies import outgoing_mods, placed_files
 from accessio.services.ingest.records.filenames import paths_of
 from accessio.services.ingest.records.searching import Search
-from accessio.services.ingest.records.views import SHOWN_VERSION, find_ids
+from accessio.services.ingest.records.views import find_ids, which_version
 from accessio.shared.context import Context
 from accessio.shared.db.database import in_chunks
 from accessio.shared.db.tables.records import records, versions
 from accessio.shared.errors import NotFound, TooLarge
-from accessio.shared.records.mods import indented
+from accessio.shared.records.queries import OUTGOING
 from accessio.shared.storage.documents import DamagedFile, sound_file
 
 # A ZIP's directory is held in memory until the end.
 MOST_RECORDS = 50_000
 RECORDS_AT_A_TIME = 50
 PIECE_BYTES = 1 << 20
-# At the top, where no record's file can be: those end in .pdf or .xml.
 PROBLEMS = "PROBLEMS.txt"
 
 _r, _v = records.c, versions.c
@@ -54,28 +54,33 @@ def ids_to_pack(connection: Connection, search: Search) -> Sequence[int]:
     return ids
 
 
-async def packed(context: Context, ids: Sequence[int]) -> AsyncIterator[bytes]:
-    """A PDF that is missing or damaged in the store is left out, and named in `PROBLEMS`."""
+async def packed(
+    context: Context, ids: Sequence[int], published: bool = False
+) -> AsyncIterator[bytes]:
+    """A file that is missing or damaged in the store is left out, and named in `PROBLEMS`."""
     out, problems = _Outflow(), []
     with zipfile.ZipFile(out, "w") as archive:
         for some in in_chunks(ids, RECORDS_AT_A_TIME):
-            for row in await context.database.read(_shown, some):
-                name, mods_name = paths_of(row.s3_path, row.filename)
-                archive.writestr(_member(mods_name), indented(row.mods))
-                try:
-                    if row.sha256:
-                        async with aclosing(_add_pdf(context, archive, name, row.sha256)) as adding:
+            for row in await context.database.read(_shown, some, published):
+                archive.writestr(
+                    _member(paths_of(row.s3_path, row.filename)[1]), outgoing_mods(row)
+                )
+                for name, file in placed_files(row).items():
+                    try:
+                        async with aclosing(
+                            _add_file(context, archive, name, file.sha256)
+                        ) as adding:
                             async for _ in adding:
                                 yield out.drain()
-                except (NotFound, DamagedFile) as fault:
-                    problems.append(f"Record {row.id}, {name}: {fault}\n")
+                    except (NotFound, DamagedFile) as fault:
+                        problems.append(f"Record {row.id}, {name}: {fault}\n")
             yield out.drain()
         if problems:
             archive.writestr(_member(PROBLEMS), "".join(problems))
     yield out.drain()
 
 
-async def _add_pdf(
+async def _add_file(
     context: Context, archive: zipfile.ZipFile, name: str, sha256: str
 ) -> AsyncGenerator[None, None]:
     """Pauses after each piece."""
@@ -94,7 +99,7 @@ def _member(name: str) -> zipfile.ZipInfo:
     return member
 
 
-def _shown(connection: Connection, ids: Sequence[int]) -> Sequence[Any]:
-    query = sa.select(_r.id, _r.s3_path, _r.filename, _v.sha256, _v.mods)
-    query = query.join_from(records, versions, SHOWN_VERSION).where(_r.id.in_(ids))
+def _shown(connection: Connection, ids: Sequence[int], published: bool) -> Sequence[Any]:
+    query = sa.select(*OUTGOING)
+    query = query.join_from(records, versions, which_version(published)).where(_r.id.in_(ids))
     return connection.execute(query.order_by(_r.id)).all()

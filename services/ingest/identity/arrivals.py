@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from accessio.services.ingest.identity import rules
+from accessio.services.ingest.identity import further_files, rules
 from accessio.services.ingest.identity.rechecks import schedule_recheck
 from accessio.services.ingest.records import versioning
 from accessio.services.ingest.records.filenames import assign_filenames
@@ -14,6 +14,7 @@ from accessio.services.ingest.records.model import (
     Record,
     Sighting,
     Version,
+    address,
     address_hash,
     title_hash,
 )
@@ -81,8 +82,12 @@ class Arrivals:
             draft=draft,
         )
         record.follow(draft, document)
+        record.further, record.failures = (
+            further_files.offered(record, seen),
+            int(seen.lacks_a_file),
+        )
         flags += self._duplicate_flags(record)
-        problem = seen.outcome.problem
+        problem = seen.outcome.problem if seen.has_failed else None
         if seen.has_failed:
             record.failures = 1
             flags += (Flag(versioning.NO_DOCUMENT, f"{problem} It will be tried again."),)
@@ -97,7 +102,9 @@ class Arrivals:
             flags=flags,
         )
         if document:
-            versioning.attach(version, document)
+            versioning.attach(version, document, address(draft), record_set.now)
+        further_files.attach(version, record, record_set.now)
+        further_files.flag_missing(version, record, seen)
         versioning.describe(record_set, record, version)
         record_set.add(record, version)
         schedule_recheck(record_set, record)

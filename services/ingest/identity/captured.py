@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import Connection
 
 from accessio.services.ingest.holdings import matching
-from accessio.services.ingest.identity import revising, rules
+from accessio.services.ingest.identity import further_files, revising, rules
 from accessio.services.ingest.identity.arrivals import Arrivals
 from accessio.services.ingest.identity.rechecks import request_capture, schedule_recheck
 from accessio.services.ingest.identity.rules import Decision, Event
@@ -98,7 +98,7 @@ def _apply(
         request_capture(record_set, seen.run_id, seen.draft, [record], listed=seen.listed)
         return
     record.checked_at = sequence
-    record.failures = record.failures + 1 if seen.has_failed else 0
+    record.failures = record.failures + 1 if seen.has_failed or seen.lacks_a_file else 0
     match decision.event:
         case Event.FAILURE:
             # Publishers do take down what they no longer list, and we have our copy.
@@ -117,4 +117,8 @@ def _apply(
         case Event.NONE:
             revising.keep(record, seen)
             log.add_sighting(seen, RowOutcome.UNCHANGED, "Its content is as before.", record)
+            if seen.further and further_files.flag_missing(record_set.shown(record), record, seen):
+                record_set.changed(
+                    record, "checked", note="Its files were tried again.", run_id=seen.run_id
+                )
     schedule_recheck(record_set, record)

@@ -13,7 +13,7 @@ from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.records import records, staged_changes
 from accessio.shared.queue import inspection, outbox
 from accessio.shared.queue.messages.pipeline import JudgeRun, RunJudged
-from accessio.shared.records.statuses import RecordStatus, StagedKind
+from accessio.shared.records.statuses import StagedKind
 from accessio.shared.sources.queries import RunFacts
 from accessio.shared.sources.runs import RowOutcome
 
@@ -93,5 +93,5 @@ def _apply_revisions(
             changes = [change for change in changes if change.record not in quarantined]
     record_set.history.load(change.record for change in changes)
     for record, seen, _ in changes:
-        if record.status is not RecordStatus.REJECTED:
+        if not record.is_turned_down:
             revising.revise(record_set, record, seen)

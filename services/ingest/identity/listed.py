@@ -45,7 +45,7 @@ def _compare(record_set: RecordSet, batch: Sequence[DraftsMade]) -> None:
     def look_closer(
         run_id: str, draft: Draft, like: list[Record], copies: Sequence[str] = ()
     ) -> None:
-        if draft.parts:
+        if draft.parts or draft.files:
             rechecks.request_capture(record_set, run_id, draft, like, library_copies=copies)
         else:
             without_document.append(Sighting(run_id=run_id, draft=draft))
@@ -77,7 +77,7 @@ def _compare(record_set: RecordSet, batch: Sequence[DraftsMade]) -> None:
                 look_closer(run.id, draft, [record])
         for key in made.deleted_keys:
             if key in held:
-                decisions.withdraw(record_set, held[key], run.id)
+                decisions.withdraw_deleted(record_set, held[key], run.id)
 
     unknown, library_copies = matching.without_held(record_set, unknown)
     alike: dict[str, list[Record]] = defaultdict(list)

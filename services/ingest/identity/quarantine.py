@@ -16,7 +16,6 @@ from accessio.shared.db.database import insert_or
 from accessio.shared.db.tables.records import quarantines, records, staged_changes
 from accessio.shared.errors import Conflict
 from accessio.shared.records.statuses import (
-    RecordStatus,
     StagedKind,
 )
 from accessio.shared.sources.runs import RowOutcome
@@ -62,7 +61,7 @@ def end_quarantine(tx: Connection, source_id: str, accept: bool) -> int:
         changes = take_staged(record_set, _quarantined(record_set))
         record_set.history.load(change.record for change in changes)
         for record, seen, _ in changes:
-            if accept and record.status is not RecordStatus.REJECTED:
+            if accept and not record.is_turned_down:
                 revise(record_set, record, seen)
             else:
                 keep(record, seen)

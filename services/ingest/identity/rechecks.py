@@ -30,7 +30,8 @@ def is_due(record_set: RecordSet, record: Record) -> bool:
 
 def schedule_recheck(record_set: RecordSet, record: Record) -> None:
     """Sooner after a failure, backing off to the usual rhythm."""
-    if record.status not in FOLLOWED or record.address_reused or not record.draft.parts:
+    has_files = record.draft.parts or record.draft.files
+    if record.status not in FOLLOWED or record.address_reused or not has_files:
         record.next_check_at = None
         return
     if (wait := _interval(record_set, record)) == 0:
@@ -62,7 +63,7 @@ def request_capture(
             source_id=record_set.source_id,
             draft=draft,
             capture=record_set.source.capture,
-            known=[record.origin for record in like if record.origin],
+            known=[known for one in like for known in (one.origin, *one.further) if known],
             library_copies=list(library_copies),
             listed=listed,
         )

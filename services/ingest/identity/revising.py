@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from accessio.services.ingest.identity import rules
+from accessio.services.ingest.identity import further_files, rules
 from accessio.services.ingest.identity.rechecks import schedule_recheck
 from accessio.services.ingest.identity.rules import Event
 from accessio.services.ingest.records import versioning
@@ -15,6 +15,7 @@ from accessio.shared.sources.runs import RowOutcome
 
 def keep(record: Record, seen: Sighting) -> None:
     """Take the publisher's state as the one to compare with, and make no version of it."""
+    record.further = further_files.offered(record, seen)
     record.follow(seen.draft if seen.listed else record.draft, seen.document or record.origin)
 
 
@@ -22,22 +23,50 @@ def revise(record_set: RecordSet, record: Record, seen: Sighting) -> None:
     shown, log = record_set.shown(record), record_set.log
     other_content = rules.compare(record, seen) in (Event.NEW_CONTENT, Event.NEXT_ISSUE)
     document = seen.document if other_content else None
-    as_shown = seen.draft.mods == shown.mods or seen.draft.digest == record.draft.digest
-    as_shown &= document is None or document.sha256 == shown.sha256
+    other_files = further_files.have_changed(record, seen)
+    same_row = seen.draft.digest == record.draft.digest or not seen.listed
+    # A row that staff have rejected does not come back with a new file.
+    given = (
+        versioning.given_of(record, shown)
+        if seen.draft.mods == record.draft.mods and same_row
+        else None
+    )
+    is_edited = record.source_version != record_set.source_version
     read_anew = rules.is_read_anew(record, seen.draft, record_set.source_version)
     if read_anew and record.content_date == record.draft.date:
         record.content_date = seen.draft.date
     keep(record, seen)
-    if as_shown and record.status is not RecordStatus.WITHDRAWN:
+    record.source_version = record_set.source_version
+
+    def bring_up_to_date(version: Version) -> None:
+        if document and document.sha256 != version.sha256:
+            versioning.attach(version, document, address(record.draft), record_set.now)
+        if other_files or not same_row:
+            further_files.attach(version, record, record_set.now)
+        further_files.flag_missing(version, record, seen)
+        versioning.describe(record_set, record, version, given)
+
+    bring_up_to_date(trial := replace(shown))
+    is_same = same_row and not document and not other_files
+    if record.status is not RecordStatus.WITHDRAWN and (
+        is_same or versioning.is_alike(record, trial, shown)
+    ):
+        if not is_same:
+            versioning.take_layers(record, shown, trial)
+            note = "What the publisher lists has changed, and leaves the record as it was."
+            record_set.changed(record, "checked", note=note, run_id=seen.run_id)
         log.add_sighting(seen, RowOutcome.UNCHANGED, "It is back as it was approved.", record)
         return
-    cause = Cause.CONTENT if document else Cause.DESCRIPTION
-    version = versioning.next_version(record_set, record, cause, seen.run_id)
-    if document:
-        versioning.attach(version, document)
-    versioning.describe(record_set, record, version)
-    record.source_version = record_set.source_version
+    cause = Cause.CONTENT if document or other_files else Cause.DESCRIPTION
     reason = f"Its {cause} has changed."
+    if is_edited and not document and not (other_files and same_row):
+        cause, reason = Cause.SOURCE, "It follows an edit of its source."
+    bring_up_to_date(versioning.next_version(record_set, record, cause, seen.run_id))
+    if versioning.settle(record_set, record):
+        reason = "It is back as it was approved."
+        record_set.changed(record, "checked", note=reason, run_id=seen.run_id)
+        log.add_sighting(seen, RowOutcome.UNCHANGED, reason, record)
+        return
     record_set.changed(record, "revised", note=reason, run_id=seen.run_id)
     schedule_recheck(record_set, record)
     log.add_sighting(seen, RowOutcome.REVISED, reason, record)
@@ -45,13 +74,18 @@ def revise(record_set: RecordSet, record: Record, seen: Sighting) -> None:
 
 
 def add_first_document(record_set: RecordSet, record: Record, seen: Sighting) -> None:
+    if record_set.shown(record).sha256 and further_files.have_changed(record, seen):
+        revise(record_set, record, seen)
+        return
     keep(record, seen)
     if record_set.shown(record).sha256 or record.origin is None:
         reason = "Its document can now be had. The file that staff uploaded is kept."
         record_set.log.add_sighting(seen, RowOutcome.UNCHANGED, reason, record)
         return
     version = versioning.open_version(record_set, record, Cause.CONTENT, seen.run_id)
-    versioning.attach(version, record.origin)
+    versioning.attach(version, record.origin, address(record.draft), record_set.now)
+    further_files.attach(version, record, record_set.now)
+    further_files.flag_missing(version, record, seen)
     versioning.describe(record_set, record, version)
     reason = "Its document, missing before, has arrived."
     record_set.changed(record, "captured", note=reason, run_id=seen.run_id)
@@ -66,7 +100,8 @@ def move(record_set: RecordSet, record: Record, seen: Sighting) -> None:
     record.checked_at, record.failures = record.listed_at, 0
     shown.url = address(seen.draft)
     record_set.changed(record, "moved", note=reason, run_id=seen.run_id)
-    if rules.compare(record, seen) is Event.NONE or record.status is RecordStatus.REJECTED:
+    is_same = rules.compare(record, seen) is Event.NONE
+    if (is_same and not further_files.have_changed(record, seen)) or record.is_turned_down:
         keep(record, seen)
         record_set.log.add_sighting(seen, RowOutcome.UNCHANGED, reason, record)
     else:

@@ -13,6 +13,7 @@ from xml.sax.saxutils import escape
 
 from msgspec.structs import replace
 
+from accessio.services.ingest.identity import further_files
 from accessio.services.ingest.records.model import (
     Record,
     Sighting,
@@ -40,6 +41,7 @@ class Skip(StrEnum):
     """Why not, in the words of the run's log."""
 
     REJECTED = "It was rejected, and stays so."
+    WITHDRAWN = "Staff withdrew it, and it stays so."
     OVERTAKEN = "A later run has already listed it."
     SAME_ROW = "Its row is as before."
     NOT_DUE = "Its row is as before, and its document is not due for a recheck."
@@ -48,17 +50,21 @@ class Skip(StrEnum):
 def judge_row(
     held: Record, draft: Draft, run: RunFacts, *, is_due: bool, quarantined_digest: str | None
 ) -> Skip | None:
-    if held.status is RecordStatus.REJECTED:
-        return None if is_redated(held, draft) else Skip.REJECTED
+    if held.is_turned_down:
+        skip = Skip.WITHDRAWN if held.withdrawn_by else Skip.REJECTED
+        return None if is_redated(held, draft) else skip
     if held.listed_at > run.sequence:
         return Skip.OVERTAKEN
     if not is_same_row(held, draft) or held.status is RecordStatus.WITHDRAWN:
         return None
     if quarantined_digest not in (None, draft.digest):
         return None  # the site has come right, which ends the quarantine
-    if not draft.parts or held.address_reused:
+    if not (draft.parts or draft.files) or held.address_reused:
         return Skip.SAME_ROW
-    missing = held.origin is None and held.next_check_at is not None
+    lacks_one = len(held.further) < len({part.url for part in draft.files})
+    missing = (
+        lacks_one or (held.origin is None and bool(draft.parts))
+    ) and held.next_check_at is not None
     if is_due or run.rechecks_all or (missing and held.failures < EAGER_RETRIES):
         return None
     return Skip.NOT_DUE
@@ -90,6 +96,7 @@ class Event(Enum):
     NEXT_ISSUE = auto()  # another publication has taken the address
     RETURN = auto()  # of a withdrawn record
     NEW_CONTENT = auto()
+    NEW_FILES = auto()  # further ones
     NEW_DESCRIPTION = auto()
     NONE = auto()
 
@@ -112,7 +119,7 @@ def judge_sighting(
     source_version: int,
 ) -> Decision:
     """`versions` are looked at only where `is_redated`."""
-    rejected = held.status is RecordStatus.REJECTED
+    rejected = held.is_turned_down
     # Retries repeat and reorder messages, so arrival order proves nothing.
     if held.listed_at > run.sequence or (rejected and not _follows_rejected(held, seen)):
         return Decision(Event.OUTDATED)
@@ -122,10 +129,13 @@ def judge_sighting(
     if other_content and held.origin and held.content_hash not in seen.compared_with:
         # Ours arrived from another run meanwhile. Other bytes alone do not prove other content.
         return Decision(Event.UNPROVEN)
+    other_files = StagedKind.CONTENT if further_files.have_changed(held, seen) else None
     if seen.has_failed:
         # Where no document was ever had, the row is all there is to follow.
         follows_row = event is Event.NEW_DESCRIPTION and held.origin is None
-        return Decision(Event.FAILURE, StagedKind.DESCRIPTION if follows_row else None)
+        return Decision(
+            Event.FAILURE, other_files or (StagedKind.DESCRIPTION if follows_row else None)
+        )
     if event is Event.NEXT_ISSUE:
         return Decision(event, mistaken=None if rejected else _early_row(versions, seen.draft))
     dated_by_publisher = is_redated(held, seen.draft) and held.source_version == source_version
@@ -134,6 +144,8 @@ def judge_sighting(
         return Decision(Event.NEXT_ISSUE, mistaken=mistaken)
     if held.status is RecordStatus.WITHDRAWN and event is not Event.FIRST_DOCUMENT:
         return Decision(Event.RETURN)
+    if other_files and event in (Event.NONE, Event.NEW_DESCRIPTION):
+        return Decision(Event.NEW_FILES, other_files)
     kinds = {Event.NEW_CONTENT: StagedKind.CONTENT, Event.NEW_DESCRIPTION: StagedKind.DESCRIPTION}
     return Decision(event, kinds.get(event))
 
@@ -193,6 +205,7 @@ def _follows_rejected(held: Record, seen: Sighting) -> bool:
 def _early_file(versions: Mapping[int, Version], now: float) -> Version | None:
     since = now - LONGEST_LAG
     recent = [v for v in versions.values() if v.cause is Cause.CONTENT and v.created_at > since]
+    recent = [v for v in recent if v.sha256 != versions[v.number - 1].sha256]
     latest = max(recent, key=lambda version: version.number, default=None)
     return latest if latest and versions[latest.number - 1].sha256 else None
 
@@ -210,11 +223,11 @@ def _same_description(held: Draft, seen: Draft) -> bool:
     mods = held.mods
     for old, new in zip(held.parts, seen.parts, strict=False):
         mods = mods.replace(escape(old.url), escape(new.url))
-    return mods == seen.mods
+    return mods == seen.mods and [f.title for f in held.files] == [f.title for f in seen.files]
 
 
 def _addresses(draft: Draft) -> set[str]:
-    return {part.url for part in draft.parts}
+    return {part.url for part in (*draft.parts, *draft.files)}
 
 
 # 3. A row names no record: is it a held publication at a new address?
@@ -262,6 +275,8 @@ def follows_from_edit(
     edited = held.source_version != source_version
     if kind is not StagedKind.CONTENT or held.origin is None:
         return edited
+    if edited and seen.draft.files != held.draft.files:
+        return True
     printed_with = {document.selectors for document in (held.origin, *held.origin.parts)}
     other_selectors = bool(printed_with - {None, selectors})
     return other_selectors or (edited and address_hash(seen.draft) != held.address_hash)

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.shared.context import Context
-from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.tables.records import record_files, records
 from accessio.shared.manifests import keys as manifest_keys
 from accessio.shared.queue import inspection
 from accessio.shared.queue.messages.pipeline import WriteManifest
@@ -28,8 +28,8 @@ from accessio.shared.storage.inventory import (
 
 @queried
 def _documents(connection: Connection, after: str) -> FilePage:
-    sha256 = versions.c.sha256
-    query = sa.select(sha256, sa.func.min(versions.c.record_id)).where(sha256 > after)
+    sha256 = record_files.c.sha256
+    query = sa.select(sha256, sa.func.min(record_files.c.record_id)).where(sha256 > after)
     rows = connection.execute(query.group_by(sha256).order_by(sha256).limit(PAGE)).all()
     files = [Expected(document_key(sha), f"a file of record {owner}", sha) for sha, owner in rows]
     return files, rows[-1][0] if rows else None

@@ -9,7 +9,7 @@ from accessio.services.ingest.messages import PurgeRecord
 from accessio.services.ingest.records.manifests import manifests_of
 from accessio.shared.context import Context
 from accessio.shared.db.tables.preservation import takedowns
-from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.tables.records import record_files, records
 from accessio.shared.manifests.keys import manifest_key
 from accessio.shared.records.captures import document_key
 from accessio.shared.service import Commit
@@ -38,7 +38,7 @@ def doomed_keys(connection: Connection, ids: list[int] | None = None) -> list[st
     keys: list[str] = []
     for row in connection.execute(query.where(records.c.id.in_(ids)) if ids else query).all():
         # After the takedown was lifted, a new record may hold the file.
-        held = sa.select(versions.c.sha256).where(versions.c.sha256.in_(row.files))
+        held = sa.select(record_files.c.sha256).where(record_files.c.sha256.in_(row.files))
         keys += map(document_key, set(row.files) - set(connection.scalars(held)))
         keys += (manifest_key(row.id, revision) for revision in range(1, row.revision))
     return keys

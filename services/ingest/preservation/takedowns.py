@@ -16,12 +16,13 @@ from accessio.services.ingest.records.tables import history
 from accessio.shared.db.database import in_chunks, storable
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.preservation import takedowns
-from accessio.shared.db.tables.records import records, run_log, staged_changes, versions
+from accessio.shared.db.tables.records import record_files, records, run_log, staged_changes
 from accessio.shared.db.upsert import insert_missing
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.queue.messages.preservation import PurgeDumps, PurgeLinks
 from accessio.shared.records.captures import Document
 from accessio.shared.records.drafts import Draft, Flag
+from accessio.shared.records.files import files_of
 from accessio.shared.records.mods.vocabulary import NAMESPACE
 from accessio.shared.records.statuses import RecordStatus, VersionStatus
 from accessio.shared.sources.address_secrets import MASK, unmasked
@@ -101,25 +102,27 @@ def allowed_sightings(record_set: RecordSet, batch: Sequence[Sighting]) -> Seque
     """Without what was on its way during a takedown, or has turned up at another address."""
     if not _any_marks(record_set.tx):
         return batch
-    marks = [
-        _listing_marks(record_set, s.draft) | _content_marks([s.outcome.document]) for s in batch
-    ]
+    marks = [_listing_marks(record_set, s.draft) | _content_marks(_documents_of(s)) for s in batch]
     owners = _owners(record_set.tx, marks)
     for seen, own, owner in zip(batch, marks, owners, strict=True):
         if owner:
             _log_refusal(record_set, seen.run_id, seen.draft, owner)
             _mark(record_set.tx, owner, own)
-            if seen.outcome.document:
-                _purge_too(record_set, seen.run_id, owner, seen.outcome.document.sha256)
+            for document in filter(None, _documents_of(seen)):
+                _purge_too(record_set, seen.run_id, owner, document.sha256)
     return [seen for seen, owner in zip(batch, owners, strict=True) if not owner]
 
 
 def _take_down(record_set: RecordSet, record: Record, actor: str, reason: str) -> None:
     tx, held = record_set.tx, record_set.history.versions(record)
     staged = take_staged(record_set, staged_changes.c.record_id == record.id)
-    documents = [record.origin, *(change.seen.outcome.document for change in staged)]
-    files = {v.sha256 for v in held.values() if v.sha256} | {d.sha256 for d in documents if d}
+    documents = [record.origin, *record.further]
+    for change in staged:
+        documents += _documents_of(change.seen)
+    files = {file.sha256 for version in held.values() for file in files_of(version)}
+    files |= {document.sha256 for document in documents if document}
     marks, urls = _content_marks(documents) | files, set[str]()
+    tx.execute(record_files.delete().filter_by(record_id=record.id))
     # An address that a later issue has taken over is no longer this document's.
     if record.key_hash:
         marks.add(short_hash(record_set.source_id, record.key))
@@ -153,7 +156,7 @@ def _empty(record: Record, held: dict[int, Version]) -> None:
             **kept,
         )
     record.key, record.key_hash, record.edits = "", None, {}
-    record.status = RecordStatus.REJECTED
+    record.status, record.further = RecordStatus.REJECTED, ()
     record.published_version = record.next_check_at = None
     record.gone_at = record.gone_at or record.updated_at
     record.filename = f"taken-down-{record.id}.pdf"
@@ -173,9 +176,9 @@ def _sources_of(tx: Connection, record_ids: Collection[int]) -> set[str]:
 
 def _require_all_holders(tx: Connection, record_ids: Collection[int]) -> None:
     """A file is stored once, so it cannot go while another record is to keep it."""
-    named = versions.alias().c
+    named = record_files.alias().c
     files = sa.select(named.sha256).where(named.record_id.in_(record_ids))
-    holders = sa.select(versions.c.record_id).where(versions.c.sha256.in_(files))
+    holders = sa.select(record_files.c.record_id).where(record_files.c.sha256.in_(files))
     if others := sorted(set(tx.scalars(holders)) - set(record_ids)):
         raise Conflict(
             f"The same file is also held by record {', '.join(map(str, others))}. "
@@ -192,6 +195,10 @@ def _listing_marks(record_set: RecordSet, draft: Draft) -> set[str]:
     marks = {short_hash(record_set.source_id, key) for key in keys}
     # Under an explicit key, each issue may take the address of the one before.
     return marks | set(map(short_hash, keys)) if draft.keyed_by_address else marks
+
+
+def _documents_of(seen: Sighting) -> list[Document | None]:
+    return [seen.document, *(outcome.document for _, outcome in seen.further)]
 
 
 def _content_marks(documents: Iterable[Document | None]) -> set[str]:

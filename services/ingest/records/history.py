@@ -15,9 +15,11 @@ from accessio.services.ingest.records.model import Record, Version
 from accessio.services.ingest.records.tables import history, record_terms
 from accessio.services.ingest.records.terms import terms_of
 from accessio.shared.db.database import in_chunks, insert_rows
-from accessio.shared.db.tables.records import versions
+from accessio.shared.db.tables.records import record_files, versions
+from accessio.shared.db.upsert import insert_missing
 from accessio.shared.queue.messages import Message
 from accessio.shared.queue.messages.pipeline import DocumentHeld, PublicationChanged, WriteManifest
+from accessio.shared.records.files import files_of
 
 _update_version = versions.update().where(
     versions.c.record_id == sa.bindparam("_id"), versions.c.number == sa.bindparam("_number")
@@ -74,6 +76,7 @@ class History:
         """Versions and search terms change only along with an entry. Returns whom to tell."""
         added, updated, new_terms, old_terms, entries = (list[dict[str, Any]]() for _ in range(5))
         outgoing: list[Message] = []
+        files: list[dict[str, Any]] = []
         for record, happened in self._entries.items():
             own, stored = {"record_id": record.id}, self._stored[record]
             entries += [entry | own for entry in happened]
@@ -82,6 +85,7 @@ class History:
                     updated.append({"_id": record.id, "_number": number, **asdict(version)})
                 else:
                     added.append(asdict(version) | own)
+            files += file_rows(record.id, self._versions[record].values())
             terms = terms_of(record, self._versions[record][record.version])
             new_terms += [{"term": term, **own} for term in terms - stored.terms]
             old_terms += [{"term": term, **own} for term in stored.terms - terms]
@@ -91,6 +95,8 @@ class History:
                 self._tx.execute(statement, rows)
         for table, rows in ((versions, added), (record_terms, new_terms), (history, entries)):
             insert_rows(self._tx, table, rows)
+        if files:
+            insert_missing(self._tx, record_files, files)
         if entries:
             announce(self._tx, record_events(self._entries))
         self._entries.clear()
@@ -101,7 +107,12 @@ class History:
         shown = self._versions[record][record.version]
         about: dict[str, Any] = {"record_id": record.id, "trace": shown.run_id}
         yield WriteManifest(run_id=self._run_of[record], **about)
-        if self._robustifies and shown.sha256 and shown.sha256 not in stored.files:
+        if (
+            self._robustifies
+            and shown.sha256
+            and shown.sha256 not in stored.files
+            and is_pdf(shown)
+        ):
             yield DocumentHeld(
                 version=shown.number, source_id=record.source_id, sha256=shown.sha256, **about
             )
@@ -111,4 +122,14 @@ class History:
 
 
 def _publication(record: Record) -> object:
-    return record.published_version and (record.published_version, record.path_hash)
+    terms = (record.published_version, record.path_hash, record.access, record.embargo)
+    return record.published_version and terms
+
+
+def is_pdf(version: Version) -> bool:
+    return any(file.is_main_pdf for file in files_of(version))
+
+
+def file_rows(record_id: int, held: Iterable[Version]) -> list[dict[str, Any]]:
+    digests = {file.sha256 for version in held for file in files_of(version)}
+    return [{"sha256": sha256, "record_id": record_id} for sha256 in sorted(digests)]

@@ -6,7 +6,9 @@ from msgspec import Struct, field
 
 from accessio.shared.db.tables import short_hash
 from accessio.shared.records.captures import Document, Outcome
-from accessio.shared.records.drafts import Draft, Flag
+from accessio.shared.records.drafts import Draft, Flag, Part
+from accessio.shared.records.files import File
+from accessio.shared.records.mods.layers import rebased
 from accessio.shared.records.statuses import Cause, RecordStatus, VersionStatus
 
 
@@ -25,6 +27,11 @@ class Version(Struct, kw_only=True):
     names: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
     mods: str = ""
+    given: str | None = None
+    edits: dict[str, Any] | None = None
+    files: tuple[File, ...] = ()
+    filename: str | None = None
+    restriction: str | None = None
 
 
 class Record(Struct, kw_only=True, eq=False):
@@ -58,9 +65,19 @@ class Record(Struct, kw_only=True, eq=False):
     edits: dict[str, Any] = {}
     origin: Document | None = None
     draft: Draft
+    further: tuple[Document, ...] = ()
+    access: str | None = None
+    embargo: str | None = None
+    withdrawn_by: str | None = None
+
+    @property
+    def is_turned_down(self) -> bool:
+        """By staff, so that no run brings it back."""
+        return self.status is RecordStatus.REJECTED or self.withdrawn_by is not None
 
     def follow(self, draft: Draft, origin: Document | None) -> None:
         """Take this as what the publisher now offers."""
+        self.edits = rebased(self.edits, self.draft.mods)
         self.draft, self.origin = draft, origin
         self.title_hash, self.address_hash = title_hash(draft), address_hash(draft)
         content = origin.sha256 if origin else None
@@ -83,7 +100,16 @@ class Sighting(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def has_failed(self) -> bool:
-        return self.outcome.result == "failed"
+        """Of the main document, where the row names one."""
+        return self.outcome.result == "failed" and bool(self.draft.parts)
+
+    @property
+    def further(self) -> list[tuple[Part, Outcome]]:
+        return list(zip(self.draft.files, self.outcome.files, strict=False))
+
+    @property
+    def lacks_a_file(self) -> bool:
+        return any(outcome.result == "failed" for _, outcome in self.further)
 
 
 def address(draft: Draft) -> str | None:

@@ -39,6 +39,7 @@ class RecordSet:
         self.names = NameCheck(tx, self.outgoing)
         self.history = History(tx, self.source.robustify)
         self.log = RunLog()
+        self.names_given: set[str] = set()  # paths' hashes that the database has yet to hear of
         self._runs = runs
         self._loaded: dict[int, Record] = {}
         self._stored: dict[Record, Record] = {}  # a copy of each as the database has it
@@ -91,12 +92,13 @@ class RecordSet:
         note: str = "",
         run_id: str | None = None,
         undo: dict[str, Any] | None = None,
+        version: int | None = None,
     ) -> None:
         """For a change that belongs in the record's history. Any other is saved unasked."""
         record.revision += 1
         record.updated_at = self.now
         record.sort_date = self.shown(record).date or ""
-        entry = {"revision": record.revision, "version": record.version, "at": self.now}
+        entry = {"revision": record.revision, "version": version or record.version, "at": self.now}
         entry_of_actor = {"actor": actor, "action": action, "note": storable(note), "undo": undo}
         self.history.add(record, run_id, entry | entry_of_actor)
 

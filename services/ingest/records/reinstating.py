@@ -12,13 +12,14 @@ from accessio.services.ingest.exports import delivery
 from accessio.services.ingest.exports.tables import deliveries
 from accessio.services.ingest.messages import DeliverRecord, PurgeRecord
 from accessio.services.ingest.records.filenames import numbered, path_hash, taken
+from accessio.services.ingest.records.history import file_rows, is_pdf
 from accessio.services.ingest.records.manifests import PARTS
 from accessio.services.ingest.records.model import Record, Version
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
 from accessio.services.ingest.records.tables import record_terms
 from accessio.services.ingest.records.terms import terms_of
 from accessio.shared.db.numbering import last_number, skip_numbers
-from accessio.shared.db.tables.records import records, run_log, staged_changes
+from accessio.shared.db.tables.records import record_files, records, run_log, staged_changes
 from accessio.shared.manifests.sealing import Manifest
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages import Message
@@ -29,6 +30,7 @@ from accessio.shared.queue.messages.pipeline import (
     run_began,
 )
 from accessio.shared.queue.messages.preservation import PurgeDumps, PurgeLinks
+from accessio.shared.records.mods.restrictions import restriction_in
 from accessio.shared.records.statuses import (
     FOLLOWED,
 )
@@ -41,6 +43,8 @@ def reinstate(tx: Connection, manifests: Sequence[Manifest]) -> None:
     """In order of id. They replace whatever earlier state of theirs the database has."""
     found = {msgspec.convert(each["record"], Record): each for each in manifests}
     ids = [record.id for record in found]
+    for manifest in manifests:
+        manifest["versions"] = list(map(_in_this_format, manifest["versions"]))
     with record_sets(tx, (record.source_id for record in found)) as opened:
         _clear(tx, list(found))
         _resolve_rivalries(tx, opened, list(found))
@@ -54,18 +58,27 @@ def reinstate(tx: Connection, manifests: Sequence[Manifest]) -> None:
             ]
             if rows:
                 tx.execute(table.insert(), rows)
-        terms = []
+        terms, files = [], []
         for record, manifest in found.items():
             held = {v.number: v for v in msgspec.convert(manifest["versions"], list[Version])}
             shown, record_set = held[record.version], opened[record.source_id]
             terms += [{"term": term, "record_id": record.id} for term in terms_of(record, shown)]
+            files += file_rows(record.id, held.values())
             was_public = any(entry["action"] == "approved" for entry in manifest["history"])
             record_set.outgoing += _announcements(record_set, record, held, was_public)
             for takedown in manifest.get("takedowns", ()):
                 record_set.outgoing += _purges(record.id, takedown)
-        if terms:
-            tx.execute(record_terms.insert(), terms)
+        for table, rows in ((record_terms, terms), (record_files, files)):
+            if rows:
+                tx.execute(table.insert(), rows)
     delivery.reclaim(tx, ids)
+
+
+def _in_this_format(version: dict[str, Any]) -> dict[str, Any]:
+    if "files" in version:
+        return version
+    unknown: dict[str, Any] = {"given": None, "edits": None, "files": [], "filename": None}
+    return version | unknown | {"restriction": restriction_in(version["mods"])}
 
 
 def renumber(tx: Connection, record_id: int) -> int:
@@ -73,7 +86,7 @@ def renumber(tx: Connection, record_id: int) -> int:
     new_id = last_number(tx, records) + 1
     skip_numbers(tx, records, new_id)
     tx.execute(records.update().filter_by(id=record_id).values(id=new_id))
-    for table in (*PARTS, record_terms, staged_changes, run_log, deliveries):
+    for table in (*PARTS, record_terms, record_files, staged_changes, run_log, deliveries):
         tx.execute(table.update().filter_by(record_id=record_id).values(record_id=new_id))
     kinds = (WriteManifest, PublicationChanged, DeliverRecord)
     outbox.send(tx, [kind(record_id=new_id) for kind in kinds])
@@ -84,7 +97,7 @@ def renumber(tx: Connection, record_id: int) -> int:
 def _clear(tx: Connection, coming: Sequence[Record]) -> None:
     gone = records.delete().where(_r.id.in_([record.id for record in coming])).returning(_r.id)
     if replaced := tx.scalars(gone).all():
-        for table in (*PARTS, record_terms, staged_changes):
+        for table in (*PARTS, record_terms, record_files, staged_changes):
             tx.execute(table.delete().where(table.c.record_id.in_(replaced)))
 
 
@@ -140,7 +153,7 @@ def _announcements(
         yield DeliverRecord(record_id=record.id)
     if record_set.source.robustify and record.status in FOLLOWED:
         for number in {record.version, record.published_version or record.version}:
-            if sha256 := held[number].sha256:
+            if (sha256 := held[number].sha256) and is_pdf(held[number]):
                 about: dict[str, Any] = {"record_id": record.id, "source_id": record.source_id}
                 yield DocumentHeld(version=number, sha256=sha256, **about)
 

@@ -38,6 +38,7 @@ class Search:
     date_from: str | None = None  # of publication: 2025, 2025-11 or 2025-11-30
     date_to: str | None = None
     order: Order = "newest"
+    published: bool = False  # only those with an approved version, and shown as that version
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ def matching(
     values = {name: storable(value) for name, value in given.items() if value}
     lead = _lead(connection, search, terms, values, wanted)
     query = sa.select(_r.id).where(*(lead.column(name) == values[name] for name in values))
+    if search.published:
+        query = query.where(_r.published_version.is_not(None))
     if search.q and search.q.strip() and not terms:
         query = query.where(sa.false())
     if lead.term:

@@ -26,6 +26,7 @@ def flag_term(code: str) -> str:
 
 
 def terms_of(record: Record, version: Version) -> set[str]:
-    text = " ".join((version.title, *version.names, record.filename.removesuffix(".pdf")))
+    filename = (version.filename or record.filename).removesuffix(".pdf")
+    text = " ".join((version.title, *version.names, filename))
     codes = [flag.code for flag in version.flags] + ["any"] * bool(version.flags)
     return {*words(text)[:MOST_WORDS], *map(flag_term, codes)}

@@ -4,36 +4,61 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from accessio.services.ingest.authorities.mods_names import without_matches
+from accessio.services.ingest.records.filenames import path_hash, taken
 from accessio.services.ingest.records.model import Record, Version, address
 from accessio.services.ingest.records.record_set import SYSTEM, RecordSet
 from accessio.shared.db.database import settings_of
+from accessio.shared.errors import Conflict
 from accessio.shared.records import mods
 from accessio.shared.records.captures import Document
 from accessio.shared.records.dpla import dpla_flags
 from accessio.shared.records.drafts import Flag
+from accessio.shared.records.files import MAIN, File, files_of
+from accessio.shared.records.mods.layers import difference, laid_over
+from accessio.shared.records.mods.restrictions import restriction_in
 from accessio.shared.records.statuses import Cause, RecordStatus, VersionStatus
 
 NO_DOCUMENT = "no_document"
 MAYBE_HELD = "maybe_already_held"
 POSSIBLE_DUPLICATE = "possible_duplicate"
 POSSIBLE_REVISION = "possible_revision"
-_OWN_FLAGS = {NO_DOCUMENT, MAYBE_HELD, POSSIBLE_DUPLICATE, POSSIBLE_REVISION}
+MISSING_FILE = "missing_file"
+_OWN_FLAGS = {NO_DOCUMENT, MISSING_FILE, MAYBE_HELD, POSSIBLE_DUPLICATE, POSSIBLE_REVISION}
 
 
-def describe(record_set: RecordSet, record: Record, version: Version) -> None:
+def given_of(record: Record, version: Version) -> str:
+    """The publisher's layer. Of format 1 only the result is known, which the steps leave alone."""
+    if version.given is None:
+        return without_matches(version.mods, record.edits.get("mods", record.draft.mods))
+    return version.given or version.mods
+
+
+def unmatched(record: Record, version: Version) -> str:
+    """The description with its names as the publisher or staff wrote them."""
+    given = given_of(record, version)
+    return given if version.given is None else laid_over(given, record.edits)
+
+
+def describe(
+    record_set: RecordSet, record: Record, version: Version, given: str | None = None
+) -> None:
+    """`given` is the publisher's layer: by default the latest, which staff may have rejected."""
     draft = record.draft
-    version.url = address(draft)
-    version.mods, version.title, version.date = draft.mods, draft.title, draft.date
+    if given is None:
+        given, version.url = draft.mods, address(draft)
+    version.mods, version.title, version.date = given, draft.title, draft.date
     version.names = draft.names
-    flags: Iterable[Flag] = draft.flags
-    if edits := dict(record.edits):
-        given = edits.pop("mods", draft.mods)
-        version.mods = mods.apply_edits(*record_set.names.with_edited_names(given, edits))
+    flags: Iterable[Flag] = draft.flags if given == draft.mods else ()
+    if record.edits or given != draft.mods:
+        version.mods = laid_over(given, record.edits)
         said = mods.describe(version.mods)
         version.title, version.date, version.names = said.title, said.date, tuple(said.names)
         flags = [flag for flag in flags if flag.code not in mods.MODS_FLAG_CODES]
         flags += mods.flags_of(version.mods, record_set.source.required)
     version.mods, version.names, name_flags = record_set.names.apply(version.mods, version.names)
+    version.given = "" if given == version.mods else given
+    version.edits, version.restriction = record.edits, restriction_in(version.mods)
     flags = [*flags, *name_flags]
     # Only an installation with a public address can be harvested by an aggregator.
     if settings_of(record_set.tx).public_url:
@@ -43,9 +68,74 @@ def describe(record_set: RecordSet, record: Record, version: Version) -> None:
     _drop_missing_flag(version)
 
 
-def attach(version: Version, document: Document) -> None:
+def attach(version: Version, document: Document, url: str | None, now: float) -> None:
+    """As the main file. It has no `url` if staff supplied it."""
+    further = [file for file in files_of(version) if file.number != MAIN]
     version.sha256, version.size, version.pages = document.sha256, document.size, document.pages
+    version.files = (file_of(document, MAIN, "", url, now), *further)
     _drop_missing_flag(version)
+
+
+def file_of(document: Document, number: int, label: str, url: str | None, now: float) -> File:
+    return File(
+        number=number,
+        label=label,
+        url=url,
+        sha256=document.sha256,
+        size=document.size,
+        media_type=document.media_type,
+        extension=document.extension,
+        puid=document.puid,
+        captured_at=document.captured_at or now,
+        printed=document.printed or any(part.printed for part in document.parts),
+    )
+
+
+def is_alike(record: Record, one: Version, other: Version) -> bool:
+    """Whether a reviewer would find no difference."""
+
+    def contents(version: Version) -> object:
+        files = [(file.number, file.sha256, file.label) for file in files_of(version)]
+        return files, version.filename or record.filename
+
+    if contents(one) != contents(other):
+        return False
+    if one.mods == other.mods:
+        return True
+    return one.names == other.names and not difference(one.mods, other.mods)
+
+
+def take_layers(record: Record, version: Version, alike: Version) -> None:
+    """Other layers can give the same result, and it is those that later changes build on."""
+    version.given, version.edits, version.flags = given_of(record, alike), record.edits, alike.flags
+
+
+def settle(record_set: RecordSet, record: Record) -> bool:
+    """A version that differs in nothing from the approved one does not wait for review."""
+    if record.status is not RecordStatus.PENDING or not record.published_version:
+        return False
+    shown = record_set.shown(record)
+    approved = record_set.history.versions(record)[record.published_version]
+    if not is_alike(record, shown, approved):
+        return False
+    shown.status = VersionStatus.SUPERSEDED
+    take_layers(record, approved, shown)
+    record.status, record.version = RecordStatus.APPROVED, approved.number
+    return True
+
+
+def rename(record_set: RecordSet, record: Record, filename: str) -> None:
+    require_free(record_set, record, filename)
+    if filename != record.filename:
+        record.filename, record.path_hash = filename, path_hash(record.s3_path, filename)
+        record_set.names_given.add(record.path_hash)
+
+
+def require_free(record_set: RecordSet, record: Record, filename: str) -> None:
+    wanted = path_hash(record.s3_path, filename)
+    is_other = filename != record.filename and wanted != record.path_hash
+    if is_other and (wanted in record_set.names_given or taken(record_set.tx, [wanted])):
+        raise Conflict(f"Another record in {record.s3_path} is called {filename}")
 
 
 def next_version(
@@ -65,7 +155,11 @@ def next_version(
         run_id=run_id or before.run_id,
         created_at=record_set.now,
         # Questions about the record's identity were answered when it was approved.
-        flags=before.flags if record.published_version is None else (),
+        flags=tuple(
+            flag
+            for flag in before.flags
+            if not record.published_version or flag.code == MISSING_FILE
+        ),
     )
     record_set.history.versions(record)[version.number] = version
     return version
@@ -84,8 +178,10 @@ def open_version(
 
 
 def publish(record_set: RecordSet, record: Record) -> None:
-    record_set.shown(record).status, record.status = VersionStatus.APPROVED, RecordStatus.APPROVED
-    record.published_version = record.version
+    shown = record_set.shown(record)
+    rename(record_set, record, shown.filename or record.filename)
+    shown.status, record.status = VersionStatus.APPROVED, RecordStatus.APPROVED
+    record.published_version, record.withdrawn_by = record.version, None
 
 
 def publish_unreviewed(record_set: RecordSet, record: Record, run_id: str | None) -> None:
@@ -94,7 +190,8 @@ def publish_unreviewed(record_set: RecordSet, record: Record, run_id: str | None
     whole = record_set.shown(record).sha256 or not (
         record.draft.parts or source.document or source.feed
     )
-    if not source.review and record.status is RecordStatus.PENDING and whole:
+    is_renamed = record_set.shown(record).filename not in (None, record.filename)
+    if not source.review and record.status is RecordStatus.PENDING and whole and not is_renamed:
         publish(record_set, record)
         note = "The source needs no review."
         record_set.changed(record, "approved", actor=SYSTEM, note=note, run_id=run_id)

@@ -5,13 +5,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
+from msgspec.structs import asdict
 from sqlalchemy import Connection
 
 from accessio.services.ingest.records.searching import Search, Status, matching
 from accessio.services.ingest.records.tables import history
+from accessio.shared.db.database import Row
 from accessio.shared.db.tables.records import records, versions
 from accessio.shared.errors import BadInput, NotFound
+from accessio.shared.records.access import EMBARGO, LEVEL
+from accessio.shared.records.files import MAIN, files_of
 from accessio.shared.records.flags import FLAG_LABELS
+from accessio.shared.records.mods.layers import edited_fields
+from accessio.shared.records.queries import OUTGOING
 from accessio.shared.sources.queries import IDS
 from accessio.shared.sources.saved import load_saved
 from accessio.shared.text.spelling import suggestion
@@ -24,9 +30,12 @@ SHOWN_VERSION = (_v.record_id == _r.id) & (_v.number == _r.version)
 _SUMMARY = (
     _r.id,
     _r.source_id.label("source"),
-    *(_r[name] for name in ("status", "version", "published_version", "revision")),
+    *(_r[name] for name in ("status", "published_version", "revision")),
+    _v.number.label("version"),
     *(_v[name] for name in ("title", "date", "names")),
-    *(_r[name] for name in ("s3_path", "filename")),
+    _r.s3_path,
+    sa.func.coalesce(_v.filename, _r.filename).label("filename"),
+    *(_v.files, _v.restriction, LEVEL.label("access"), EMBARGO.label("embargo")),
     *(_v[name] for name in ("sha256", "size", "pages", "url", "cause", "flags")),
     *(_r[name] for name in ("created_at", "updated_at")),
 )
@@ -56,18 +65,37 @@ def find_records(
     connection: Connection, search: Search, after: str | None, limit: int
 ) -> dict[str, Any]:
     ids = find_ids(connection, search, after, limit + 1)
-    items = summaries(connection, ids[:limit])
+    items = summaries(connection, ids[:limit], search.published)
     following = None
     if len(ids) > limit and items:
-        dated = f"{items[-1]['date'] or ''}_" if search.order == "date" else ""
+        date = connection.scalar(sa.select(_r.sort_date).where(_r.id == items[-1]["id"]))
+        dated = f"{date}_" if search.order == "date" else ""
         following = f"{dated}{items[-1]['id']}"
     return {"items": items, "next": following}
 
 
-def summaries(connection: Connection, ids: Sequence[int]) -> list[dict[str, Any]]:
-    query = sa.select(*_SUMMARY).join_from(records, versions, SHOWN_VERSION).where(_r.id.in_(ids))
-    found = {row.id: row for row in connection.execute(query)}
-    return [found[record_id]._asdict() for record_id in ids if record_id in found]
+def which_version(published: bool) -> sa.ColumnElement[bool]:
+    return (_v.record_id == _r.id) & (
+        _v.number == (_r.published_version if published else _r.version)
+    )
+
+
+def summaries(
+    connection: Connection, ids: Sequence[int], published: bool = False
+) -> list[dict[str, Any]]:
+    query = sa.select(*_SUMMARY).join_from(records, versions, which_version(published))
+    found = {row.id: row for row in connection.execute(query.where(_r.id.in_(ids)))}
+    return [_summary(found[record_id]) for record_id in ids if record_id in found]
+
+
+def _summary(row: Row) -> dict[str, Any]:
+    files = _files(row, row.filename)
+    named = next((file["filename"] for file in files if file["number"] == MAIN), row.filename)
+    return row._asdict() | {"files": files, "filename": named}
+
+
+def _files(version: Row, filename: str) -> list[dict[str, Any]]:
+    return [asdict(file) | {"filename": file.named_after(filename)} for file in files_of(version)]
 
 
 def each_record(connection: Connection, search: Search) -> Iterator[dict[str, Any]]:
@@ -100,25 +128,32 @@ def count_records(connection: Connection, status: Status, by_source: bool = True
 
 def show_record(connection: Connection, record_id: int) -> dict[str, Any]:
     more = (_r.key, _r.edits, _r.gone_at, _r.next_check_at, _v.mods)
-    query = sa.select(*_SUMMARY, *more).join_from(records, versions, SHOWN_VERSION)
+    own = (_r.access.label("own_access"), _r.embargo.label("own_embargo"))
+    query = sa.select(*_SUMMARY, *more, *own).join_from(records, versions, SHOWN_VERSION)
     row = connection.execute(query.where(_r.id == record_id)).first()
     if row is None:
         raise NotFound(f"There is no record {record_id}")
-    shown = row._asdict()
-    listed = [column for column in versions.c if column.name not in ("record_id", "mods")]
+    shown = _summary(row)
+    unlisted = ("record_id", "mods", "given", "edits", "filename", "restriction")
+    listed = [column for column in versions.c if column.name not in unlisted]
     earlier = sa.select(*listed).where(_v.record_id == record_id).order_by(_v.number)
-    shown["versions"] = [version._asdict() for version in connection.execute(earlier)]
+    shown["versions"] = [
+        version._asdict() | {"files": _files(version, row.filename)}
+        for version in connection.execute(earlier)
+    ]
     happened = history.select().where(history.c.record_id == record_id).order_by(history.c.revision)
     shown["history"] = [entry._asdict() for entry in connection.execute(happened)]
     shown["can_undo"] = [entry.pop("undo") for entry in shown["history"]][-1] is not None
-    shown["edited"] = sorted(shown.pop("edits"))
+    shown["edited"] = edited_fields(shown.pop("edits"))
     return shown
 
 
-def version_of(connection: Connection, record_id: int, number: int | None) -> sa.Row[Any]:
+def version_of(connection: Connection, record_id: int, number: int | None) -> Row:
     """By default the one that staff see. It comes with the record's file name."""
     which = (_v.record_id == _r.id) & (_v.number == (number or _r.version))
-    query = sa.select(versions, _r.filename).join_from(records, versions, which)
+    query = sa.select(*OUTGOING, _v.pages, _v.filename.label("new_filename")).join_from(
+        records, versions, which
+    )
     if row := connection.execute(query.where(_r.id == record_id)).first():
         return row
     raise NotFound(f"There is no record {record_id}" + (f", version {number}" if number else ""))

@@ -1,5 +1,6 @@
 """REST routes for finding and reviewing records."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -9,22 +10,31 @@ from fastapi.responses import StreamingResponse
 from sqlalchemy import Connection
 
 from accessio.services.ingest.exports import zip_files
+from accessio.services.ingest.exports.copies import outgoing_mods
 from accessio.services.ingest.records import views
 from accessio.services.ingest.records.searching import Search, Status
 from accessio.services.ingest.review import decisions, differences, shapes
 from accessio.shared.api.access import Reader, Reviewer
-from accessio.shared.api.web import API, Ctx, Id, Limit, Page, save_body, stored_document
+from accessio.shared.api.files import served_file
+from accessio.shared.api.web import API, Ctx, Id, Limit, Page, save_body
+from accessio.shared.context import Context
 from accessio.shared.db.tables.records import records
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.pdf.reading import identify
 from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.records import mods
 from accessio.shared.records.captures import Document
-from accessio.shared.records.mods import indented
+from accessio.shared.records.files import MAIN, File, files_of
+from accessio.shared.records.mods.fields import Operation
 from accessio.shared.storage.documents import DamagedFile, keep_document, sound_file
 
 LARGEST_UPLOAD = 2 * 1024**3
-DECISIONS = {"approve": decisions.approve, "reject": decisions.reject, "undo": decisions.undo}
+DECISIONS = {
+    "approve": decisions.approve,
+    "reject": decisions.reject,
+    "withdraw": decisions.withdraw,
+    "undo": decisions.undo,
+}
 
 router = APIRouter(prefix=f"{API}/records", tags=["records"])
 
@@ -47,10 +57,14 @@ async def list_records(
 async def download_records(
     context: Ctx, _: Reader, search: Annotated[Search, Depends()]
 ) -> Response:
-    """The PDF and MODS of each record that the same search lists, under its `s3_path`."""
+    """The files and MODS of each record that the same search lists, under its `s3_path`."""
+    if search.status == "approved":
+        search = replace(search, status=None, published=True)
     ids = await context.database.read(zip_files.ids_to_pack, search)
     name = {"Content-Disposition": 'attachment; filename="records.zip"'}
-    return StreamingResponse(zip_files.packed(context, ids), 200, name, "application/zip")
+    return StreamingResponse(
+        zip_files.packed(context, ids, search.published), 200, name, "application/zip"
+    )
 
 
 @router.get("/counts", response_model=shapes.Counts)
@@ -67,11 +81,14 @@ async def decide_many(context: Ctx, caller: Reviewer, bulk: shapes.BulkDecision)
     act = partial(DECISIONS[bulk.action], actor=caller.name, note=bulk.note)
 
     def decide(tx: Connection) -> dict[str, Any]:
-        refusals = decisions.act_on(tx, seen, act)
+        acted, refusals = decisions.decide_on(tx, seen, act)
         now = sa.select(records.c.id, records.c.revision)
-        done = tx.execute(now.where(records.c.id.in_(seen.keys() - refusals.keys())))
-        refused = [{"id": id_, "message": str(why)} for id_, why in refusals.items()]
-        return {"done": [row._asdict() for row in done], "refused": refused}
+        rows = tx.execute(now.where(records.c.id.in_(seen.keys() - refusals.keys()))).all()
+        return {
+            "done": [row._asdict() for row in rows if row.id in acted],
+            "unchanged": [row._asdict() for row in rows if row.id not in acted],
+            "refused": [{"id": id_, "message": str(why)} for id_, why in refusals.items()],
+        }
 
     return await context.database.write(decide)
 
@@ -86,13 +103,16 @@ async def show_record(context: Ctx, _: Reader, record_id: Id) -> Any:
 @router.patch("/{record_id}", response_model=shapes.Record)
 async def edit_record(context: Ctx, caller: Reviewer, record_id: Id, edit: shapes.Edit) -> Any:
     """Edits outlast later runs. Editing an approved record makes a version to approve."""
-    changes = edit.model_dump(exclude={"revision"}, exclude_unset=True)
-    act = partial(decisions.edit, actor=caller.name, changes=changes)
+    changes = edit.model_dump(exclude={"revision", "operations"}, exclude_unset=True)
+    operations = [Operation(**operation.model_dump()) for operation in edit.operations]
+    act = partial(decisions.edit, actor=caller.name, changes=changes, operations=operations)
     await context.database.write(decisions.act_on_one, record_id, edit.revision, act)
     return await show_record(context, caller, record_id)
 
 
-def _add_decision_route(action: Literal["approve", "reject", "undo"], meaning: str) -> None:
+def _add_decision_route(
+    action: Literal["approve", "reject", "withdraw", "undo"], meaning: str
+) -> None:
     async def decide(
         context: Ctx, caller: Reviewer, record_id: Id, decision: shapes.Decision | None = None
     ) -> Any:
@@ -107,6 +127,7 @@ def _add_decision_route(action: Literal["approve", "reject", "undo"], meaning: s
 
 _add_decision_route("approve", "Publish the version under review.")
 _add_decision_route("reject", "Turn down a revision, or else the record. That withdraws it.")
+_add_decision_route("withdraw", "Stop publishing it, even while a revision waits.")
 _add_decision_route("undo", "Take back the last decision, if nothing has happened since.")
 
 
@@ -114,11 +135,25 @@ _add_decision_route("undo", "Take back the last decision, if nothing has happene
 async def read_file(
     context: Ctx, _: Reader, request: Request, record_id: Id, version: VersionNumber = None
 ) -> Response:
+    return await read_numbered_file(context, _, request, record_id, MAIN, version)
+
+
+@router.get("/{record_id}/files/{number}", response_class=Response)
+async def read_numbered_file(
+    context: Ctx,
+    _: Reader,
+    request: Request,
+    record_id: Id,
+    number: int,
+    version: VersionNumber = None,
+) -> Response:
     held = await context.database.read(views.version_of, record_id, version)
-    if held.sha256 is None:
-        raise NotFound(f"Record {record_id} has no file")
-    headers = {"ETag": f'"{held.sha256}"'}
-    return await stored_document(request, context, held.sha256, held.filename, headers)
+    for file in files_of(held):
+        if file.number == number:
+            return await served_file(
+                request, context, file, held.filename, {"ETag": f'"{file.sha256}"'}
+            )
+    raise NotFound(f"Record {record_id} has no file" + ("" if number == MAIN else f" {number}"))
 
 
 @router.put("/{record_id}/file", response_model=shapes.Record)
@@ -146,7 +181,7 @@ async def read_mods(
 ) -> Response:
     held = await context.database.read(views.version_of, record_id, version)
     inert = {"Content-Security-Policy": "sandbox"}
-    return Response(indented(held.mods), headers=inert, media_type="application/mods+xml")
+    return Response(outgoing_mods(held), headers=inert, media_type="application/mods+xml")
 
 
 @router.get("/{record_id}/changes", response_model=shapes.Changes)
@@ -161,25 +196,38 @@ async def read_changes(
     after = await context.database.read(views.version_of, record_id, version)
     against = against or max(after.number - 1, 1)
     before = await context.database.read(views.version_of, record_id, against)
+    old, new = ({file.number: file for file in files_of(held)} for held in (before, after))
+    changed = [n for n in old if n in new and old[n].sha256 != new[n].sha256]
     passages, note = [], None
-    if before.sha256 and after.sha256 and before.sha256 != after.sha256:
+    for number in changed:
         try:
-            async with (
-                sound_file(context, before.sha256) as old,
-                sound_file(context, after.sha256) as new,
-            ):
-                passages = await context.pool.call(differences.text_changes, old, new)
+            passages += await _passages(context, old[number], new[number])
         except (DamagedFile, NotFound) as fault:
             note = f"{fault}."
         except (BadInput, ChildFailed) as fault:
             note = f"Comparing the two files {fault}"
+    described = differences.description_changes(before.mods, after.mods)
+    described += differences.file_changes(old, new)
+    if after.new_filename not in (None, after.filename):
+        described.append(
+            {"field": "File name", "before": after.filename, "after": after.new_filename}
+        )
     if len(passages) > differences.MOST_PASSAGES:
         note = f"Only the first {differences.MOST_PASSAGES} changes are shown."
     return {
         "version": after.number,
         "against": against,
-        "description": differences.description_changes(before.mods, after.mods),
-        "file_changed": before.sha256 != after.sha256,
+        "description": described,
+        "file_changed": bool(changed) or old.keys() != new.keys(),
+        "file_replaced": bool(changed),
         "text": passages[: differences.MOST_PASSAGES],
         "text_note": note,
     }
+
+
+async def _passages(context: Context, before: File, after: File) -> list[dict[str, Any]]:
+    async with sound_file(context, before.sha256) as old, sound_file(context, after.sha256) as new:
+        found = await context.pool.call(
+            differences.text_changes, old, new, before.media_type, after.media_type
+        )
+    return [passage | {"file": after.number} for passage in found]

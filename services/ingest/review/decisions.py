@@ -1,6 +1,6 @@
 """What staff do to a record. Each act may name the revision that its author was looking at."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,15 +10,15 @@ from accessio.services.ingest.identity.rechecks import schedule_recheck
 from accessio.services.ingest.identity.staging import unstage
 from accessio.services.ingest.preservation import takedowns
 from accessio.services.ingest.records import versioning
-from accessio.services.ingest.records.filenames import path_hash, taken
 from accessio.services.ingest.records.model import Record
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
 from accessio.services.ingest.records.tables import history
+from accessio.services.ingest.review import editing
 from accessio.shared.db.database import in_chunks
 from accessio.shared.db.tables.records import records
 from accessio.shared.errors import BadInput, Conflict, NotFound
-from accessio.shared.records import mods
 from accessio.shared.records.captures import Document
+from accessio.shared.records.mods.fields import Operation
 from accessio.shared.records.statuses import (
     FOLLOWED,
     Cause,
@@ -26,7 +26,6 @@ from accessio.shared.records.statuses import (
     VersionStatus,
 )
 from accessio.shared.sources.runs import RowOutcome
-from accessio.shared.text.file_names import safe_name
 
 Act = Callable[[RecordSet, Record], None]
 
@@ -55,6 +54,21 @@ def act_on(tx: Connection, seen: Mapping[int, int | None], act: Act) -> dict[int
     return refusals
 
 
+def decide_on(
+    tx: Connection, seen: Mapping[int, int | None], act: Act
+) -> tuple[set[int], dict[int, BadInput]]:
+    """As `act_on`, with the records that changed. Undoing another would undo an older act."""
+    acted = set()
+
+    def noting(record_set: RecordSet, record: Record) -> None:
+        before = record.revision
+        act(record_set, record)
+        if record.revision != before:
+            acted.add(record.id)
+
+    return acted, act_on(tx, seen, noting)
+
+
 def act_on_one(tx: Connection, record_id: int, revision: int | None, act: Act) -> None:
     if refusals := act_on(tx, {record_id: revision}, act):
         raise refusals[record_id]
@@ -72,14 +86,15 @@ def reject(record_set: RecordSet, record: Record, *, actor: str, note: str = "")
     if record.status is RecordStatus.REJECTED:
         return
     before = _state(record_set, record)
-    record_set.shown(record).status = VersionStatus.REJECTED
+    (rejected := record_set.shown(record)).status = VersionStatus.REJECTED
     if record.status is RecordStatus.PENDING and record.published_version:
         record.status, record.version = RecordStatus.APPROVED, record.published_version
         # Edits made for the rejected version go with it.
         record.edits = _edits_when_approved(record_set, record)
+        note = f"{note} Version {record.version} stays approved.".strip()
     else:
         record.status, record.published_version = RecordStatus.REJECTED, None
-    _decided(record_set, record, "rejected", actor, note, before)
+    _decided(record_set, record, "rejected", actor, note, before, rejected.number)
 
 
 def undo(record_set: RecordSet, record: Record, *, actor: str, note: str = "") -> None:
@@ -87,15 +102,29 @@ def undo(record_set: RecordSet, record: Record, *, actor: str, note: str = "") -
     if last.undo is None:
         raise Conflict(f"Record {record.id} has no decision to undo: it was last {last.action}")
     before = dict(last.undo)
-    version = record_set.history.versions(record)[before["version"]]
-    version.status = VersionStatus(before.pop("version_status"))
-    record.status = RecordStatus(before.pop("status"))
+    versioning.rename(record_set, record, before.pop("filename", record.filename))
+    if "version" in before:
+        version = record_set.history.versions(record)[before["version"]]
+        version.status = VersionStatus(before.pop("version_status"))
+        record.status = RecordStatus(before.pop("status"))
     for name, value in before.items():
         setattr(record, name, value)
     _decided(record_set, record, "undone", actor, note or f"It had been {last.action}.", None)
 
 
-def withdraw(record_set: RecordSet, record: Record, run_id: str) -> None:
+def withdraw(record_set: RecordSet, record: Record, *, actor: str, note: str = "") -> None:
+    """Stop publishing it, even while a revision waits. No run brings it back."""
+    if record.status is RecordStatus.WITHDRAWN:
+        return
+    if not record.published_version:
+        raise Conflict(f"Record {record.id} is not published, so there is nothing to withdraw")
+    before = _state(record_set, record)
+    record.status, record.withdrawn_by = RecordStatus.WITHDRAWN, actor
+    record.published_version = record.next_check_at = None
+    _decided(record_set, record, "withdrawn", actor, note, before)
+
+
+def withdraw_deleted(record_set: RecordSet, record: Record, run_id: str) -> None:
     """The origin says that it has deleted the record. Its files are kept."""
     unstage(record_set, [record])
     if record.status in FOLLOWED:
@@ -106,29 +135,59 @@ def withdraw(record_set: RecordSet, record: Record, run_id: str) -> None:
         record_set.log.add(run_id, RowOutcome.WITHDRAWN, reason, record=record)
 
 
-def edit(record_set: RecordSet, record: Record, *, actor: str, changes: Mapping[str, Any]) -> None:
+def edit(
+    record_set: RecordSet,
+    record: Record,
+    *,
+    actor: str,
+    changes: Mapping[str, Any],
+    operations: Sequence[Operation] = (),
+) -> None:
     """Only what differs becomes an edit, so the other fields still follow the publisher."""
-    _check_open(record)
-    fields, shown = dict(changes), record_set.shown(record)
-    filename = _checked_filename(record_set, record, fields.pop("filename", None))
-    edits, base, edited = dict(record.edits), shown.mods, []
-    if (whole := fields.pop("mods", None)) is not None:
-        mods.check_mods(whole)
-        if mods.indented(whole).split() != mods.indented(shown.mods).split():
-            edits, base, edited = {"mods": whole}, whole, ["MODS"]
-    before = mods.describe(base)
-    after = mods.describe(mods.apply_edits(base, fields))
-    differing = {k: v for k, v in fields.items() if getattr(after, k) != getattr(before, k)}
-    edited += differing
-    if edited:
-        record.edits = edits | differing
-        versioning.describe(
-            record_set, record, versioning.open_version(record_set, record, Cause.EDIT)
-        )
-    if filename != record.filename:
-        record.filename, record.path_hash = filename, path_hash(record.s3_path, filename)
+    fields, operations = editing.sorted_out(changes, operations)
+    terms = editing.checked_terms(record, fields)
+    if fields or operations:
+        _check_open(record)
+        _edit_description(record_set, record, actor, fields, operations)
+    if terms:
+        before = {name: getattr(record, name) for name in terms}
+        for name, value in terms.items():
+            setattr(record, name, value)
+        note = " ".join(f"{k.capitalize()}: {v or 'as its source'}." for k, v in terms.items())
+        record_set.changed(record, "given new access", actor=actor, note=note, undo=before)
+
+
+def edit_and_approve(record_set: RecordSet, record: Record, *, actor: str, **details: Any) -> None:
+    """An edit of access alone never brings back a record that was rejected or withdrawn."""
+    edit(record_set, record, actor=actor, **details)
+    if record.status is RecordStatus.PENDING:
+        approve(record_set, record, actor=actor)
+
+
+def _edit_description(
+    record_set: RecordSet,
+    record: Record,
+    actor: str,
+    fields: dict[str, Any],
+    operations: Sequence[Operation],
+) -> None:
+    shown = record_set.shown(record)
+    filename = editing.checked_filename(record, shown, fields.pop("filename", None))
+    if filename:
+        versioning.require_free(record_set, record, filename)
+    edits, edited = editing.with_changes(record, shown, fields, operations)
+    if edited or (filename and record.published_version):
+        given = versioning.given_of(record, shown)
+        record.edits, shown = edits, versioning.open_version(record_set, record, Cause.EDIT)
+        versioning.describe(record_set, record, shown, given)
+    if filename:
         edited.append("file name")
+        # A published name changes with the approval, like the rest.
+        shown.filename = filename if record.published_version else None
+        if not record.published_version:
+            versioning.rename(record_set, record, filename)
     if edited:
+        versioning.settle(record_set, record)
         record_set.changed(record, "edited", actor=actor, note=f"Changed: {', '.join(edited)}.")
 
 
@@ -138,12 +197,13 @@ def upload(record_set: RecordSet, record: Record, *, actor: str, document: Docum
     shown = record_set.shown(record)
     if shown.sha256 == document.sha256:
         return
+    given = versioning.given_of(record, shown)
     if shown.sha256:
         version = versioning.next_version(record_set, record, Cause.UPLOAD, None)
     else:
         version = versioning.open_version(record_set, record, Cause.UPLOAD)
-    versioning.attach(version, document)
-    versioning.describe(record_set, record, version)
+    versioning.attach(version, document, None, record_set.now)
+    versioning.describe(record_set, record, version, given)
     if record.origin is None:
         record.next_check_at = None
     record_set.changed(record, "uploaded", actor=actor)
@@ -156,21 +216,25 @@ def _decided(
     actor: str,
     note: str,
     undo: dict[str, Any] | None,
+    version: int | None = None,
 ) -> None:
     supplied_by_staff = record.origin is None and record_set.shown(record).sha256
     if record.status is RecordStatus.REJECTED or (
         record.next_check_at is None and not supplied_by_staff
     ):
         schedule_recheck(record_set, record)
-    record_set.changed(record, action, actor=actor, note=note, undo=undo)
+    record_set.changed(record, action, actor=actor, note=note, undo=undo, version=version)
 
 
 def _state(record_set: RecordSet, record: Record) -> dict[str, Any]:
-    state = {n: getattr(record, n) for n in ("status", "version", "published_version", "edits")}
+    names = ("status", "version", "published_version", "edits", "filename", "withdrawn_by")
+    state = {name: getattr(record, name) for name in names}
     return state | {"version_status": record_set.shown(record).status}
 
 
 def _edits_when_approved(record_set: RecordSet, record: Record) -> dict[str, Any]:
+    if (edits := record_set.shown(record).edits) is not None:
+        return edits
     approvals = sa.select(history.c.undo).where(
         history.c.record_id == record.id,
         history.c.action == "approved",
@@ -197,18 +261,3 @@ def _check_revision(tx: Connection, record: Record, expected: int | None) -> Non
 def _check_open(record: Record) -> None:
     if record.status in ("rejected", "withdrawn"):
         raise Conflict(f"Record {record.id} is {record.status}. Undo that, or approve it, first.")
-
-
-def _checked_filename(record_set: RecordSet, record: Record, name: str | None) -> str:
-    if name is None or (name := name.strip()) == record.filename:
-        return record.filename
-    name = f"{name[:-4] if name.lower().endswith('.pdf') else name}.pdf"
-    if not name.isprintable() or name != safe_name(name, 200, trim="-"):
-        raise BadInput(
-            f"{name!r} cannot be a file name: keep it under 200 bytes, begin it with a letter "
-            'or digit, and leave out / \\ : * ? " < > |'
-        )
-    wanted = path_hash(record.s3_path, name)
-    if wanted != record.path_hash and taken(record_set.tx, [wanted]):
-        raise Conflict(f"Another record in {record.s3_path} is called {name}")
-    return name

@@ -1,11 +1,15 @@
-"""What changed between two versions, in their description and in their PDFs' text."""
+"""What changed between two versions, in their description and in their files' text."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
+from accessio.shared.files.text import comparable_lines
 from accessio.shared.pdf.reading import page_texts
+from accessio.shared.records.captures import PDF
+from accessio.shared.records.files import MAIN, File
 from accessio.shared.records.mods.reading import parse_mods
 
 CONTEXT_WORDS = 10
@@ -21,9 +25,24 @@ def description_changes(before: str, after: str) -> list[dict[str, str]]:
     ]
 
 
-def text_changes(before: Path, after: Path) -> list[dict[str, Any]]:
+def file_changes(old: Mapping[int, File], new: Mapping[int, File]) -> list[dict[str, str]]:
+    """Further files that came, went, or were replaced or labelled anew."""
+
+    def named(file: File | None) -> str:
+        return f"{file.label or file.url} ({file.extension}, {file.sha256[:8]})" if file else ""
+
+    numbers = sorted((old.keys() | new.keys()) - {MAIN})
+    pairs = ((number, named(old.get(number)), named(new.get(number))) for number in numbers)
+    return [
+        {"field": f"File {n}", "before": was, "after": now} for n, was, now in pairs if was != now
+    ]
+
+
+def text_changes(
+    before: Path, after: Path, before_type: str = PDF, after_type: str = PDF
+) -> list[dict[str, Any]]:
     """Passages that differ, each with the words around it and its page in the later file."""
-    old, new = _lines(before), _lines(after)
+    old, new = _lines(before, before_type), _lines(after, after_type)
     passages = []
     # Lines first, since matching whole documents word by word takes quadratic time.
     by_line = SequenceMatcher(None, [text for _, text in old], [text for _, text in new])
@@ -49,8 +68,10 @@ def text_changes(before: Path, after: Path) -> list[dict[str, Any]]:
     return passages
 
 
-def _lines(pdf: Path) -> list[tuple[int, str]]:
-    pages = enumerate(page_texts(pdf), 1)
+def _lines(file: Path, media_type: str) -> list[tuple[int, str]]:
+    if media_type != PDF:
+        return [(0, line) for line in comparable_lines(file, media_type)]
+    pages = enumerate(page_texts(file), 1)
     return [(page, line) for page, text in pages for line in text.splitlines() if line.strip()]
 
 

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from accessio.services.ingest.records.searching import Status
 from accessio.shared.api.web import LARGEST_ID, Time
+from accessio.shared.records.access import Access
 
 MOST_IN_BULK = 1000
 Revision = Annotated[
@@ -18,6 +19,19 @@ class Flag(BaseModel):
     message: str
 
 
+class File(BaseModel):
+    number: int = Field(description="1 is the main file.")
+    label: str
+    filename: str
+    url: str | None
+    media_type: str
+    puid: str | None = Field(description="The format's id in PRONOM.")
+    sha256: str
+    size: int
+    captured_at: Time | None
+    printed: bool
+
+
 class Described(BaseModel):
     title: str
     date: str | None
@@ -26,7 +40,8 @@ class Described(BaseModel):
     sha256: str | None
     size: int | None
     pages: int | None
-    cause: Literal["new", "content", "description", "edit", "upload"]
+    cause: Literal["new", "content", "description", "source", "edit", "upload"]
+    files: list[File]
     flags: list[Flag]
     created_at: Time
 
@@ -40,6 +55,9 @@ class Summary(Described):
     revision: int
     s3_path: str
     filename: str
+    access: Access
+    embargo: str | None
+    restriction: str | None = Field(description="A note in its MODS that restricts access.")
     updated_at: Time
 
 
@@ -64,6 +82,8 @@ class Record(Summary):
     rights: str | None
     mods: str
     edited: list[str]
+    own_access: Access | None = Field(description="Null while it follows its source.")
+    own_embargo: str | None
     gone_at: Time | None
     next_check_at: Time | None
     can_undo: bool
@@ -82,8 +102,14 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
+class Operation(_Strict):
+    verb: Literal["set", "add", "remove"]
+    field: str
+    value: str = Field(max_length=100_000)
+
+
 class Edit(_Strict):
-    """Send the fields to change. `mods` replaces the whole description."""
+    """Send the fields to change. Of `mods`, only what differs from the record counts."""
 
     revision: Revision = None
     title: str | None = None
@@ -93,6 +119,9 @@ class Edit(_Strict):
     rights: str | None = None
     filename: str | None = None
     mods: str | None = None
+    access: str | None = Field(None, description="Null follows the source. It applies at once.")
+    embargo: str | None = None
+    operations: list[Operation] = Field([], max_length=1000)
 
 
 class Decision(_Strict):
@@ -106,7 +135,7 @@ class Chosen(_Strict):
 
 
 class BulkDecision(_Strict):
-    action: Literal["approve", "reject", "undo"]
+    action: Literal["approve", "reject", "withdraw", "undo"]
     records: list[Chosen] = Field(max_length=MOST_IN_BULK)
     note: str = Field("", max_length=2000)
 
@@ -120,6 +149,7 @@ class Decided(BaseModel):
     """Send `done` back with the action `undo` to take it all back."""
 
     done: list[Chosen]
+    unchanged: list[Chosen] = Field(description="They were so already.")
     refused: list[Refusal]
 
 
@@ -130,7 +160,8 @@ class FieldChange(BaseModel):
 
 
 class Passage(BaseModel):
-    page: int
+    file: int = Field(description="The file's number.")
+    page: int = Field(description="0 in a file that has no pages.")
     leading: str
     removed: str
     added: str
@@ -142,5 +173,6 @@ class Changes(BaseModel):
     against: int
     description: list[FieldChange]
     file_changed: bool
+    file_replaced: bool = Field(description="Whether a file that both versions have differs.")
     text: list[Passage] = Field(description="Empty when only images or drawings changed.")
     text_note: str | None = Field(description="Why `text` is not the whole difference.")

@@ -38,6 +38,10 @@ records = Table(
     Column("edits", JSON, nullable=False),  # by staff; laid over every later version
     Column("origin", JSON(none_as_null=True)),  # captures.Document, as last had from the publisher
     Column("draft", JSON, nullable=False),  # drafts.Draft, as last listed
+    Column("further", JSON, nullable=False, server_default="[]"),  # as `origin`, of further files
+    Column("access", Text),  # staff's choice; null follows the source
+    Column("embargo", Text),  # likewise: the day on which its files open
+    Column("withdrawn_by", Text),  # null unless staff withdrew it
     Unique("source_id", "key_hash"),
     Index(None, "status", "id"),
     Index(None, "source_id", "id"),
@@ -55,18 +59,32 @@ versions = Table(
     Column("record_id", BigInteger, primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("status", Text, nullable=False),  # pending, approved, rejected, superseded
-    Column("cause", Text, nullable=False),  # new, content, description, edit, upload
+    Column("cause", Text, nullable=False),  # new, content, description, source, edit, upload
     Column("run_id", Text),
     Column("created_at", Double, nullable=False),
     Column("title", Text, nullable=False),
     Column("date", Text),
     Column("url", Text),
-    Column("sha256", Text, index=True),  # the file is captures.document_key(sha256)
+    Column("sha256", Text, index=True),  # the main file is captures.document_key(sha256)
     Column("size", BigInteger),
     Column("pages", Integer),
     Column("names", JSON, nullable=False),
     Column("flags", JSON, nullable=False),  # [{code, message}]
     Column("mods", Text, nullable=False),
+    # The publisher's layer of `mods`. Empty where they are the same; null in format 1.
+    Column("given", Text),
+    Column("edits", JSON(none_as_null=True)),  # staff's layer; null in format 1
+    Column("files", JSON, nullable=False, server_default="[]"),  # read them with files.files_of
+    Column("filename", Text),  # that the record takes when this version is approved
+    Column("restriction", Text),  # a note in `mods` that closes the files
+)
+
+# Every file that any version of a record has.
+record_files = Table(
+    "record_files",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    Column("record_id", BigInteger, primary_key=True, index=True),
 )
 
 

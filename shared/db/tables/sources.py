@@ -10,6 +10,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -25,6 +26,10 @@ sources = Table(
     Column("walked_whole_at", Double, info=wait()),
     Column("created_at", Double, nullable=False),
     Column("last_sequence", Double, nullable=False, server_default="0"),  # of its runs
+    # As in its definition, so that a query can decide what is public.
+    Column("access", Text, nullable=False, server_default="public"),
+    Column("embargo", Text),
+    Column("archived", Boolean, nullable=False, server_default=false()),
 )
 
 source_versions = Table(

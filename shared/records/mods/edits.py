@@ -91,11 +91,19 @@ def _set_names(root: Element, text: str) -> None:
     held = {name_text(name): name for name in root.iterchildren(NS + "name")}
     _remove(root, "name")
     wanted = dict.fromkeys(filter(None, (name.strip(" \t") for name in text.split("\n"))))
+    dropped = [name for written, name in held.items() if written not in wanted]
     for position, written in enumerate(wanted, len(root.findall(NS + "titleInfo"))):
         if (name := held.get(written)) is None:
             name = _add(root, "name")
             _add(name, "namePart", written)
-            _add(_add(name, "role"), "roleTerm", "creator", type="text", authority="marcrelator")
+            # One that takes another's place, as a corrected spelling does, takes its role.
+            if dropped:
+                name.extend((before := dropped.pop(0)).findall(NS + "role"))
+                if kind := before.get("type"):
+                    name.set("type", kind)
+            else:
+                role = _add(name, "role")
+                _add(role, "roleTerm", "creator", type="text", authority="marcrelator")
         root.insert(position, name)
 
 

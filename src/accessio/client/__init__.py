@@ -82,6 +82,7 @@ class Search(TypedDict, total=False):
     date_from: str
     date_to: str
     order: Literal["newest", "oldest", "date"]
+    published: bool
 
 
 class Changes(TypedDict, total=False):
@@ -92,6 +93,9 @@ class Changes(TypedDict, total=False):
     rights: str | None
     filename: str
     mods: str
+    access: str | None
+    embargo: str | None
+    operations: list[dict[str, str]]
 
 
 class Client:
@@ -130,6 +134,9 @@ class Client:
     def reject(self, record: int | Summary, note: str = "") -> Record:
         return self._act("POST", record, "/reject", {"note": note})
 
+    def withdraw(self, record: int | Summary, note: str = "") -> Record:
+        return self._act("POST", record, "/withdraw", {"note": note})
+
     def undo(self, record: int | Summary, note: str = "") -> Record:
         return self._act("POST", record, "/undo", {"note": note})
 
@@ -138,7 +145,7 @@ class Client:
 
     def decide(
         self,
-        action: Literal["approve", "reject", "undo"],
+        action: Literal["approve", "reject", "withdraw", "undo"],
         records: Iterable[int | Summary],
         note: str = "",
     ) -> Decided:
@@ -148,6 +155,7 @@ class Client:
             order = {"action": action, "records": some, "note": note}
             decided = self.call("POST", "/records/decisions", Decided, json=order)
             total.done += decided.done
+            total.unchanged += decided.unchanged
             total.refused += decided.refused
         return total
 

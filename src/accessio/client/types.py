@@ -20,6 +20,19 @@ class Flag(Struct):
     message: str
 
 
+class File(Struct):
+    number: int  # 1 is the main file
+    label: str
+    filename: str
+    url: str | None
+    media_type: str
+    puid: str | None
+    sha256: str
+    size: int
+    captured_at: datetime | None
+    printed: bool
+
+
 class Described(Struct):
     title: str
     date: str | None
@@ -29,6 +42,7 @@ class Described(Struct):
     size: int | None
     pages: int | None
     cause: str
+    files: list[File]
     flags: list[Flag]
     created_at: datetime
 
@@ -42,6 +56,8 @@ class Summary(Described):
     revision: int
     s3_path: str
     filename: str
+    access: str
+    embargo: str | None
     updated_at: datetime
 
 
@@ -84,6 +100,7 @@ class Refusal(Struct):
 class Decided(Struct):
     done: list[Chosen]
     refused: list[Refusal]
+    unchanged: list[Chosen] = []
 
 
 class SourceView(Struct):

@@ -17,7 +17,7 @@ from accessio.preservation.completing import TABLE_MANIFESTS
 from accessio.preservation.recovery import recovering, require_same_installation, take_identity
 from accessio.services.harvester.repositories.scheduled import reclaim
 from accessio.services.harvester.runs.schedules import next_due
-from accessio.services.harvester.sources.saving import find_saved
+from accessio.services.harvester.sources.saving import access_columns, find_saved
 from accessio.services.ingest.records.reinstating import reinstate, renumber
 from accessio.services.linkrobust.documents import changes as link_changes
 from accessio.services.linkrobust.preservation.recovery import recover_snapshots
@@ -37,6 +37,8 @@ from accessio.shared.manifests import sealing
 from accessio.shared.manifests.sealing import Manifest
 from accessio.shared.manifests.tables import TableManifests, superseded_keys
 from accessio.shared.processes.batching import each_at_once
+from accessio.shared.queue import outbox
+from accessio.shared.queue.messages.access import AccessChanged
 from accessio.shared.sources import queries
 from accessio.shared.sources.address_secrets import unmasked
 from accessio.shared.sources.saved import all_saved, load_saved
@@ -223,7 +225,10 @@ def _reinstate_sources(tx: Connection, saved: Sequence[dict[str, Any]], keys: se
             "version": row["version"],
             "paused": manifest_keys.pause_key(source.id) in keys,
             "next_due_at": next_due(source, time.time()),
+            **access_columns(source),
         }
+        if before and access_columns(before.source) != access_columns(source):
+            outbox.send(tx, [AccessChanged(source_id=source.id)])
         insert = insert_or(tx, sources).values(id=source.id, created_at=row["created_at"], **state)
         tx.execute(insert.on_conflict_do_update(index_elements=["id"], set_=state))
         changed.add(source.id)

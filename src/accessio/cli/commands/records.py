@@ -1,4 +1,4 @@
-"""List, show, approve and reject records."""
+"""List, show, edit, approve, reject and withdraw records."""
 
 import argparse
 from functools import partial
@@ -9,6 +9,7 @@ from accessio.cli.terminal import local_time, note, report_stored
 from accessio.shared.errors import BadInput
 
 if TYPE_CHECKING:
+    from accessio.services.ingest.review.decisions import Act
     from accessio.shared.context import Context
 
 AT_ONCE = 1000
@@ -26,13 +27,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     show.set_defaults(act=_show)
     approve = actions.add_parser("approve", help="publish records")
     approve.add_argument("--all", action="store_true", help="all that wait and have their document")
-    reject = actions.add_parser("reject", help="turn down or withdraw records")
+    reject = actions.add_parser("reject", help="turn down records or their revisions")
+    withdraw = actions.add_parser("withdraw", help="stop publishing records")
     undo = actions.add_parser("undo", help="take back the last decision")
-    for decision in (approve, reject, undo):
+    for decision in (approve, reject, withdraw, undo):
         decision.add_argument("ids", nargs="*", type=record_id, metavar="ID")
         decision.add_argument("--note", default="", help="for the record's history")
         decision.set_defaults(act=_decide, all=False)
-    for by_source in (listing, approve):
+    edit = actions.add_parser("edit", help="change fields of records, or who may see them")
+    edit.add_argument("ids", nargs="*", type=record_id, metavar="ID")
+    for verb, does in (
+        ("set", "replace a field"),
+        ("add", "add a value"),
+        ("remove", "take one out"),
+    ):
+        edit.add_argument(
+            f"--{verb}",
+            dest="operations",
+            action="append",
+            type=partial(_operation, verb),
+            metavar="FIELD=VALUE",
+            help=does,
+        )
+    edit.add_argument("--approve", action="store_true", help="and approve the edited records")
+    edit.set_defaults(act=_edit)
+    for by_source in (listing, approve, edit):
         by_source.add_argument("--source", metavar="ID")
 
 
@@ -53,6 +72,13 @@ def record_id(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 19):
         raise argparse.ArgumentTypeError(f"{text!r} is not a record's number")
     return int(text)
+
+
+def _operation(verb: str, text: str) -> tuple[str, str, str]:
+    field, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} should be FIELD=VALUE, as in subject=Prices")
+    return verb, field.strip(), value
 
 
 def _line(record: dict[str, Any]) -> str:
@@ -82,6 +108,12 @@ async def _show(context: "Context", args: argparse.Namespace) -> int:
 
     record = await context.database.read(show_record, args.id)
     lines = [_line(record).strip(), f"From {record['source']}: {record['url'] or 'no address'}"]
+    lines += [
+        f"File {file['number']}: {file['filename']}  {file['label']}".rstrip()
+        for file in record["files"][1:]
+    ]
+    if record["access"] != "public" or record["embargo"]:
+        lines.append(f"Access: {record['access']}. Embargo: {record['embargo'] or 'none'}.")
     lines += [f"! {flag['message']}" for flag in record["flags"]]
     lines += [
         f"{local_time(e['at'])}  v{e['version']} {e['action']} by {e['actor']}. {e['note']}"
@@ -92,9 +124,7 @@ async def _show(context: "Context", args: argparse.Namespace) -> int:
 
 
 async def _decide(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.records.views import summaries
     from accessio.services.ingest.review import decisions
-    from accessio.shared.db.database import in_chunks
 
     if bool(args.ids) == args.all:
         either = " or give --all" if args.action == "approve" else ""
@@ -103,6 +133,38 @@ async def _decide(context: "Context", args: argparse.Namespace) -> int:
         raise BadInput("--source goes with --all. Records that are named need no source.")
     seen = _waiting(context, args.source) if args.all else dict.fromkeys(args.ids)
     act = partial(getattr(decisions, args.action), actor=actor(), note=args.note)
+    return await _act_on(context, args, seen, act)
+
+
+async def _edit(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.services.ingest.records.searching import Search
+    from accessio.services.ingest.records.views import each_record
+    from accessio.services.ingest.review import decisions, editing
+    from accessio.shared.records.mods.fields import Operation
+
+    if bool(args.ids) == bool(args.source):
+        raise BadInput("Name the records to edit, or give --source")
+    if not args.operations:
+        raise BadInput("Say what to change, with --set, --add or --remove")
+    operations = [Operation(*operation) for operation in args.operations]
+    editing.sorted_out({}, operations)  # a misspelt field is told once, not for each record
+    ids = args.ids
+    if args.source:
+        with context.database.reading() as connection:
+            held = each_record(connection, Search(source=args.source, order="oldest"))
+            ids = [record["id"] for record in held if record["status"] in ("pending", "approved")]
+    edit = decisions.edit_and_approve if args.approve else decisions.edit
+    act = partial(edit, actor=actor(), changes={}, operations=operations)
+    return await _act_on(context, args, dict.fromkeys(ids), act)
+
+
+async def _act_on(
+    context: "Context", args: argparse.Namespace, seen: dict[int, int | None], act: "Act"
+) -> int:
+    from accessio.services.ingest.records.views import summaries
+    from accessio.services.ingest.review import decisions
+    from accessio.shared.db.database import in_chunks
+
     refused = 0
     for ids in in_chunks(list(seen), AT_ONCE):
         refusals = await context.database.write(decisions.act_on, {i: seen[i] for i in ids}, act)

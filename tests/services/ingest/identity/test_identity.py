@@ -49,16 +49,19 @@ async def test_what_an_unfinished_run_brings_is_reported_with_the_next(library, 
     assert [run["new"] for run in library.last_run["earlier_runs"]] == [1]
 
 
-async def test_a_to_b_to_a_is_three_versions_and_the_approved_one_stays_published(library, office):
+async def test_a_to_b_to_a_is_three_versions_and_leaves_nothing_to_review(library, office):
     office.publish("a")
     await library.run()
     await library.staff(review.approve)
-    for body in (make_pdf(figure="b"), office.site.pages["/a.pdf"]):
+    for body, outcome in (
+        (make_pdf(figure="b"), "revised"),
+        (office.site.pages["/a.pdf"], "unchanged"),
+    ):
         office.site["/a.pdf"] = body
-        assert await library.run(recheck=True) == {"revised": 1}
+        assert await library.run(recheck=True) == {outcome: 1}
     record = await library.record()
-    assert [v["status"] for v in record["versions"]] == ["approved", "superseded", "pending"]
-    assert (record["published_version"], record["status"]) == (1, "pending")
+    assert [v["status"] for v in record["versions"]] == ["approved", "superseded", "superseded"]
+    assert (record["published_version"], record["status"]) == (1, "approved")
     assert record["sha256"] == record["versions"][0]["sha256"] != record["versions"][1]["sha256"]
 
 

@@ -1,0 +1,117 @@
+"""From what staff typed to the steps that are kept. Nothing here changes a record."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from accessio.services.ingest.authorities.mods_names import as_given
+from accessio.services.ingest.records import versioning
+from accessio.services.ingest.records.model import Record, Version
+from accessio.shared.errors import BadInput
+from accessio.shared.records import mods
+from accessio.shared.records.access import Access
+from accessio.shared.records.files import MAIN, files_of
+from accessio.shared.records.mods.fields import REPEATING, Operation, operated_on
+from accessio.shared.records.mods.layers import difference, laid_over, with_step
+from accessio.shared.records.mods.provenance import without_provenance
+from accessio.shared.text.file_names import safe_name
+from accessio.shared.text.spelling import suggestion
+
+SINGLE = ("title", "date", "abstract", "rights", "filename", "access", "embargo")
+
+
+def sorted_out(
+    changes: Mapping[str, Any], operations: Sequence[Operation]
+) -> tuple[dict[str, Any], list[Operation]]:
+    """The fields that have one value, and the operations on those that repeat."""
+    fields = dict(changes)
+    repeating: list[Operation] = []
+    for verb, field, value in operations:
+        if field in REPEATING:
+            # Setting a field twice gives it both values.
+            is_set = verb == "set" and ("set", field) in [each[:2] for each in repeating]
+            repeating.append(Operation("add" if is_set else verb, field, value))
+        elif field not in SINGLE:
+            known = [*SINGLE, *REPEATING]
+            raise BadInput(f"'{field[:100]}' cannot be edited. {suggestion(field, known)}")
+        elif verb == "set":
+            fields[field] = value
+        else:
+            raise BadInput(f"A record has one {field}. Set it, or set it to nothing to clear it.")
+    return fields, repeating
+
+
+def checked_terms(record: Record, fields: dict[str, Any]) -> dict[str, str | None]:
+    """Takes access and embargo out of `fields`, and returns those that differ."""
+    terms = {
+        name: (fields.pop(name) or "").strip() or None
+        for name in ("access", "embargo")
+        if name in fields
+    }
+    if (level := terms.get("access")) and level not in list(Access):
+        raise BadInput(f"Access is one of {', '.join(Access)}; not {level[:100]!r}.")
+    if day := terms.get("embargo"):
+        try:
+            terms["embargo"] = datetime.date.fromisoformat(day).isoformat()
+        except ValueError:
+            raise BadInput(
+                "An embargo is the day on which the files open, as in 2030-06-30."
+            ) from None
+    return {name: value for name, value in terms.items() if value != getattr(record, name)}
+
+
+def with_changes(
+    record: Record, shown: Version, fields: dict[str, Any], operations: Sequence[Operation]
+) -> tuple[dict[str, Any], list[str]]:
+    """The record's edits with these added, and what they change."""
+    edits, edited = record.edits, []
+    current = versioning.unmatched(record, shown)
+    # Staff see headings, and a match is kept by the name as it was given.
+    written = dict(zip(shown.names, mods.describe(current).names, strict=False))
+    if (whole := fields.pop("mods", None)) is not None:
+        mods.check_mods(whole)
+        whole = as_given(without_provenance(whole, shown.mods), shown.mods, current)
+        if step := difference(current, whole):
+            edits, current = with_step(edits, step), whole
+            edited.append("MODS")
+        # The order of names is theirs too.
+        laid, names = (
+            laid_over(versioning.given_of(record, shown), edits),
+            mods.describe(whole).names,
+        )
+        if mods.describe(laid).names != names:
+            fields, current = {"names": names} | fields, laid
+    if isinstance(typed := fields.get("names"), list):
+        fields["names"] = [written.get(name.strip(), name) for name in typed]
+    before, after = mods.describe(current), mods.describe(mods.apply_edits(current, fields))
+    differing = {k: v for k, v in fields.items() if getattr(after, k) != getattr(before, k)}
+    if "date" in fields and before.date_doubtful:
+        differing["date"] = fields["date"]
+    if differing:
+        edits, current = with_step(edits, {"set": differing}), mods.apply_edits(current, differing)
+        edited += differing
+    for verb, field, value in operations:
+        changed = operated_on(
+            current, verb, field, written.get(value, value) if field == "name" else value
+        )
+        if step := difference(current, changed):
+            edits, current = with_step(edits, step), changed
+            edited.append(field)
+    return edits, list(dict.fromkeys(edited))
+
+
+def checked_filename(record: Record, shown: Version, name: str | None) -> str | None:
+    """The new name, if it is one."""
+    if name is None:
+        return None
+    endings = [".pdf", *(f".{f.extension}" for f in files_of(shown) if f.number == MAIN)]
+    name = name.strip()
+    name = next((name[: -len(end)] for end in endings if name.lower().endswith(end)), name) + ".pdf"
+    if name == (shown.filename or record.filename):
+        return None
+    if not name.isprintable() or name != safe_name(name, 200, trim="-"):
+        raise BadInput(
+            f"{name!r} cannot be a file name: keep it under 200 bytes, begin it with a letter "
+            'or digit, and leave out / \\ : * ? " < > |'
+        )
+    return name

@@ -1,0 +1,74 @@
+"""What MODS gains on its way out: where each file came from, and who may see it."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from xml.sax.saxutils import escape, quoteattr
+
+from lxml import etree
+
+from accessio.shared.records.files import MAIN, File
+from accessio.shared.records.mods.edits import NOT_IN_XML
+from accessio.shared.records.mods.reading import NS, parse_mods, text_of
+from accessio.shared.records.mods.vocabulary import NAMESPACE, URI, allows
+
+_NOTICE = "Current access"
+_END = re.compile(r"</([\w.-]+:|)mods\s*>")
+
+
+def provenance(file: File) -> str:
+    """One sentence, and the checksum."""
+    how = "Printed from the web page" if file.printed else "Downloaded from"
+    origin = f"{how} {file.url}" if file.url else "Supplied by staff"
+    when = f" at {_moment(file.captured_at)}" if file.captured_at else ""
+    return f"{origin}{when}. Checksum sha-256:{file.sha256}"
+
+
+def with_provenance(mods: str, files: Iterable[File], notice: str | None = None) -> str:
+    """Files from format 1 have no time of capture, and their records go out as they always did."""
+    added = []
+    for file in files:
+        if not file.captured_at or f"Checksum sha-256:{file.sha256}" in mods:
+            continue
+        name = file.label or ("Main file" if file.number == MAIN else f"File {file.number}")
+        label = f"displayLabel={quoteattr(name)}"
+        added.append(("note", f' type="acquisition" {label}', escape(provenance(file))))
+        if file.url and allows(URI, file.url):
+            seen = f'dateLastAccessed="{_moment(file.captured_at)}"'
+            added.append(("location", "", f"<url {label} {seen}>{escape(file.url)}</url>"))
+    if notice:
+        added.append(
+            (
+                "accessCondition",
+                f' type="restriction on access" displayLabel="{_NOTICE}"',
+                escape(notice),
+            )
+        )
+    if not added:
+        return mods
+    *_, end = _END.finditer(mods)
+    own = f' xmlns="{NAMESPACE}"' if end[1] else ""
+    text = "".join(f"<{tag}{own}{more}>{content}</{tag}>" for tag, more, content in added)
+    return mods[: end.start()] + NOT_IN_XML.sub(" ", text) + mods[end.start() :]
+
+
+def without_provenance(mods: str, stored: str) -> str:
+    """A record that went out and came back as an edit. What `stored` has of its own stays."""
+    root = parse_mods(mods)
+    for element in list(root):
+        said = text_of(element).strip()
+        is_ours = {
+            "note": element.get("type") == "acquisition" and "Checksum sha-256:" in said,
+            "location": len(element) == 1
+            and {"displayLabel", "dateLastAccessed"} == set(element[0].keys()),
+            "accessCondition": element.get("displayLabel") == _NOTICE,
+        }.get(str(element.tag).removeprefix(NS))
+        if is_ours and not any(
+            text_of(own).strip() == said for own in parse_mods(stored).findall(str(element.tag))
+        ):
+            root.remove(element)
+    return etree.tostring(root, encoding="unicode")
+
+
+def _moment(time: float) -> str:
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"
