@@ -9,7 +9,8 @@ from accessio.services.crawler.crawls import state
 from accessio.services.crawler.tables import crawl_seeds
 from accessio.shared.db.tables.crawls import crawl_plans, crawls
 
-_answered = crawl_seeds.c.status.between(200, 399)
+_dead_end = crawl_seeds.c.location.is_not(None) & crawl_seeds.c.problem.is_not(None)
+_answered = crawl_seeds.c.status.between(200, 399) & ~_dead_end
 _seeds = sa.select(sa.func.count()).where(crawl_seeds.c.crawl_id == crawls.c.id)
 _title = sa.select(crawl_plans.c.title).where(crawl_plans.c.id == crawls.c.plan_id)
 

@@ -92,7 +92,7 @@ class CrawlBrief(BaseModel):
     started_at: Time
     ended_at: Time | None
     seconds: float
-    seeds_answered: int = Field(description="With content or a redirect.")
+    seeds_answered: int = Field(description="With content, perhaps after redirects.")
     seeds_failed: int = Field(description="With an HTTP error, or no answer.")
     totals: dict[str, Any] = Field(description="So far: urls, bytes, queued, failures, codes...")
 

@@ -198,7 +198,7 @@ def _charge_seeds(
     tx: Connection, crawl: Crawl, visits: list[Visit], seconds: float
 ) -> dict[int, Spent]:
     charges: dict[int, list[int]] = {}
-    outcomes = []
+    outcomes, dead_ends = [], []
     for visit in visits:
         charge = charges.setdefault(visit.seed, [0, 0, 0])
         trouble = visit.trouble
@@ -209,6 +209,9 @@ def _charge_seeds(
             outcome = {"status": visit.status, "location": visit.location}
             which = {"crawl": crawl.id, "seed": visit.seed}
             outcomes.append({**which, **outcome, "problem": trouble and storable(trouble)})
+        elif not visit.path.strip("R") and not 200 <= visit.status < 400:
+            problem = storable(f"It redirects to {visit.url}, which was not had: {trouble}")
+            dead_ends.append({"crawl": crawl.id, "seed": visit.seed, "problem": problem})
     if not charges:
         return {}
     tx.execute(
@@ -221,6 +224,8 @@ def _charge_seeds(
     )
     if outcomes:
         tx.execute(crawl_seeds.update().where(_this_seed), outcomes)
+    if dead_ends:
+        tx.execute(crawl_seeds.update().where(_this_seed, _s.location.is_not(None)), dead_ends)
     return spent_by_seeds(tx, crawl.id, list(charges))
 
 

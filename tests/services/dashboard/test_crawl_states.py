@@ -74,3 +74,17 @@ def test_a_repeat_crawl_under_way_and_afterwards(browser, client, site):
         page.goto(f"/crawls/{first}/files")
         expect(page.locator("#files")).not_to_contain_text("stand alone")
     assert client.delete(f"{PLANS}/repeat").status_code == 204
+
+
+def test_a_seed_that_redirects_to_an_error_has_failed(client, site):
+    site["/down"], site["/up"] = Reply(status=500), "Here"
+    for name in ("down", "up"):
+        site[f"/to-{name}"] = Reply(status=301, headers={"Location": f"/{name}"})
+    client.put(
+        f"{PLANS}/moved", json={"seed_list": f"{site.url('/to-down')}\n{site.url('/to-up')}"}
+    )
+    path = f"/api/v1/crawls/{crawl(client, 'moved')}"
+    shown = client.get(path).json()
+    assert (shown["seeds_answered"], shown["seeds_failed"]) == (1, 1)
+    problems = [seed["problem"] for seed in client.get(f"{path}/seeds").json()["items"]]
+    assert problems == [f"It redirects to {site.url('/down')}, which was not had: HTTP 500", None]
