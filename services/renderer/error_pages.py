@@ -9,6 +9,8 @@ from accessio.shared.html.soft_404 import FEW_WORDS, LONGEST_ERROR_PAGE, soft_40
 from accessio.shared.records.captures import Document
 from accessio.shared.records.drafts import Capture
 
+_ONLY_CONSENT = "asks for consent instead of showing the publication."
+
 
 def check_admitted(url: str, content: Content) -> None:
     """Raises TurnedAway for an error page, a log-in, a refusal or a request for consent."""
@@ -20,12 +22,14 @@ def check_admitted(url: str, content: Content) -> None:
     if words := refusal(seen.plain):
         raise TurnedAway(f"{name} turned Accessio away: “{words}”.")
     if asks_consent(seen.plain, seen.controls):
-        raise TurnedAway(f"{name} asks for consent instead of showing the publication.")
+        raise TurnedAway(f"{name} {_ONLY_CONSENT}")
 
 
 def check_page(url: str, content: Content, capture: Capture, held: Document | None) -> None:
     """Raises CaptureFailed unless the page is whole."""
     name, seen = redacted(url), content.seen
+    if asks_consent(seen.whole_text, seen.whole_controls):
+        raise TurnedAway(f"{name} {_ONLY_CONSENT}")
     # Chromium would print a box that says "Couldn't load plugin".
     if seen.embeds_pdf and len(seen.text) < FEW_WORDS:
         raise CaptureFailed(f"{name} is only a viewer around a PDF. Select its frame with follow.")

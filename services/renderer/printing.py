@@ -57,6 +57,9 @@ class Seen(msgspec.Struct, rename="camel"):
     text: str = ""  # with a description of the drawings
     plain: str = ""  # how the words alone begin, a line for each block
     controls: list[str] = []  # the labels of buttons and links
+    # The same of the page with its banners and dialogs, if there is next to nothing else.
+    whole_text: str = ""
+    whole_controls: list[str] = []
     links: list[Link] = []
     is_viewer: bool = False
     shown_pdfs: list[str] = []

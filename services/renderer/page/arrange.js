@@ -96,15 +96,19 @@ const isOnTheWeb = (address) => typeof address === "string" && address.startsWit
 const labelOf = (control) =>
   (control.innerText?.trim() || control.value || control.ariaLabel || control.title || "").toString().slice(0, 200).toWellFormed();
 const MOST_CONTROLS = 200;
+const BARE_LENGTH = 80; // a site's name and its motto
 
 // What tells a viewer, a request for consent, or a few words round a link, from a publication.
-function signs(roots, embedded, controls) {
+function signs(roots, embedded, controls, isBare) {
+  const whole = describe(isBare && document.body ? [document.body] : [], () => false);
   const frames = roots.flatMap((root) => [...root.querySelectorAll("iframe, frame, object, embed")]);
   return {
     isViewer: Boolean(document.querySelector("#viewerContainer, .pdfViewer")),
     shownPdfs: frames.filter(showsPdf).map(addressOf).filter(isOnTheWeb),
     frameUrls: embedded.map(addressOf).filter(isOnTheWeb),
     controls: controls.map(labelOf),
+    wholeText: whole.plain,
+    wholeControls: whole.controls.slice(0, MOST_CONTROLS).map(labelOf),
     links: controls
       .filter((control) => isOnTheWeb(control.href))
       .map((link) => ({ url: link.href, text: labelOf(link), downloads: link.hasAttribute("download") || link.type === "application/pdf" })),
@@ -129,7 +133,7 @@ async function finish({ content, hide: unwanted, room }) {
     // A title in the page's header belongs to the publication all the same.
     text: text && !content && heading && !roots[0].querySelector("h1") ? `${heading.innerText} ${text}` : text,
     plain,
-    ...signs(roots, embedded, controls.slice(0, MOST_CONTROLS)),
+    ...signs(roots, embedded, controls.slice(0, MOST_CONTROLS), !content && !images.length && plain.length < BARE_LENGTH),
     images,
     frames: embedded.length,
     headings: [document.title, (heading ?? document.querySelector("h2"))?.innerText ?? ""].map((s) => s.toWellFormed()),

@@ -42,11 +42,12 @@ async def test_a_page_that_wraps_a_file_leads_to_it(renderer, site, path, markup
     ("markup", "cause"),
     [
         (f"<pre>{CONSENT}</pre><button>Accept all</button>", "asks for consent"),
+        (f"<p>The Office<div role=dialog>{CONSENT}<button>I agree</button></div>", "for consent"),
         ("<h1>The Office</h1><p>We saw unusual traffic from your network.", "turned Accessio away"),
         (f"<p>report.pdf</p>{TOOLBAR}", "only a viewer"),
         ("<h1>Report</h1><a href=1.pdf>One</a> <a href=2.pdf>Two</a>", "leads to 2 files"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 async def test_what_stands_in_the_way_is_not_stored(renderer, site, markup, cause):
     site["/report"] = markup
