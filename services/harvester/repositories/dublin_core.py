@@ -9,6 +9,7 @@ from accessio.shared.errors import BadInput
 from accessio.shared.records.mods.reading import HREF, NS, text_of
 from accessio.shared.records.mods.vocabulary import NAMESPACE, PREFIXES, URI, allows
 from accessio.shared.text.dates import parse_date
+from accessio.shared.text.standard_numbers import is_isbn, is_issn
 
 _DSPACE_FIELD = "{http://www.dspace.org/xmlns/dspace/dim}field"
 _DUBLIN_CORE = ("{http://purl.org/dc/elements/1.1/}*", "{http://purl.org/dc/terms/}*")
@@ -71,7 +72,7 @@ _FILE = re.compile(r"\.(?:pdf|docx?|pptx?|xlsx?|zip|jpe?g|png|gif|tiff?|mp[34])(
 _MEDIA_TYPE = re.compile(r"(?i)(?:application|audio|image|text|video)/[\w.+-]+")
 _DOI = re.compile(r"(?i)(?:doi: ?|info:doi/|https?://(?:dx\.)?doi\.org/)?(10\.\d{4,9}/\S+)")
 _ISSN = re.compile(r"(?i)(?:urn:)?(?:e?-?issn:? ?)?(\d{4}-\d{3}[\dX])")
-_ISBN = re.compile(r"(?i)(?:urn:)?(?:isbn:? ?)?((?:97[89]-?)?(?:\d-?){9}[\dX])")
+_ISBN = re.compile(r"(?i)(?:urn:)?(?:isbn:? ?)?(97[89]-?(?:\d-?){9}\d|(?=.*-)(?:\d-?){9}[\dX])")
 # As Open Journal Systems cites an article: "Journal; Vol. 3 No. 2 (2021); 10-25".
 _IN_JOURNAL = re.compile(r"([^;]+); (.*(?:\(\d{4}\)|\b(?:Vol|No)\b).*)")
 
@@ -139,9 +140,9 @@ def _add_plain(mods: Element, name: str, text: str) -> None:
         add_element(_only(mods, "physicalDescription"), kind, text)
     elif name == "language":
         add_language(mods, text)
-    elif name in ("identifier", "source") and (issn := _ISSN.fullmatch(text)) and _is_issn(issn[1]):
+    elif name in ("identifier", "source") and (issn := _ISSN.fullmatch(text)) and is_issn(issn[1]):
         add_element(mods, "identifier", issn[1].upper(), type="issn")
-    elif name == "identifier" and (isbn := _ISBN.fullmatch(text)) and _is_isbn(isbn[1]):
+    elif name == "identifier" and (isbn := _ISBN.fullmatch(text)) and is_isbn(isbn[1]):
         add_element(mods, "identifier", isbn[1], type="isbn")
     elif name == "identifier":
         add_element(mods, "identifier", text)
@@ -163,22 +164,6 @@ def _only(mods: Element, name: str) -> Element:
 def _give_issns_to_host(mods: Element) -> None:
     if (host := mods.find(NS + "relatedItem")) is not None:
         host.extend(mods.findall(f"{NS}identifier[@type='issn']"))
-
-
-def _digits(number: str) -> list[int]:
-    return [10 if sign in "xX" else int(sign) for sign in number if sign != "-"]
-
-
-def _is_issn(number: str) -> bool:
-    """Its check digit tells it from a report's number, or a range of years."""
-    return sum(n * digit for n, digit in enumerate(reversed(_digits(number)), 1)) % 11 == 0
-
-
-def _is_isbn(number: str) -> bool:
-    digits = _digits(number)
-    if len(digits) == 13:
-        return (sum(digits[::2]) + 3 * sum(digits[1::2])) % 10 == 0
-    return "-" in number and _is_issn(number)
 
 
 def _name_of(element: Element) -> str:

@@ -1,4 +1,4 @@
-"""Write each approved record's PDF and MODS into a folder."""
+"""Write approved records into a folder: files with MODS, or for another system."""
 
 import argparse
 from pathlib import Path
@@ -6,9 +6,13 @@ from typing import TYPE_CHECKING
 
 from accessio.cli.session import in_context, require_installation
 from accessio.cli.terminal import note, report
+from accessio.shared.errors import BadInput
 
 if TYPE_CHECKING:
     from accessio.shared.context import Context
+
+MARC = ("marc", "marcxml")
+SPREADSHEETS = ("workbench", "contentdm", "ia")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,11 +20,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="also those that wait for review")
     parser.add_argument("--source", metavar="ID")
     parser.add_argument("--bagit", action="store_true", help="make DIR a BagIt bag")
+    parser.add_argument(
+        "--format", choices=["mods", *MARC, "dspace", *SPREADSHEETS], default="mods"
+    )
+    parser.add_argument("--agency", metavar="CODE", help="your MARC organization code")
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="HEADING=FIELD",
+        help="add, change or drop a spreadsheet's column; may be repeated",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
+    applies_to = {"bagit": ("mods",), "agency": MARC, "column": SPREADSHEETS}
+    for option, formats in applies_to.items():
+        if getattr(args, option) and args.format not in formats:
+            raise BadInput(f"--{option} goes only with --format {' or '.join(formats)}.")
     require_installation()
-    return in_context(_export, args)
+    return in_context(_export if args.format == "mods" else _export_as, args)
+
+
+async def _export_as(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.services.ingest.exports.formats.exporting import export_as
+
+    exported = failed = 0
+    if args.format in MARC and not context.settings.public_url:
+        note("ACCESSIO_PUBLIC_URL is not set, so records link only to their publishers' copies.")
+    async for done in export_as(
+        context,
+        args.folder,
+        args.format,
+        with_pending=args.all,
+        source_id=args.source,
+        columns=args.column,
+        agency=args.agency,
+    ):
+        for line in filter(None, [done.problem, *done.notes]):
+            note(f"accessio: record {done.id}: {line}")
+        if not done.left_out:
+            report(args, done, done.identifier)
+        exported, failed = exported + (not done.left_out), failed + bool(done.problem)
+    return _summed_up(args, exported, failed)
 
 
 async def _export(context: "Context", args: argparse.Namespace) -> int:
@@ -42,6 +84,10 @@ async def _export(context: "Context", args: argparse.Namespace) -> int:
         note(line)
     if bag:
         bag.close()
+    return _summed_up(args, exported, failed)
+
+
+def _summed_up(args: argparse.Namespace, exported: int, failed: int) -> int:
     waiting = " Add --all for those that wait for review." if not (exported or args.all) else ""
     note(f"Exported {exported:,} record{'' if exported == 1 else 's'} to {args.folder}.{waiting}")
     return 1 if failed else 0

@@ -1,0 +1,1 @@
+"""Approved records in the formats that catalogues and repositories load."""

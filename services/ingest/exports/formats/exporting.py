@@ -1,0 +1,112 @@
+"""An export in a destination's format, which appears whole or not at all."""
+
+import asyncio
+import re
+import shutil
+import tempfile
+from collections.abc import AsyncIterator, Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from accessio.services.ingest.exports.formats.catalogue import MarcWriter
+from accessio.services.ingest.exports.formats.dspace import DSpaceWriter
+from accessio.services.ingest.exports.formats.items import Item, items
+from accessio.services.ingest.exports.formats.spreadsheets import PRESETS, SpreadsheetWriter
+from accessio.services.ingest.exports.formats.writers import Writer
+from accessio.shared.context import Context
+from accessio.shared.errors import BadInput, NotFound
+from accessio.shared.storage.documents import DamagedFile, sound_file
+from accessio.shared.storage.file_store import sync
+
+MARC_FORMATS = ("marc", "marcxml")
+AGENCY = "Accessio"
+_UNFINISHED = ".unfinished-export-"
+
+
+class Written(Struct):
+    id: int
+    version: int
+    identifier: str
+    files: list[str] = []
+    left_out: bool = False
+    notes: list[str] = []
+    problem: str | None = None
+
+
+async def export_as(
+    context: Context,
+    folder: Path,
+    name: str,
+    *,
+    with_pending: bool = False,
+    source_id: str | None = None,
+    columns: Sequence[str] = (),
+    agency: str | None = None,
+) -> AsyncIterator[Written]:
+    make_writer = _writer_of(name, columns, agency)
+    if folder.exists() and not folder.is_dir():
+        raise BadInput(f"{folder} is a file. Give a folder.")
+    # A loader takes all that it finds, and so would load a withdrawn record from an earlier export.
+    if name not in MARC_FORMATS and folder.exists() and any(folder.iterdir()):
+        raise BadInput(f"{folder} is not empty. An export for {name} needs a new folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=folder) as temporary:
+        writer = make_writer(staging := Path(temporary))
+        async for item in items(context, with_pending, source_id):
+            written = await _write(context, writer, item)
+            written.files = [
+                str(folder / Path(file).relative_to(staging)) for file in written.files
+            ]
+            yield written
+        writer.close()
+        await asyncio.to_thread(sync, list(staging.rglob("*")))
+        for path in list(staging.iterdir()):
+            path.replace(folder / path.name)
+    sync([folder])
+
+
+def _writer_of(name: str, columns: Sequence[str], agency: str | None) -> Callable[[Path], Writer]:
+    if name in PRESETS:
+        return partial(SpreadsheetWriter, preset=PRESETS[name].with_columns(columns))
+    if name not in MARC_FORMATS:
+        return DSpaceWriter
+    if agency is not None and not re.fullmatch(r"[A-Za-z0-9:/-]{1,16}", agency):
+        raise BadInput(f"'{agency}' is not a MARC organization code, such as DLC.")
+    return partial(MarcWriter, agency=agency or AGENCY, as_xml=name == "marcxml")
+
+
+async def _write(context: Context, writer: Writer, item: Item) -> Written:
+    written = Written(item.id, item.version, item.identifier, left_out=True)
+    place = writer.folder_for_files(item)
+    if not item.is_described:
+        written.notes = ["It is for staff only, and was left out."]
+    elif writer.needs_file and not item.open_files:
+        written.notes = ["It has no file that is open to all, and was left out."]
+    else:
+        try:
+            written.files = await _copy_files(context, item, place) if place else []
+        except (NotFound, DamagedFile) as fault:
+            written.problem = str(fault)
+            return written
+        written.left_out, written.notes = False, writer.add(item)
+        if place and item.files and not item.is_open:
+            written.notes.append(f"Its files were left out. {item.restriction}")
+    return written
+
+
+async def _copy_files(context: Context, item: Item, place: Path) -> list[str]:
+    """All of them, or none."""
+    place.mkdir(exist_ok=True)
+    try:
+        for name, file in item.open_files.items():
+            async with sound_file(context, file.sha256) as stored:
+                await asyncio.to_thread(shutil.copyfile, stored, place / name)
+    except (NotFound, DamagedFile):
+        for name in item.open_files:
+            (place / name).unlink(missing_ok=True)
+        if not any(place.iterdir()):
+            place.rmdir()
+        raise
+    return [str(place / name) for name in item.open_files]
