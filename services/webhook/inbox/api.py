@@ -26,6 +26,7 @@ from accessio.shared.db.tables import short_hash
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.links import PdfOffered
+from accessio.shared.sources.address_secrets import MASK
 
 MOST_BYTES = 1 << 20
 DESCRIPTION_PATH = "/ldn"
@@ -93,7 +94,9 @@ async def receive_notification(
     if offer:
         offer.published = sender.may("review")
     identity = offer.recipient.in_reply_to if offer else None
-    number = await context.database.write(_keep, sender.name, identity, body.decode(), offer)
+    # DSpace repeats the address that it called, and readers must not learn the token from it.
+    text = body.decode().replace(token, MASK) if token else body.decode()
+    number = await context.database.write(_keep, sender.name, identity, text, offer)
     location = own_address(request, f"{INBOX_PATH}{number}")
     return Response(status_code=201, headers={**_headers(request), "Location": location})
 
@@ -136,7 +139,7 @@ def list_notifications(
 
 @router.get(INBOX_PATH + "{number}")
 def read_notification(request: Request, context: Ctx, caller: Reader, number: Id) -> Response:
-    """As it was received."""
+    """As it was received, but for the sender's token."""
     with context.database.reading() as connection:
         body = connection.scalar(sa.select(notifications.c.body).filter_by(id=number))
     if body is None:

@@ -293,3 +293,11 @@ def test_an_old_notification_is_not_sent_after_a_newer_one(service, site):
     _, old = deliveries(service, link["document_id"], "failed", 2)
     assert posted(site)[-1]["id"] == new["activity_id"]
     assert "newer" in old["attempts"][-1]["outcome"]
+
+
+def test_a_token_in_the_called_address_is_not_shown_to_readers(service):
+    token = service.headers["Authorization"].split()[1]
+    note = {"@context": NOTIFY_CONTEXTS, "target": {"inbox": f"/inbox/?token={token}"}}
+    posted_to = service.post("/inbox/", params={"token": token}, json=note, headers=AS_JSON_LD)
+    kept = service.get(posted_to.headers["location"]).json()
+    assert kept["target"]["inbox"] == "/inbox/?token=********"
