@@ -62,6 +62,7 @@ class Rule(Struct, frozen=True, kw_only=True, rename="camel"):
     delay: float = 0
     version: int = 1
     regex: str = ""
+    above: bool = False  # read the nearest match before the item, such as its heading
     extract_attribute: str = ""
     multiple_type: Literal["singleColumn", "singleColumnWithSeparator", "multipleColumns"] = (
         "singleColumn"
@@ -117,6 +118,10 @@ class Rule(Struct, frozen=True, kw_only=True, rename="camel"):
     def column_names(self) -> list[str]:
         if self.kind in ELEMENTS + ACTIONS or self.turns_pages_by_clicking:
             return []
+        if self.kind == "Documents":
+            return ["title", "date", "document", "document-href", "files", "files-href"]
+        if self.kind == "Files":
+            return [self.id, f"{self.id}-href"]
         if self.kind == "Table":
             return [column.column for column in self.columns if column.extract]
         if self.multiple_type == "multipleColumns" and self.kind in VALUES and self.kind != "Group":

@@ -1,11 +1,15 @@
 """A page and a sitemap's selectors to rows and links, by Web Scraper's rules. Runs in children."""
 
 import re
+from bisect import bisect_left
 from functools import cached_property, lru_cache
 from typing import Any
 
 import msgspec
 
+from accessio.services.harvester.scraping import file_lists
+from accessio.services.harvester.scraping.outline import Element, elements_of
+from accessio.services.harvester.scraping.reading_order import publications_of
 from accessio.services.harvester.scraping.link_addresses import address_of, is_disabled
 from accessio.services.harvester.scraping.pages import ListingPage, PageLink, Role
 from accessio.services.harvester.scraping.soft_404 import soft_404_of
@@ -77,7 +81,7 @@ class _Branch:
         self.rule, self.kind, self.columns = rule, rule.kind, rule.column_names
         self.selector = compile_selector(rule.selector or "_parent_")
         self.joined = rule.multiple_type != "singleColumn" and rule.kind not in ELEMENTS + LINKS
-        self.many = rule.kind in ("Pagination", "Group") or rule.multiple or self.joined
+        self.many = rule.kind in ("Pagination", "Group", "Files", "Documents") or rule.multiple or self.joined
         self.inside = plan.under(rule.id) if rule.kind in ELEMENTS else []
         self.role: Role | None = None
         if rule.kind in LINKS and sitemap.children[rule.id]:
@@ -86,8 +90,8 @@ class _Branch:
             self.role = "paging" if rule in onward else "branch" if onward else "leaf"
         # A common selector's value repeats on every row beside and below it.
         self.common: bool = (
-            not (rule.multiple and not self.joined and rule.kind != "Group")
-            and rule.kind not in ("Table", "SitemapXmlLink")
+            not (rule.multiple and not self.joined and rule.kind not in ("Group", "Files"))
+            and rule.kind not in ("Table", "SitemapXmlLink", "Documents")
             and self.role is None
             and all(branch.common for branch in self.inside)
         )
@@ -121,12 +125,35 @@ class _Extraction:
         self.url, self.root, self.parent = url, root, parent
         self.gathered: dict[tuple[str, int], list[Node]] = {}
         self.paging: list[PageLink] = []
+        self.headings: dict[str, list[Node]] = {}
         self.matched: set[str] = set()
         self.needs_clicks = self.has_documents = False
 
     @cached_property
     def base(self) -> str:
         return base_url(self.root, self.url)
+
+    @cached_property
+    def elements(self) -> dict[int, Element]:
+        return {element.node_id: element for element in elements_of(self.root)}
+
+    @cached_property
+    def order(self) -> dict[int, int]:
+        return {node.mem_id: place for place, node in enumerate(self.root.traverse())}
+
+    def _outlined(self, nodes: list[Node]) -> list[Element]:
+        return [self.elements[node.mem_id] for node in nodes if node.mem_id in self.elements]
+
+    def _above(self, branch: _Branch, scope: Node) -> list[Node]:
+        def place(node: Node) -> int:
+            # An item that a click brought may be of an earlier snapshot.
+            return self.order.get(node.mem_id, -1)
+
+        if branch.rule.id not in self.headings:
+            self.headings[branch.rule.id] = sorted(branch.selector.select(self.root), key=place)
+        headings = self.headings[branch.rule.id]
+        before = bisect_left(headings, place(scope), key=place)
+        return headings[max(before - 1, 0) : before]
 
     def page(self, plan: _Plan) -> ListingPage:
         branches = plan.under(self.parent)
@@ -180,6 +207,8 @@ class _Extraction:
     def _nodes(self, branch: _Branch, scope: Node) -> list[Node]:
         if self.gathered and (key := (branch.rule.id, number_of(scope))) in self.gathered:
             nodes = self.gathered[key][: (branch.rule.element_limit or None) if branch.many else 1]
+        elif branch.rule.above:
+            nodes = self._above(branch, scope)
         elif branch.many:
             nodes = branch.selector.select(scope)[: branch.rule.element_limit or None]
         else:
@@ -195,6 +224,9 @@ class _Extraction:
                 self._fill(row, inner, nodes[0] if nodes else None)
         elif branch.kind == "Group":
             row[branch.rule.id] = group_of(branch.rule, nodes)
+        elif branch.kind == "Files":
+            links = [link for area in self._outlined(nodes) for link in file_lists.files_in(area)]
+            row.update(file_lists.file_cells(branch.rule.id, links, self.base, row.values()))
         elif not nodes:
             row.update(dict.fromkeys(branch.columns))
         elif branch.joined:
@@ -221,6 +253,12 @@ class _Extraction:
         if branch.kind == "SitemapXmlLink":
             self.matched.add(rule.id)
             return [PageLink(url, "index", rule.id, common) for url in rule.sitemap_xml_urls]
+        if branch.kind == "Documents":
+            areas = self._outlined(self._nodes(branch, scope))
+            body = next(iter(self.elements.values()))
+            if not (found := file_lists.within(publications_of(body, self.url), areas)):
+                self.matched.discard(rule.id)
+            return [common | file_lists.row_of(publication, self.base) for publication in found]
         entries: list[Row | PageLink] = []
         for node in self._nodes(branch, scope):
             if branch.kind in ELEMENTS:

@@ -1,10 +1,12 @@
 """Dates that stand above several items, and not in each."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from accessio.services.harvester.scraping import cues
 from accessio.services.harvester.suggest import roles
-from accessio.services.harvester.suggest.outline import Element
+from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest.paths import Group, Path, Paths
 
 
@@ -16,10 +18,11 @@ class Heading:
     items: str = ""  # selector of the items, from the section
     day: Path | None = None  # in each item, where the heading gives only the year
     has_empty_sections: bool = False
+    is_sibling: bool = False  # nothing wraps a date with its items: each takes the nearest above
 
     @property
     def gives_only_years(self) -> bool:
-        return all(len(roles.date_in(date.text)) == 4 for date in self.dates) and not self.day
+        return all(len(cues.date_in(date.text)) == 4 for date in self.dates) and not self.day
 
 
 def find_heading(
@@ -36,7 +39,7 @@ def find_heading(
         and len(element.text) < 200
         and not any(element.holds(item) for item in members[:1])
         and (element.tag == pointed.tag if pointed else roles.is_dated_heading(element))
-        and roles.date_in(element.text)
+        and cues.date_in(element.text)
     ]
     above: dict[Element, Element] = {}
     for item in sample:
@@ -48,9 +51,28 @@ def find_heading(
         date = next(iter(above.values()))
         alone = [g.path for g in paths.groups if g.members[0] is date]
         later = any(date.last < other.number < members[-1].number for other in dates)
-        is_sure = pointed or (roles.dates_the_page(date) and not later)
+        is_sure = pointed or roles.dates_the_page(date)
+        if later:
+            return _siblings(paths, above) if pointed else None
         return Heading(min(alone), [date]) if alone and is_sure else None
-    return _sections(paths, group, above)
+    return _sections(paths, group, above) or _siblings(paths, above)
+
+
+def _siblings(paths: Paths, above: Mapping[Element, Element]) -> Heading | None:
+    def gives_each_its_date(group: Group) -> bool:
+        numbers = [member.number for member in group.members]
+        for item, date in above.items():
+            before = bisect_left(numbers, item.number)
+            if not before or not _says_the_same(group.members[before - 1], date):
+                return False
+        return True
+
+    fitting = [group.path for group in paths.groups if gives_each_its_date(group)]
+    return Heading(min(fitting), list(above.values()), is_sibling=True) if fitting else None
+
+
+def _says_the_same(heading: Element, date: Element) -> bool:
+    return heading.holds(date) and heading.text == date.text
 
 
 def _sections(paths: Paths, group: Group, above: Mapping[Element, Element]) -> Heading | None:

@@ -10,12 +10,12 @@ from typing import Any
 from msgspec import Struct
 
 from accessio.services.harvester.scraping.extraction import rows_of_page
-from accessio.services.harvester.suggest import roles
-from accessio.services.harvester.suggest.outline import Element
+from accessio.services.harvester.scraping import cues
+from accessio.services.harvester.scraping.outline import Element, elements_of
 from accessio.services.harvester.suggest.pages import KeptPage
 from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Group, Paths
-from accessio.services.harvester.suggest.proposal import elements_of
-from accessio.services.harvester.suggest.sitemaps import having, next_page_selector
+from accessio.services.harvester.scraping.pagers import find_pager
+from accessio.services.harvester.suggest.sitemaps import having
 from accessio.shared.html.parsing import parse_html
 from accessio.shared.html.selectors import compile_selector
 from accessio.shared.records.drafts import Row
@@ -43,7 +43,7 @@ class _Known:
         self.texts = {_plain(row.get(rule.column_names[0])) for row in rows} - {""}
         addresses = (row.get(rule.column_names[-1]) for row in rows if self.is_link)
         self.files = {_file_name(address) for address in addresses if address}
-        dates = {roles.date_in(text) for text in self.texts}
+        dates = {cues.date_in(text) for text in self.texts}
         # A redesign often writes the same dates in another way.
         is_date = all(len(date) > 4 for date in dates) and all(len(t) < 40 for t in self.texts)
         self.dates = dates if is_date else set()
@@ -67,7 +67,7 @@ class _Known:
         as_text = {"type": "SelectorText", "regex": ""}
         if text in self.texts:
             return text, as_text
-        if self.dates and len(text) < 60 and (date := roles.date_in(text)) in self.dates:
+        if self.dates and len(text) < 60 and (date := cues.date_in(text)) in self.dates:
             return date, as_text
         return None
 
@@ -110,8 +110,8 @@ def mend(
     for values in known:
         if values.rule.id not in inside:
             _mend_alone(paths, values, edits, found)
-    if found and (next_page := next_page_selector(paths)):
-        edits |= {r.id: {"selector": next_page} for r in paging if not _matches(r, page)}
+    if found and (pager := find_pager(paths.elements)):
+        edits |= {r.id: {"selector": pager.selector} for r in paging if not _matches(r, page)}
     if parent == ROOT:
         edits = _needed(document, edits, page)
     return Mended(

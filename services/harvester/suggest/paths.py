@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from accessio.services.harvester.suggest.outline import Element
+from accessio.services.harvester.scraping.outline import Element
 
 ITSELF = "_parent_"
 LARGEST_ITEM = 400  # elements

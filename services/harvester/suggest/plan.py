@@ -9,9 +9,10 @@ from itertools import islice, takewhile
 from statistics import fmean
 from typing import Literal, get_args
 
+from accessio.services.harvester.scraping import cues
 from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.suggest.headings import Heading, find_heading
-from accessio.services.harvester.suggest.outline import Element
+from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Group, Path, Paths
 from accessio.shared.errors import BadInput
 
@@ -22,6 +23,12 @@ Picks = Mapping[Role, Element | None]
 
 SAMPLE = 16  # items of a list that are looked at closely
 FINALISTS = 80
+
+# How a date that stands above the items multiplies a plan's merit.
+DAY_ABOVE = 2.8  # nearly as good as a date in each item
+ONE_DATE = 1.6  # for the whole page: it may be the day on which the page was made
+YEAR_ABOVE = 1.3  # true, but it says little
+HEADING_AS_ITEM = 0.1  # such a plan takes only the first item under each heading
 
 
 @dataclass
@@ -69,7 +76,8 @@ def _date_from_above(paths: Paths, plan: Plan, pointed: Element | None) -> None:
     if heading.gives_only_years:
         day = max(paths.columns(plan.sample), key=lambda c: roles.as_day(c) - c.path.cost / 100)
         heading.day = day.path if roles.as_day(day) > 2 else None
-    gain = 1.3 if heading.gives_only_years else 2.8 if heading.section or heading.day else 1.6
+    is_each_items = heading.section or heading.is_sibling or heading.day
+    gain = YEAR_ABOVE if heading.gives_only_years else DAY_ABOVE if is_each_items else ONE_DATE
     plan.merit *= gain * (10 if pointed else 1)
 
 
@@ -84,7 +92,7 @@ def _widest(paths: Paths, plan: Plan) -> Group:
         if paths.find(item, link) is None:
             return 0
         cell = paths.find(item, date)
-        is_dated = cell and (plan.date_attribute or roles.date_in(cell.text))
+        is_dated = cell and (plan.date_attribute or cues.date_in(cell.text))
         return 1 if is_dated and not item.is_furniture else -3
 
     own = set(plan.group.members)
@@ -103,9 +111,9 @@ def _drop_strays(paths: Paths, plan: Plan, pointed: Sequence[Element]) -> None:
     items = [
         item
         for item, link in links.items()
-        if roles.is_pdf(link)
-        or roles.wording(item.text)
-        or len(roles.date_in(item.text)) > 4
+        if cues.is_pdf(link)
+        or cues.wording(item.text)
+        or len(cues.date_in(item.text)) > 4
         or any(map(item.holds, pointed))
     ]
     # Among real items, a bare number is one of them, unless it leads nowhere.
@@ -161,8 +169,8 @@ def _promise(paths: Paths, group: Group) -> float:
         dated = bool(re.search(r"\b(19|20)\d\d\b|\d[-/.]\d\d?[-/.]\d", item.text + parts[-1].text))
         merit = (
             (1 + 2 * dated)
-            * (1 + any(map(roles.is_pdf, links)))
-            * (0.3 + roles.wording(item.text[:80]))
+            * (1 + any(map(cues.is_pdf, links)))
+            * (0.3 + cues.wording(item.text[:80]))
         )
         return merit * (0.1 if item.is_furniture else 1)
 
@@ -225,6 +233,7 @@ def _plan(paths: Paths, group: Group, picks: Picks, pointed: Mapping[Role, Eleme
         / fmean(_alike(paths, sample[n], links[n], starts) for n in kept) ** 0.8
         / fmean(max(1, (item.last - item.number) / 40) for item in sample) ** 0.5
         * (0.5 if len(kept) == 1 else 1)
+        * (HEADING_AS_ITEM if any(_heads_several(paths, m, starts) for m in group.members) else 1)
         * _sameness([link for link in links if link])
         * share**0.15
         * (0.5 + min(titled / _share(plan.cells("title")), 1.6))
@@ -235,6 +244,17 @@ def _plan(paths: Paths, group: Group, picks: Picks, pointed: Mapping[Role, Eleme
         * 10 ** sum(role in plan.columns for role in pointed)
     )
     return plan
+
+
+def _heads_several(paths: Paths, item: Element, starts: set[Element]) -> bool:
+    """Whether it is a bare date, followed by like elements that each have a link."""
+    first = item.following
+    second = first.following if first else None
+    if not first or not second or {first, second} & starts or first.tag != second.tag:
+        return False
+    own, *others = (paths.elements[e.number : e.last + 1] for e in (item, first, second))
+    is_linked = [any(element.href for element in parts) for parts in (own, *others)]
+    return is_linked == [False, True, True] and roles.is_dated_heading(item)
 
 
 def _alike(paths: Paths, item: Element, link: Element | None, starts: set[Element]) -> int:
@@ -252,9 +272,9 @@ def _alike(paths: Paths, item: Element, link: Element | None, starts: set[Elemen
     links = (
         e for e in paths.parts(scope) if e.href and scope.holds(e) and e.parent is not link.parent
     )
-    others = [e for e in links if roles.is_pdf(e) == roles.is_pdf(link) and place(e) == place(link)]
+    others = [e for e in links if cues.is_pdf(e) == cues.is_pdf(link) and place(e) == place(link)]
     # A row may link a few things in different columns. A file in each of many is a grid of issues.
-    if len(others) < 3 or not roles.is_pdf(link):
+    if len(others) < 3 or not cues.is_pdf(link):
         others = [other for other in others if cell(other) == cell(link)]
     others += _run_of_files(item, link, starts)
     return len({link.href, *(other.href for other in others)})
@@ -264,13 +284,13 @@ def _run_of_files(item: Element, link: Element, starts: set[Element]) -> list[El
     """A few files side by side, or any number under a title, are one publication's."""
     run, following = [link], link.following
     while following and following not in starts and len(run) < 20:
-        if following.href and roles.is_pdf(following):
+        if following.href and cues.is_pdf(following):
             run.append(following)
         following = following.following
     rest = item.text
     for file in run:
         rest = rest.replace(file.text, "", 1)
-    return run if len(run) > 3 and link is not item and roles.wording(rest[:200]) < 0.6 else []
+    return run if len(run) > 3 and link is not item and cues.wording(rest[:200]) < 0.6 else []
 
 
 def _sameness(links: Sequence[Element]) -> float:

@@ -11,20 +11,25 @@ from accessio.services.harvester.scraping.apis import read_api
 from accessio.services.harvester.scraping.extraction import rows_of_page
 from accessio.services.harvester.scraping.feeds import read_feed
 from accessio.services.harvester.suggest import roles
-from accessio.services.harvester.suggest.outline import Element, outline
+from accessio.services.harvester.scraping.outline import Element, elements_of
+from accessio.services.harvester.scraping.pagers import Pager, find_pager, pager_from
+from accessio.services.harvester.suggest.loose_lists import find_loose_list
+from accessio.shared.sources.web_scraper import ROOT
 from accessio.services.harvester.suggest.pages import KeptPage
 from accessio.services.harvester.suggest.paths import Paths
-from accessio.services.harvester.suggest.plan import ROLES, Plan, Role, find_plan
+from accessio.services.harvester.suggest.plan import ROLES, Picks, Plan, Role, find_plan
 from accessio.services.harvester.suggest.safe_copy import safe_copy
-from accessio.services.harvester.suggest.sitemaps import next_page_selector, selectors_of
+from accessio.services.harvester.suggest.sitemaps import Rule, rule, selectors_of, with_pager
 from accessio.services.harvester.suggest.templates import source_of_columns, source_of_rows
 from accessio.shared.errors import BadInput
-from accessio.shared.html.parsing import Node, parse_html
+from accessio.shared.html.parsing import Node, base_url, parse_html
 from accessio.shared.records.drafts import Row
 from accessio.shared.sources.listing import Api
 
 ROWS_SHOWN = 200
 MOST_CHOICES = 40
+
+Marks = dict[str, list[int]]
 
 
 class Choice(Struct):
@@ -41,50 +46,78 @@ class Proposal(Struct):
     rows: list[Row] = []
     count: int = 0
     has_next_page: bool = False
+    pages: int | None = None  # at least so many, where the pager tells
     marks: dict[str, list[int]] = {}  # the numbers of the items, and of each role's elements
     choices: list[Choice] = []
-
-
-def elements_of(root: Node) -> list[Element]:
-    return outline(root.css_first("body") or root)
 
 
 def copy_of(page: KeptPage, styled: bool) -> str:
     return safe_copy(elements_of(parse_html(page.text)), page.stylesheets if styled else [])
 
 
-def propose(page: KeptPage, picks: Mapping[Role, int | None], all_pages: bool = False) -> Proposal:
+def propose(page: KeptPage, picks: Mapping[Role, int | None], all_pages: bool = False, next_page: int | None = None) -> Proposal:
     """`picks` gives an element's number for a role, or None to do without that role."""
     if page.kind != "page":
         return _of_feed_or_api(page)
     root = parse_html(page.text)
     paths = Paths(elements_of(root))
-    if any(n is not None and not 0 <= n < len(paths.elements) for n in picks.values()):
+    if any(n is not None and not 0 <= n < len(paths.elements) for n in (*picks.values(), next_page)):
         raise BadInput("The page has no such element.")
+    pointed = {role: None if n is None else paths.elements[n] for role, n in picks.items()}
     try:
-        plan = find_plan(
-            paths, {r: None if n is None else paths.elements[n] for r, n in picks.items()}
-        )
+        selectors, marks = _selectors(page, base_url(root, page.url), paths, pointed)
+        pager = find_pager(paths.elements) if next_page is None else _pager(paths, next_page)
     except BadInput as error:
         return Proposal(problem=str(error))
-    name, next_page = _name(root, page.url), next_page_selector(paths)
-    selectors = selectors_of(paths, plan, next_page if all_pages else None)
-    sitemap = {"_id": "", "startUrl": [page.address], "selectors": selectors}
+    if pager and (all_pages or next_page is not None):
+        selectors = with_pager(selectors, pager.selector)
+        marks["next_page"] = [pager.link.number]
+    sitemap = _sitemap(page, selectors)
     rows = rows_of_page(sitemap, page.text, page.url)
-    source = source_of_rows(name, rows)
+    source = source_of_rows(_name(root, page.url), rows)
     source |= {"sitemap": sitemap | {"_id": source["id"]}}
     if page.scripted:
         source["browser"] = "always"
-    marks = _marks(paths, plan)
     return Proposal(
         source,
-        None,
-        rows[:ROWS_SHOWN],
-        len(rows),
-        bool(next_page),
-        marks,
-        _choices(paths, plan, marks),
+        rows=rows[:ROWS_SHOWN],
+        count=len(rows),
+        has_next_page=bool(pager),
+        pages=pager.pages if pager else None,
+        marks=marks,
+        choices=_choices(paths, marks),
     )
+
+
+def _sitemap(page: KeptPage, selectors: list[Rule]) -> dict[str, Any]:
+    return {"_id": "", "startUrl": [page.address], "selectors": selectors}
+
+
+def _selectors(page: KeptPage, base: str, paths: Paths, picks: Picks) -> tuple[list[Rule], Marks]:
+    """Item by item, unless nothing was pointed at and line by line is better."""
+    try:
+        plan = find_plan(paths, picks)
+    except BadInput:
+        if picks or not (loose := find_loose_list(paths, base, None, [])):
+            raise
+    else:
+        selectors = selectors_of(paths, plan)
+        rows = [] if picks else rows_of_page(_sitemap(page, selectors), page.text, page.url)
+        if picks or not (loose := find_loose_list(paths, base, plan, rows)):
+            return selectors, _marks(paths, plan)
+    links = [publication.files[0] for publication in loose.publications]
+    marks = {
+        "item": [(link.parent or link).number for link in links],
+        "document": [link.number for link in links],
+    }
+    return [rule("documents", "Documents", loose.area, [ROOT], multiple=True)], marks
+
+
+def _pager(paths: Paths, number: int) -> Pager:
+    clicked = paths.elements[number]
+    if link := next((e for e in (clicked, *clicked.ancestors(), *clicked.children) if e.href), None):
+        return pager_from(link)
+    raise BadInput("That has no address to follow. Point at the link that opens the next page.")
 
 
 def _of_feed_or_api(page: KeptPage) -> Proposal:
@@ -129,7 +162,7 @@ def _marks(paths: Paths, plan: Plan) -> dict[str, list[int]]:
     return marks
 
 
-def _choices(paths: Paths, plan: Plan, marks: Mapping[str, list[int]]) -> list[Choice]:
+def _choices(paths: Paths, marks: Marks) -> list[Choice]:
     """The marked parts of the first item, and every other text and link in it."""
     item = paths.elements[marks["item"][0]]
     marked = {paths.elements[marks[role][0]] for role in ROLES if marks.get(role)}

@@ -2,26 +2,19 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from statistics import fmean
 
-from accessio.services.harvester.suggest.outline import Element, words
+from accessio.services.harvester.scraping.cues import date_in, is_pdf, is_supplement, wording
+from accessio.services.harvester.scraping.outline import Element, words
 from accessio.services.harvester.suggest.paths import Column
-from accessio.shared.text.dates import parse_date
-from accessio.shared.text.months import MONTHS
 
-_PDF = re.compile(r"\.pdf\b|[/=]pdf\b|/download([/?]|$)", re.IGNORECASE)
-_DOWNLOAD = re.compile(r"\b(pdf|download|full ?text)\b", re.IGNORECASE)
+SUPPLEMENT = 0.4  # an appendix is the document only where the item has no other
+
 _NOT_A_DOCUMENT = re.compile(
     r"\.(mp[34]|wma|zip|xlsx?|csv|jpe?g|png|ics|bib|ris|rss)\b"
     r"|/(tags?|categor(y|ies)|authors?|people|profiles?|topics?|share|sharer|intent)[/?.]",
     re.IGNORECASE,
 )
-_STOCK_WORDS = words(
-    "pdf html download read more view full text details here click learn continue reading "
-    "open opens in new window tab file document link kb mb"
-)
-_DATE_WORDS = words("monday tuesday wednesday thursday friday saturday sunday") | MONTHS.keys()
 _TITLE_HINTS = words("title headline heading subject caption name titre titel")
 _SUMMARY_HINTS = words("summary abstract description teaser excerpt body synopsis")
 _AUTHOR_HINTS = words("author authors auth byline creator creators speaker auteur autor")
@@ -31,32 +24,6 @@ _ISSUE_HINTS = words("published issued released release posted filed decided")
 _OTHER_DATE_HINTS = words("updated modified revised argued deadline due effective")
 _NAME = r"[A-ZÀ-Þ][\w.'’-]*(?: (?:[a-z]{2,3} )*[A-ZÀ-Þ][\w.'’-]*){1,3}"
 _NAMES = re.compile(rf"(?:[Bb]y:? )?{_NAME}(?:(?:,? (?:and|&) |[,;] ){_NAME})*")
-
-
-def is_pdf(link: Element) -> bool:
-    if _PDF.search(link.href) or (len(link.text) < 30 and _DOWNLOAD.search(link.text)):
-        return True
-    # An icon says it only in its attributes.
-    icon = [] if link.text else [link, *link.children]
-    return any("pdf" in words(" ".join(part.attributes.values())) for part in icon)
-
-
-@lru_cache(maxsize=20_000)
-def date_in(text: str) -> str:
-    """The date in a short text, or at the start of a long one, in W3CDTF; else empty."""
-    text = text if len(text) < 400 else text[:60]
-    found = parse_date(text) if re.search(r"\d\d", text) else None
-    return found.iso if found else ""
-
-
-def wording(text: str) -> float:
-    """How much a text reads like a title."""
-    telling = [w for w in re.findall(r"[^\W\d_]{2,}", text[:600].lower()) if w not in _STOCK_WORDS]
-    if _DATE_WORDS.issuperset(telling):
-        return 0
-    letters = sum(map(len, telling))
-    digits = sum(map(str.isdigit, text[:600]))
-    return min(1, letters / 18, letters / (digits + 1) / 2) * min(1, 220 / max(len(text), 1)) ** 2
 
 
 def is_list_of_names(text: str) -> bool:
@@ -98,6 +65,7 @@ def as_document(column: Column, dates: Sequence[Element | None]) -> float:
         (1 + 1.2 * is_pdf(link) + 0.6 * wording(link.text) + 0.4 * _is_heading(link))
         * (0.2 if _NOT_A_DOCUMENT.search(link.href) else 1)
         * (0.4 if _hints(link) & (_AUTHOR_HINTS | _ASIDE_HINTS) else 1)
+        * (SUPPLEMENT if is_supplement(link.text) else 1)
         # Of several files in one item, the date describes the one that it stands beside.
         * (1.2 if date and date.holds(link) else 1)
         for link, date in links.items()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from accessio.services.harvester.suggest.outline import Element
+from accessio.services.harvester.scraping.outline import Element
 
 # Served with the copy. It loads nothing and runs nothing, even if the writer below were to fail.
 # The dashboard's own script needs the same origin to see what is clicked.

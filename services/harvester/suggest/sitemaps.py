@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from accessio.services.harvester.suggest import roles
-from accessio.services.harvester.suggest.outline import Element
+from accessio.services.harvester.scraping import cues
+from accessio.services.harvester.scraping.file_lists import files_in
+from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest.paths import ITSELF, Paths
 from accessio.services.harvester.suggest.plan import ROLES, Plan, Role
 from accessio.shared.sources.web_scraper import ROOT
 
 Rule = dict[str, Any]
 
-_NEXT = re.compile(r"\W*(next|older)( page| posts| entries)?\W*", re.IGNORECASE)
 _DATED_PATH = r"(?:19|20)\d\d([-/_]?)[01]\d\1[0-3]\d(?!\d)"
 _LABEL = re.compile(r"(Title|Authors?|Abstract|Summary|Number):")
 _FILE_WORD = r"\b(?:PDF|HTML|Download)\b"
@@ -25,15 +25,20 @@ def rule(name: str, kind: str, selector: str, parents: Sequence[str], **more: An
     return {"id": name, "type": f"Selector{kind}", "selector": selector, **placed, **more}
 
 
-def selectors_of(paths: Paths, plan: Plan, next_page: str | None) -> list[Rule]:
+def with_pager(rules: Sequence[Rule], next_page: str) -> list[Rule]:
+    paged = [ROOT, "page"]
+    paging = {"multiple": True, "paginationType": "linkFromHref"}
+    return [
+        rule("page", "Pagination", next_page, paged, **paging),
+        *(r | {"parentSelectors": paged[:]} if r["parentSelectors"] == [ROOT] else r for r in rules),
+    ]
+
+
+def selectors_of(paths: Paths, plan: Plan) -> list[Rule]:
     rules, parents = [], [ROOT]
-    if next_page:
-        parents.append("page")
-        paging = {"multiple": True, "paginationType": "linkFromHref"}
-        rules.append(rule("page", "Pagination", next_page, parents, **paging))
     items, heading = plan.group.path.selector, plan.heading
     by_address = _has_dated_addresses(plan) and (heading is None or heading.gives_only_years)
-    if heading and not by_address:
+    if heading and not by_address and not heading.is_sibling:
         if section := heading.section:
             sections = section.selector
             if heading.has_empty_sections:
@@ -49,9 +54,24 @@ def selectors_of(paths: Paths, plan: Plan, next_page: str | None) -> list[Rule]:
     if by_address:
         reading = {"extractAttribute": "href", "regex": _DATED_PATH}
         rules.append(rule("date", "ElementAttribute", links[0], ["item"], **reading))
-    elif heading and heading.day:
-        rules.append(rule("day", "Text", heading.day.selector, ["item"]))
+    elif heading:
+        if heading.is_sibling:
+            rules.append(rule("date", "Text", heading.date.selector, ["item"], above=True))
+        if heading.day:
+            rules.append(rule("day", "Text", heading.day.selector, ["item"]))
+    if area := _area_of_files(paths, plan):
+        rules.append(rule("files", "Files", area, ["item"]))
     return rules
+
+
+def _area_of_files(paths: Paths, plan: Plan) -> str | None:
+    """Where items keep further files, if any item has more than one."""
+    link = plan.columns["document"].path.selector
+    beside = re.match(r"(\+ \S+ ?)+", link)
+    area = beside[0].strip() if beside else ITSELF
+    holders = filter(None, (paths.find(item, area) for item in plan.group.members))
+    counts = (len({file.href.partition("#")[0] for file in files_in(h)}) for h in holders)
+    return area if any(count > 1 for count in counts) else None
 
 
 def having(paths: Paths, members: Sequence[Element], link: str, *others: str) -> str:
@@ -69,7 +89,7 @@ def having(paths: Paths, members: Sequence[Element], link: str, *others: str) ->
 def _has_dated_addresses(plan: Plan) -> bool:
     found = [re.search(_DATED_PATH, link.href) for link in plan.cells("document") if link]
     is_wanted = plan.guesses_date and "date" not in plan.columns
-    return is_wanted and all(match and roles.date_in(match[0]) for match in found)
+    return is_wanted and all(match and cues.date_in(match[0]) for match in found)
 
 
 def _title_link(plan: Plan) -> list[str]:
@@ -107,19 +127,3 @@ def _is_list(element: Element) -> bool:
     return any(
         e.tag in ("ul", "ol") and e.text == element.text for e in (element, *element.children)
     )
-
-
-def next_page_selector(paths: Paths) -> str | None:
-    """A selector of the link to the listing's following page, that holds on that page too."""
-    for link in paths.elements:
-        if not link.href:
-            continue
-        if "next" in link.attributes.get("rel", "").split():
-            return 'a[rel~="next"]'
-        for holder, selector in ((link, "a.{}"), (link.parent or link, ".{} > a")):
-            for name in holder.attributes.get("class", "").split():
-                if re.fullmatch(r"([a-z_-]*[_-])?next([_-]?page)?", name, re.IGNORECASE):
-                    return selector.format(name)
-        if _NEXT.fullmatch(link.text) and link.is_furniture:
-            return 'a:contains("{}")'.format(re.findall(r"\w+", link.text)[0])
-    return None

@@ -22,7 +22,7 @@ ITEMS_TRIED = 3
 
 async def suggest_source(url: str, fetcher: Fetcher, pool: ProcessPool) -> Source:
     """The source that the dashboard proposes for this address, before any click."""
-    proposal = await proposal_for(await fetch_page(url, fetcher), {}, False, pool)
+    proposal = await proposal_for(await fetch_page(url, fetcher), {}, True, pool)
     if proposal.source is None:
         raise BadInput(f"{redacted(url)}: {proposal.problem}")
     return parse_source(proposal.source, "the proposal")

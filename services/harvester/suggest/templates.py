@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from accessio.services.harvester.suggest.roles import date_in
+from accessio.services.harvester.scraping.cues import date_in
 from accessio.shared.records.drafts import Row
 from accessio.shared.text.months import fold
 
@@ -25,6 +25,8 @@ def source_of_rows(name: str, rows: Sequence[Row]) -> dict[str, Any]:
     source = _source(name, rows, found | {"document": "document-href"})
     if rows and "day" in rows[0]:
         source["date"] = "{day} {date | regex('[0-9]{4}')}"
+    if rows and "files-href" in rows[0]:
+        source["files"] = [{"url": "{files-href}", "label": "{files}"}]
     return source
 
 
@@ -81,6 +83,9 @@ def _title(name: str, rows: Sequence[Row], columns: dict[str, str]) -> str:
     dated = ", {longdate}" if "date" in columns else ""
     if not any(titles):
         return name.replace("{", "{{").replace("}", "}}") + dated
+    if not all(titles) and "files-href" in rows[0]:
+        unnamed = re.sub(r"[{}'\\|]", "", name)
+        return f"{{{columns['title']} | default('{unnamed}')}}{dated}"
     repeated = len(titles) > 1 and len(set(titles)) <= len(titles) / 2
     if repeated and dated:
         # "Vol. 3, No. 2 (2024)" says more than its date.

@@ -13,7 +13,7 @@ MAX_ELEMENTS = 150_000
 MAX_DEPTH = 200
 
 _UNREAD = {"script", "style", "template", "noscript", "svg", "math", "iframe", "object", "select"}
-_INLINE = {
+INLINE = {
     "a",
     "abbr",
     "b",
@@ -41,6 +41,7 @@ class Element:
     def __init__(self, node: LexborNode, number: int, parent: "Element | None") -> None:
         self.tag = node.tag or ""
         self.attributes = {name: value or "" for name, value in node.attributes.items()}
+        self.node_id = node.mem_id
         self.number = number
         self.last = number  # the number of its last descendant
         self.parent = parent
@@ -65,7 +66,7 @@ class Element:
     @cached_property
     def _spaced_text(self) -> str:
         text = "".join(p if isinstance(p, str) else p._spaced_text for p in self.content)
-        return text if self.tag in _INLINE else f" {text} "
+        return text if self.tag in INLINE else f" {text} "
 
     @cached_property
     def href(self) -> str:
@@ -108,6 +109,10 @@ class Element:
 
 def words(text: str) -> frozenset[str]:
     return frozenset(word.lower() for word in _WORD.findall(text))
+
+
+def elements_of(root: LexborNode) -> list[Element]:
+    return outline(root.css_first("body") or root)
 
 
 def outline(body: LexborNode) -> list[Element]:

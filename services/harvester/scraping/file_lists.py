@@ -1,0 +1,44 @@
+"""The rows and cells of the two selector types that are Accessio's own: Documents and Files."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from accessio.services.harvester.scraping.cues import is_file, label_of
+from accessio.services.harvester.scraping.outline import Element
+from accessio.services.harvester.scraping.reading_order import Publication
+from accessio.shared.html.parsing import absolute_url
+from accessio.shared.records.drafts import Row
+
+
+def within(found: Iterable[Publication], areas: Sequence[Element]) -> list[Publication]:
+    """Menus inside an area are left out, unless the area is itself one."""
+    return [
+        publication
+        for publication in found
+        for link in publication.files[:1]
+        if any(area.holds(link) and area.is_furniture >= link.is_furniture for area in areas)
+    ]
+
+
+def row_of(publication: Publication, base: str) -> Row:
+    main, *further = publication.files
+    address = absolute_url(base, main.href)
+    row = {"title": publication.title or None, "date": publication.date or None}
+    row |= {"document": label_of(main), "document-href": address}
+    return row | file_cells("files", further, base, [address])
+
+
+def files_in(element: Element) -> list[Element]:
+    if element.href:
+        return [element] if is_file(element) else []
+    return [link for child in element.children for link in files_in(child)]
+
+
+def file_cells(name: str, links: Iterable[Element], base: str, taken: Collection[object]) -> Row:
+    """Labels and addresses, as two lists of one length. A file that is taken is left out."""
+    known = {address.partition("#")[0] for address in taken if isinstance(address, str)}
+    labels: dict[str, str] = {}
+    for link in links:
+        address = absolute_url(base, link.href)
+        if address and address.partition("#")[0] not in known:
+            labels.setdefault(address, label_of(link) or "File")
+    return {name: list(labels.values()) or None, f"{name}-href": list(labels) or None}

@@ -1,0 +1,131 @@
+"""A page as the lines that a reader sees, each with its files and what it says of a date."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from accessio.services.harvester.scraping.cues import date_in, is_file
+from accessio.services.harvester.scraping.outline import INLINE, Element
+from accessio.shared.text.dates import parse_date
+from accessio.shared.text.months import MONTHS
+
+LONGEST_DATED_LINE = 120  # in running text, only a date at the very start dates anything
+LONGEST_HEADING = 70
+NO_HEADING = 7  # the rank of plain text, below h6
+
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_MONTH = rf"(?<![^\W\d])(?:{'|'.join(sorted(map(re.escape, MONTHS), key=len, reverse=True))})\b\.?"
+_DAY = r"(?<![\d:])\d\d?(?:st|nd|rd|th)?(?![\d:])"
+_NUMERIC = r"(?<![\d-])(?:\d\d?([/.-])\d\d?\1(?:\d{4}|\d\d)|\d{4}-\d\d-\d\d)(?!\d)"
+_MONTH_AND_DAY = re.compile(rf"{_MONTH} ?{_DAY}|{_DAY}\.? {_MONTH}", re.IGNORECASE)
+_DATE_OR_TIME = re.compile(
+    rf"{_NUMERIC}|(?:{_MONTH_AND_DAY.pattern})(?:,? ?\d{{4}})?|{_MONTH},? \d{{4}}"
+    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
+    r"|(?:\bat |@ ?)?\b\d\d?(?::\d\d(?: ?[ap]\.?m\b\.?)?| ?[ap]\.?m\b\.?)",
+    re.IGNORECASE,
+)
+_OTHER_DATE = re.compile(
+    r"^\D*\b(updated|modified|reviewed|argued|deadline|due|effective|as of|copyright)\b|©", re.I
+)
+_SPAN_OF_YEARS = re.compile(r"\d{4} ?[-–/] ?\d\d|\bFY|\bfiscal\b", re.IGNORECASE)
+
+
+class When(NamedTuple):
+    """As much of a date as some words give."""
+
+    day: str = ""  # a whole date; figures stay as written, for their column to settle the order
+    day_of_year: str = ""  # "Jan. 16"
+    month: str = ""  # "January 2018", or only "January"
+    year: str = ""
+
+    @property
+    def has_day(self) -> bool:
+        return bool(self.day or self.day_of_year)
+
+
+@lru_cache(maxsize=20_000)
+def when_in(text: str) -> When:
+    text = text if len(text) <= LONGEST_DATED_LINE else text[:32]
+    if _OTHER_DATE.search(text):
+        return When()
+    date = parse_date(text) if date_in(text) else None
+    if date and date.day:
+        figures = re.search(_NUMERIC, text)
+        return When(day=figures[0] if figures and date_in(figures[0]) == date.iso else date.display)
+    years = set(YEAR.findall(text))
+    year = years.pop() if len(years) == 1 and not _SPAN_OF_YEARS.search(text) else ""
+    if day := _MONTH_AND_DAY.search(text):
+        return When(day_of_year=day[0], year=year)
+    if len(text) > LONGEST_HEADING:
+        return When()
+    if date and date.month:
+        return When(month=date.display, year=year)
+    month = re.match(_MONTH, text, re.IGNORECASE)
+    return When(month=month[0] if month and not year else "", year=year)
+
+
+def without_dates(text: str) -> str:
+    rest = " ".join(_DATE_OR_TIME.sub(" ", text).split())
+    return re.sub(r"[(\[][\W_]*[)\]]|^[\s,;:|/·•–—.-]+|[\s,;:|/·•–—(\[-]+$", "", rest).strip()
+
+
+@dataclass(eq=False)
+class Line:
+    block: Element  # the innermost that holds all of it
+    number: int = 0
+    pieces: list[str] = field(default_factory=list)
+    files: list[Element] = field(default_factory=list)
+
+    @cached_property
+    def text(self) -> str:
+        """Without the words of its files' links."""
+        return " ".join("".join(self.pieces).split())
+
+    @cached_property
+    def when(self) -> When:
+        return when_in(self.text)
+
+    @cached_property
+    def rank(self) -> int:
+        tag = self.block.tag
+        return int(tag[1]) if re.fullmatch("h[1-6]", tag) else NO_HEADING
+
+
+def lines_of(body: Element) -> list[Line]:
+    lines = [Line(body)]
+
+    def write(text: str, block: Element) -> None:
+        line = lines[-1]
+        # "Jan. 5 Agenda | Feb. 2 Agenda" is two lines, set as one.
+        if line.files and when_in(text.strip()).has_day and when_in("".join(line.pieces)).has_day:
+            lines.append(Line(block))
+        lines[-1].pieces.append(text)
+
+    def read(element: Element, block: Element, keeps_breaks: bool) -> None:
+        for part in element.content:
+            if isinstance(part, str):
+                first, *others = part.split("\n") if keeps_breaks else [part]
+                write(first, block)
+                lines.extend(Line(block, pieces=[other]) for other in others)
+            elif is_file(part):
+                lines[-1].files.append(part)
+                lines[-1].pieces.append(" ")
+                if any(child.tag == "br" for child in part.children):
+                    lines.append(Line(block))
+            elif part.tag in INLINE or part.tag in ("time", "img"):
+                # Styles set such elements apart, where the markup runs them together.
+                gap = " " if part.tag in ("span", "time", "a") and len(part.text) > 3 else ""
+                lines[-1].pieces.append(gap)
+                read(part, block, keeps_breaks)
+                lines[-1].pieces.append(gap)
+            else:
+                lines.append(Line(part))
+                read(part, part, keeps_breaks or part.tag == "pre")
+                lines.append(Line(block))
+
+    read(body, body, False)
+    kept = [line for line in lines if line.files or line.text]
+    for number, line in enumerate(kept):
+        line.number = number
+    return kept
