@@ -25,7 +25,8 @@ ELEMENTS = ("Element", "ElementClick", "ElementScroll")
 LINKS = ("Link", "PopupLink", "Pagination", "SitemapXmlLink")
 VALUES = ("Text", "HTML", "Image", "ElementAttribute", "Group", "Table")
 ACTIONS = ("ActionClick", "ActionScrollDown")
-TYPES = (*(f"Selector{kind}" for kind in ELEMENTS + LINKS + VALUES), *ACTIONS)
+FILE_LISTS = ("Documents", "Files")  # Accessio's own: Web Scraper has no such types
+TYPES = (*(f"Selector{kind}" for kind in ELEMENTS + LINKS + VALUES + FILE_LISTS), *ACTIONS)
 
 LinkType = Literal[
     "linkFromHref",

@@ -13,6 +13,7 @@ from accessio.services.dashboard.visits import Staff, Visit, address, page_route
 from accessio.shared.errors import AccessioError, BadInput, TooLarge
 from accessio.shared.sources.address_secrets import MASK, secrets_in
 from accessio.shared.sources.source import parse_source, source_document
+from accessio.shared.sources.web_scraper import Sitemap
 from accessio.shared.text.decoding import decode_text
 
 router = page_router()
@@ -43,7 +44,13 @@ async def open_address(visit: Staff) -> Response:
         kept = await visit.api.post("/pages", wanted | {"source": visit.text("source") or None})
     except AccessioError as error:
         return await visit.page("sources/add.html", error)
-    return visit.redirect(address(f"/add-source/{kept['id']}", {"source": visit.text("source")}))
+    choices = {"source": visit.text("source"), "all_pages": "yes"}
+    if source_id := visit.text("source"):
+        sitemap = (await load_source(visit, source_id))["definition"].get("sitemap") or {}
+        rules = Sitemap(sitemap).rules if sitemap else []
+        is_paged = any(r.kind == "Pagination" or r.id in r.parent_selectors for r in rules)
+        choices["all_pages"] = "yes" if is_paged else ""
+    return visit.redirect(address(f"/add-source/{kept['id']}", choices))
 
 
 @router.post("/add-source/import")
@@ -89,8 +96,24 @@ async def _proposal(visit: Visit, page_id: str) -> Any:
         for part, text in given.items()
         if re.fullmatch(r"none|[0-9]{1,9}", text)
     }
-    corrections = {"picks": picks, "all_pages": bool(visit.query.get("all_pages"))}
+    next_page = visit.query.get("next_page", "")
+    corrections = {
+        "picks": picks,
+        "all_pages": bool(visit.query.get("all_pages")),
+        "next_page": int(next_page) if re.fullmatch(r"[0-9]{1,9}", next_page) else None,
+        "own_files": not visit.query.get("print_pages"),
+    }
     return await visit.api.post(f"/pages/{segment(page_id)}/proposal", corrections)
+
+
+def _repointed(saved: dict[str, Any], proposed: dict[str, Any]) -> dict[str, Any]:
+    """Which files are taken is chosen by pointing, so there the proposal replaces the old."""
+    definition = repointed(saved, proposed)
+    if "key" in proposed and definition.get("document") == "{document-href}":
+        definition = {"key": proposed["key"]} | definition | {"document": proposed["document"]}
+    if any(file["url"] == "{files-href}" for file in definition.get("files", ())):
+        del definition["files"]
+    return {key: proposed[key] for key in proposed.keys() & {"files"}} | definition
 
 
 @router.get("/add-source/{page_id}")
@@ -104,7 +127,7 @@ async def pointing_page(visit: Staff, page_id: str) -> Response:
     proposed = proposal["source"]
     if source_id := visit.query.get("source"):
         saved = await load_source(visit, source_id)
-        return await editor(visit, repointed(saved["definition"], proposed), saved["version"])
+        return await editor(visit, _repointed(saved["definition"], proposed), saved["version"])
     taken = await source_names(visit)
     ids = (proposed["id"], *(f"{proposed['id']}-{n}" for n in range(2, len(taken) + 2)))
     free_id = next(candidate for candidate in ids if candidate not in taken)

@@ -59,6 +59,7 @@ async def sources_page(visit: Staff) -> Response:
     return await visit.page(
         "sources/list.html",
         sources=sorted(map(_described, sources["items"]), key=lambda s: s["name"].casefold()),
+        doubts=await visit.api.get("/source-doubts"),
         counts=await visit.api.get("/records/counts"),
         panels=await visit.panels("sources", sources),
     )
@@ -76,6 +77,7 @@ async def _page(visit: Visit, source_id: str, error: AccessioError | None = None
         error,
         source=source,
         runs=await visit.api.get("/runs", source=source_id, limit=6),
+        doubts=await visit.api.get("/source-doubts"),
         versions=(await visit.api.get(f"{source['path']}/versions"))["items"],
         panels=await visit.panels("source", source),
     )

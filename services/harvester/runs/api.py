@@ -3,9 +3,9 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from accessio.services.harvester.runs import views
+from accessio.services.harvester.runs import doubts, views
 from accessio.shared.api.access import Reader
 from accessio.shared.api.web import API, LARGEST_ID, Ctx, Limit, Page, Time
 from accessio.shared.sources.runs import RunStatus
@@ -19,6 +19,8 @@ class Run(BaseModel):
     trigger: str
     status: RunStatus
     error: str | None = None
+    suggests_redesign: bool = Field(False, description="The page was read, but not as expected.")
+    doubts: list[str] = Field([], description="Where its rows and the page seem to disagree.")
     started_at: Time
     finished_at: Time | None = None
     pages: int = 0
@@ -55,6 +57,12 @@ async def list_runs(
 ) -> Any:
     """Newest first."""
     return await context.database.read(views.find_runs, source, status, after, limit)
+
+
+@router.get("/source-doubts")
+async def source_doubts(context: Ctx, _: Reader) -> dict[str, list[str]]:
+    """By source, what is doubtful about its last run, if that finished."""
+    return await context.database.read(doubts.doubts_of_sources)
 
 
 @router.get("/runs/{run_id}", response_model=Run)

@@ -24,12 +24,11 @@ from accessio.shared.queue.messages.pipeline import (
     run_began,
 )
 from accessio.shared.records.drafts import Row, RowProblem
-from accessio.shared.sources.runs import RunStatus, Trigger
+from accessio.shared.sources.runs import NO_ROWS, RunStatus, Trigger
 from accessio.shared.sources.saved import load_saved
 from accessio.shared.sources.source import Source
 
 WHOLE_WALK_SECONDS = 7 * 24 * 3600
-NO_ROWS = "No row has any value. The page may have changed, or the selectors may be wrong."
 
 
 def start_run(

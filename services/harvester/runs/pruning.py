@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.harvester.repositories.tables import harvests
+from accessio.services.harvester.runs.tables import run_doubts
 from accessio.shared.context import Context
 from accessio.shared.db.database import in_chunks
 from accessio.shared.db.tables.sources import runs
@@ -39,6 +40,7 @@ def uneventful_runs(connection: Connection, now: float) -> Sequence[str]:
 
 
 def forget_runs(tx: Connection, run_ids: Sequence[str]) -> None:
+    tx.execute(run_doubts.delete().where(run_doubts.c.run_id.in_(run_ids)))
     tx.execute(runs.delete().where(runs.c.id.in_(run_ids)))
 
 

@@ -1,9 +1,10 @@
-"""What runs remember of detail pages."""
+"""What runs remember of detail pages, and their doubts."""
 
 from sqlalchemy import (
     JSON,
     Column,
     Double,
+    Integer,
     Table,
     Text,
 )
@@ -18,4 +19,13 @@ detail_pages = Table(
     Column("link_hash", Text, primary_key=True),  # of the sitemap, the link and its listing row
     Column("read_at", Double, nullable=False, index=True, info=wait()),
     Column("row", JSON, nullable=False),
+)
+
+# Where a run's rows and the publisher's page seemed to disagree.
+run_doubts = Table(
+    "run_doubts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run_id", Text, nullable=False, index=True),
+    Column("message", Text, nullable=False),
 )

@@ -12,7 +12,8 @@ from accessio.shared.db.tables.sources import NOT_DONE, runs
 from accessio.shared.errors import NotFound
 from accessio.shared.queue import inspection
 from accessio.shared.records import queries as record_queries
-from accessio.shared.sources.runs import COUNTED, RunStatus, Trigger
+from accessio.shared.sources.runs import COUNTED, RunStatus, Trigger, suggests_redesign
+from accessio.services.harvester.runs.doubts import doubts_of_runs
 from accessio.shared.sources.saved import load_saved
 
 
@@ -63,6 +64,7 @@ def _views(connection: Connection, rows: Sequence[sa.Row[Any]]) -> list[dict[str
     so_far = record_queries.count_outcomes(
         connection, [row.id for row in rows if row.counts is None]
     )
+    doubts = doubts_of_runs(connection, [row.id for row in rows])
     views = []
     for row in rows:
         counts = so_far[row.id] if row.counts is None else row.counts
@@ -70,6 +72,7 @@ def _views(connection: Connection, rows: Sequence[sa.Row[Any]]) -> list[dict[str
         if counts.get("parked") and not error:
             error = "Some of its work kept failing and was parked. See `accessio parked list`."
         view = {"id": row.id, "source": row.source_id, "error": error}
+        view |= {"doubts": doubts[row.id], "suggests_redesign": suggests_redesign(row.error)}
         for name in ("trigger", "status", "started_at", "finished_at", "pages", "rows", "complete"):
             view[name] = getattr(row, name)
         views.append(view | {outcome: counts.get(outcome, 0) for outcome in COUNTED})

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from accessio.services.harvester.runs.detail_pages import DetailPages
 from accessio.services.harvester.runs.held_pages import HeldPages
-from accessio.services.harvester.runs.lifecycle import NO_ROWS, hand_over, has_values
+from accessio.services.harvester.runs.lifecycle import hand_over, has_values
 from accessio.services.harvester.runs.messages import WalkListing
 from accessio.services.harvester.scraping import Slice, walk
 from accessio.shared.context import Context
@@ -21,10 +21,14 @@ from accessio.shared.fetching import HostBusy
 from accessio.shared.queue import outbox
 from accessio.shared.records.drafts import Row, RowProblem
 from accessio.shared.service import Commit, Wait
+from accessio.shared.sources.runs import NO_ROWS
+from accessio.services.harvester.runs.doubts import save_doubts
+from accessio.services.harvester.scraping.doubts import described, doubts_of_records
 from accessio.shared.sources.saved import saved_source
 
 SLICE_SECONDS = 60
 SAMPLE_ROWS = 50
+ROWS_COMPARED = 500  # for their order, and for one file behind many
 
 
 async def walk_listing(context: Context, batch: list[WalkListing]) -> Commit:
@@ -41,6 +45,7 @@ async def walk_listing(context: Context, batch: list[WalkListing]) -> Commit:
             seconds=SLICE_SECONDS,
             is_held=None if step.whole else partial(context.database.read, held.judge),
             details=details,
+            checks=True,
         )
     except HostBusy as busy:
         raise Wait(busy.retry_after or SLICE_SECONDS) from None
@@ -48,8 +53,13 @@ async def walk_listing(context: Context, batch: list[WalkListing]) -> Commit:
         # The source was edited into a draft after this run began.
         return partial(_commit, step=step, walked=Slice(), faults=[str(error)])
 
+    if walked.state is None and source.sitemap:
+        records = described((step.rows + walked.rows)[:ROWS_COMPARED])
+        walked.doubts += doubts_of_records(records)
+
     def commit(tx: Connection) -> None:
         details.save(tx)
+        save_doubts(tx, step.run_id, walked.doubts)
         _commit(tx, step, walked, [problem.message for problem in walked.problems])
 
     return commit

@@ -11,6 +11,7 @@ _PDF = re.compile(r"\.pdf\b|[/=]pdf\b|/download([/?]|$)", re.IGNORECASE)
 _OFFICE = re.compile(r"\.(docx?|pptx?|xlsx?|od[tsp]|rtf|epub|csv)([?#&]|$)", re.IGNORECASE)
 _MEDIA = re.compile(r"\.(mp[34]|wma|m4a|zip|jpe?g|png|ics)([?#]|$)", re.IGNORECASE)
 _DOWNLOAD = re.compile(r"\b(pdf|download|full ?text)\b", re.IGNORECASE)
+_STREET_ADDRESS = re.compile(r"\d+ .*\b(street|st|road|rd|ave|avenue|drive|blvd|room)\b", re.I)
 _STOCK_WORDS = words(
     "pdf html download read more view full text details here click learn continue reading "
     "open opens in new window tab file document link kb mb"
@@ -60,6 +61,10 @@ def is_label(text: str) -> bool:
 
 def is_supplement(text: str) -> bool:
     return bool(words(text) & SUPPLEMENTS) and is_label(text)
+
+
+def is_street_address(text: str) -> bool:
+    return bool(_STREET_ADDRESS.match(text[:100]))
 
 
 def label_of(link: Element) -> str:

@@ -8,16 +8,17 @@ from typing import Any
 import msgspec
 
 from accessio.services.harvester.scraping import file_lists
-from accessio.services.harvester.scraping.outline import Element, elements_of
-from accessio.services.harvester.scraping.reading_order import publications_of
 from accessio.services.harvester.scraping.link_addresses import address_of, is_disabled
+from accessio.services.harvester.scraping.outline import Element, elements_of
 from accessio.services.harvester.scraping.pages import ListingPage, PageLink, Role
+from accessio.services.harvester.scraping.reading_order import publications_of
 from accessio.services.harvester.scraping.soft_404 import soft_404_of
 from accessio.services.harvester.scraping.values import group_of, table_rows, value_of
 from accessio.shared.html.parsing import Node, base_url, parse_html, text_of
 from accessio.shared.html.selector_syntax import NUMBER_MARK
 from accessio.shared.html.selectors import compile_selector
 from accessio.shared.records.drafts import Row
+from accessio.shared.sources.runs import NOT_ON_THE_PAGE
 from accessio.shared.sources.web_scraper import ACTIONS, ELEMENTS, LINKS, ROOT, Rule, Sitemap
 
 # By selector id and its parent element's number: each element's snapshot and number.
@@ -81,7 +82,11 @@ class _Branch:
         self.rule, self.kind, self.columns = rule, rule.kind, rule.column_names
         self.selector = compile_selector(rule.selector or "_parent_")
         self.joined = rule.multiple_type != "singleColumn" and rule.kind not in ELEMENTS + LINKS
-        self.many = rule.kind in ("Pagination", "Group", "Files", "Documents") or rule.multiple or self.joined
+        self.many = (
+            rule.kind in ("Pagination", "Group", "Files", "Documents")
+            or rule.multiple
+            or self.joined
+        )
         self.inside = plan.under(rule.id) if rule.kind in ELEMENTS else []
         self.role: Role | None = None
         if rule.kind in LINKS and sitemap.children[rule.id]:
@@ -162,8 +167,8 @@ class _Extraction:
         if not missing and not any(isinstance(e, PageLink) or any(e.values()) for e in entries):
             missing = [inner for branch in branches for inner in branch.inside or [branch]]
         page = ListingPage(self.url, [*entries, *self.paging], needs_clicks=self.needs_clicks)
-        if names := [f"'{b.rule.id}' ({b.rule.selector})" for b in missing if b.role != "paging"]:
-            page.nothing_found = f"selector {', '.join(names[:5])} matched nothing"
+        if names := [f"“{b.rule.id}”" for b in missing if b.role != "paging"]:
+            page.nothing_found = f"{NOT_ON_THE_PAGE} {', '.join(names[:5])}"
         return page
 
     def _missing(self, branches: list[_Branch]) -> list[_Branch]:

@@ -10,13 +10,11 @@ from accessio.shared.records.drafts import Row
 
 
 def within(found: Iterable[Publication], areas: Sequence[Element]) -> list[Publication]:
-    """Menus inside an area are left out, unless the area is itself one."""
-    return [
-        publication
-        for publication in found
-        for link in publication.files[:1]
-        if any(area.holds(link) and area.is_furniture >= link.is_furniture for area in areas)
-    ]
+    """Menus are left out, unless only they hold dated files."""
+    inside = [p for p in found if any(area.holds(p.files[0]) for area in areas)]
+    content = [p for p in inside if not p.files[0].is_furniture]
+    in_menus = [p for p in inside if p.files[0].is_furniture and p.dated_by]
+    return content if any(p.date for p in content) or not in_menus else in_menus
 
 
 def row_of(publication: Publication, base: str) -> Row:

@@ -10,7 +10,7 @@ from accessio.services.harvester.scraping.outline import INLINE, Element
 from accessio.shared.text.dates import parse_date
 from accessio.shared.text.months import MONTHS
 
-LONGEST_DATED_LINE = 120  # in running text, only a date at the very start dates anything
+LONGEST_DATED_LINE = 80  # in running text, only a date at the very start dates anything
 LONGEST_HEADING = 70
 NO_HEADING = 7  # the rank of plain text, below h6
 
@@ -84,7 +84,17 @@ class Line:
 
     @cached_property
     def when(self) -> When:
-        return when_in(self.text)
+        # A citation ends with its date, and then its file.
+        ending = self.text[-24:] if self.files and len(self.text) > LONGEST_DATED_LINE else ""
+        return max(when_in(self.text), when_in(ending), key=lambda when: when.has_day)
+
+    @cached_property
+    def lead(self) -> str:
+        """The words in bold that open a long line, which are its title."""
+        first = next(iter(self.block.children), None)
+        if first is None or first.tag not in ("b", "strong") or len(self.text) <= LONGEST_HEADING:
+            return ""
+        return without_dates(first.text) if self.text.startswith(first.text) else ""
 
     @cached_property
     def rank(self) -> int:

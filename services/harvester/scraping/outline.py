@@ -64,6 +64,12 @@ class Element:
         return " ".join(self._spaced_text.split())
 
     @cached_property
+    def run_on_text(self) -> str:
+        """As a selector gives it, with no space where one block meets the next."""
+        parts = (p if isinstance(p, str) else p.run_on_text for p in self.content)
+        return "\n" if self.tag == "br" else "".join(parts)
+
+    @cached_property
     def _spaced_text(self) -> str:
         text = "".join(p if isinstance(p, str) else p._spaced_text for p in self.content)
         return text if self.tag in INLINE else f" {text} "

@@ -44,6 +44,8 @@ class ListingPage(Struct):
     nothing_found: str | None = None
     soft_404: str | None = None  # the words that show a followed page to be an error page
     stopped_early: str | None = None
+    doubts: list[str] = []  # where the rows and the page seem to disagree
+    stated_total: int | None = None  # of the whole list
     cut_short: bool = False  # on purpose
     # Set by reading without a browser.
     has_scripts: bool = False

@@ -41,6 +41,7 @@ class Progress(Struct):
     pages: int = 0
     rows: int = 0
     failures: int = 0
+    stated_total: int | None = None
     cut_short: bool = False
     # By parent selector: the address and cause of the first page on which nothing matched, and
     # None once something matched on any.

@@ -9,6 +9,7 @@ import msgspec
 
 from accessio.services.harvester.scraping.apis import read_api
 from accessio.services.harvester.scraping.batches import Batches
+from accessio.services.harvester.scraping.checking import checked
 from accessio.services.harvester.scraping.extraction import gives_one_row, read_page
 from accessio.services.harvester.scraping.feeds import read_feed
 from accessio.services.harvester.scraping.pages import IsHeld, ListingPage, PageLink, Role
@@ -89,13 +90,14 @@ class SitemapReader(Reader):
         trials: dict[str, int],
         is_held: IsHeld | None,
         max_clicks: int | None,
+        checks: bool = False,
     ) -> None:
         """`trials` counts vain tries in the browser by parent selector; -1 once one succeeded."""
         super().__init__(listing, fetcher, pool)
         self.sitemap = Sitemap(listing.sitemap or {})
         self.plan = msgspec.json.encode(listing.sitemap)
         self.browser, self.trials = browser, trials
-        self.is_held, self.max_clicks = is_held, max_clicks
+        self.is_held, self.max_clicks, self.checks = is_held, max_clicks, checks
         self._needs_browser = cache(self._selectors_need_browser)
 
     def starts(self) -> list[list[PageLink]]:
@@ -129,9 +131,15 @@ class SitemapReader(Reader):
             if link.role not in ("branch", "leaf"):
                 raise AccessioError("it is a document or an image, not a web page")
             return ListingPage(response.url, [{}])
-        return await self.batches.parse(
+        page = await self.batches.parse(
             len(body), read_page, self.plan, link.parent, response.url, body, kind
         )
+        goes_on = any(isinstance(e, PageLink) and e.role == "paging" for e in page.entries)
+        is_first, is_last = link.role == "start", link.role == "paging" and not goes_on
+        if self.checks and (is_first or is_last) and not (page.nothing_found or page.needs_clicks):
+            goes_on |= len(self.sitemap.start_urls) > 1
+            return await self.batches.parse(len(body), checked, page, body, kind, goes_on, is_first)
+        return page
 
     async def finish(self, link: PageLink, page: ListingPage) -> ListingPage:
         if page.needs_clicks:

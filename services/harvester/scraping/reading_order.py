@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from accessio.services.harvester.scraping import cues
 from accessio.services.harvester.scraping.lines import (
+    LONGEST_DATED_LINE,
     NO_HEADING,
     YEAR,
     Line,
@@ -28,10 +29,10 @@ DATES_OF_A_SCHEDULE = 3  # so many together, with no file among them, head nothi
 LOOK_BACK = 400  # lines; it keeps a very long page from taking quadratic time
 READS_AS_TITLE = 0.4  # of `wording`: about two words
 
+_DATE_LABEL = re.compile(r"\b(released|posted|published|filed|issued)( on)?:?(?= \S+ ?\d|$)", re.I)
 _DATE_IN_NAME = re.compile(
     r"(?<!\d)(?:(?:19|20)\d\d([-_.]?)[01]\d\1[0-3]\d|\d\d?([-_.])\d\d?\2(?:20)?\d\d)(?!\d)"
 )
-_STREET_ADDRESS = re.compile(r"\d+ .*\b(street|st|road|rd|ave|avenue|drive|blvd|room)\b", re.I)
 
 
 @dataclass
@@ -135,6 +136,8 @@ class _Page:
             )
             if holder.tag == "tr" or any(map(_as_title, near)):
                 break
+        below = [o for o in self.lines[line.number + 1 :][:1] if not o.when.has_day]
+        near += [other for other in below if other.lead and other.rank == NO_HEADING]
         if dated_by:
             between = self.lines[dated_by.number : line.number]
             near += [*(other for other in reversed(between) if other.rank < NO_HEADING), *between]
@@ -146,13 +149,15 @@ class _Page:
 
     def _dating(self, line: Line) -> Line | None:
         """The line whose day is this one's."""
+        row = self.row_of(line)
         if line.when.has_day:
-            return line
+            # Notes in a row often mention other days.
+            return self.dated(row)[0] if row and len(line.text) > LONGEST_DATED_LINE else line
         for holder in (line.block, *line.block.ancestors()):
             if not (dated := self.dated(holder)):
                 continue
             is_small = len(dated) == 1 and len(self.within[holder]) <= LINES_OF_AN_ITEM
-            if holder is self.row_of(line) or (is_small and not dated[0].files):
+            if holder is row or (is_small and not self._is_anothers(dated[0], line)):
                 return dated[0]
             filed = self.filed(holder)
             dates_follow = filed[0].number < dated[0].number and filed[-1].number < dated[-1].number
@@ -161,6 +166,10 @@ class _Page:
                 return next((other for other in below if other in dated), None)
             break
         return self._above(line, lambda when: when.has_day)
+
+    def _is_anothers(self, dated: Line, line: Line) -> bool:
+        branch = _branch(dated, line)
+        return bool(dated.files or (branch and self.filed(branch)))
 
     def _year_of(self, line: Line) -> str:
         heading = self._above(line, lambda when: bool(when.year) and not when.has_day)
@@ -194,12 +203,7 @@ class _Page:
         """Not if it is another item's own, or one of a row of tabs or a schedule."""
         if above.block.is_furniture and not line.block.is_furniture:
             return False
-        branch = None
-        for holder in (above.block, *above.block.ancestors()):
-            if holder.holds(line.block):
-                break
-            branch = holder
-        if branch is None:
+        if (branch := _branch(above, line)) is None:
             return is_day or not above.files
         if self.filed(branch):
             # A heading often ends the paragraph before its list.
@@ -207,9 +211,15 @@ class _Page:
         return len(self.dated(branch)) < DATES_OF_A_SCHEDULE if is_day else self.years(branch) < 2
 
 
+def _branch(line: Line, other: Line) -> Element | None:
+    """The largest element that holds the one line without the other."""
+    holders = (line.block, *line.block.ancestors())
+    return next((e for e in reversed(holders) if not e.holds(other.block)), None)
+
+
 def _as_title(line: Line) -> str:
-    text = without_dates(line.text)
-    is_title = cues.wording(text) > READS_AS_TITLE and not _STREET_ADDRESS.match(text)
+    text = line.lead or without_dates(_DATE_LABEL.sub("", line.text))
+    is_title = cues.wording(text) > READS_AS_TITLE and not cues.is_street_address(text)
     return text if is_title else ""
 
 

@@ -278,7 +278,7 @@ class _Visit:
         count = sum(len(found) for (name, _), found in self.gathered.items() if name == rule.id)
         count = count or len(self.result.entries)
         self.result.stopped_early = (
-            f"selector '{rule.id}' stopped early, after {count:,} items: {cause}"
+            f"the list “{rule.id}” stopped early, after {count:,} items: {cause}"
         )
 
     async def _look(self, rule: Rule, scope: int) -> _Look:

@@ -31,6 +31,8 @@ from accessio.shared.errors import AccessioError, BadInput, Unavailable
 from accessio.shared.fetching import Fetcher, HostBusy, redacted
 from accessio.shared.processes.pool import ProcessPool
 from accessio.shared.records.drafts import Row
+from accessio.shared.sources.runs import NO_PUBLICATIONS
+from accessio.services.harvester.scraping.doubts import doubts_of_total
 
 if TYPE_CHECKING:
     from accessio.shared.sources.listing import Listing
@@ -47,6 +49,7 @@ class PageProblem(Struct, frozen=True):
 class Slice(Struct):
     rows: list[Row] = []
     problems: list[PageProblem] = []
+    doubts: list[str] = []
     pages: int = 0
     state: bytes | None = None  # to resume from; None at the end
     complete: bool = False  # at the end: no page failed and nothing was cut short
@@ -63,12 +66,14 @@ async def walk(
     is_held: IsHeld | None = None,
     details: Details | None = None,
     max_pages: int | None = None,
+    checks: bool = False,
 ) -> Slice:
     """Read on for about `seconds`.
 
     With `is_held` the walk is routine: a list is not paged past a page whose rows are held, and
     a page that `details` recalls is not read. `max_pages` counts pages of every kind, over all
-    slices. Raises HostBusy when the host's pause let nothing be done.
+    slices. Raises HostBusy when the host's pause let nothing be done. With `checks`, a list's
+    first and last pages are compared with their rows.
     """
     faults = listing.faults() if listing.has_listing else ["it has no sitemap, feed or api"]
     if faults:
@@ -86,6 +91,7 @@ async def walk(
             trials=progress.browser_trials,
             is_held=is_held,
             max_clicks=max_pages,
+            checks=checks,
         )
     walker = _Walker(reader, progress, is_held, details, max_pages)
     if not state:
@@ -138,8 +144,10 @@ class _Walker:
             for url, cause in filter(None, self.progress.barren.values()):
                 self._fail(url, cause)
         if not self.progress.rows and not self.progress.failures:
-            self._fail(self.reader.listing.start_urls[0], "nothing was found")
+            self._fail(self.reader.listing.start_urls[0], NO_PUBLICATIONS)
         self.slice.complete = not (self.progress.failures or self.progress.cut_short)
+        if self.slice.complete:
+            self.slice.doubts += doubts_of_total(self.progress.stated_total, self.progress.rows)
         return self.slice
 
     async def close(self) -> None:
@@ -189,6 +197,8 @@ class _Walker:
         if page.stopped_early:
             self._fail(origin.url, page.stopped_early)
         self.progress.cut_short |= page.cut_short
+        self.progress.stated_total = page.stated_total or self.progress.stated_total
+        self.slice.doubts += self.reader.credentials.scrubbed(page.doubts)
         self._judge_emptiness(job, page, has_pager=bool(paging))
         if origin.role != "leaf":
             self.progress.seen.update(

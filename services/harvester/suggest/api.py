@@ -1,5 +1,6 @@
 """REST routes that propose a source from a page, and mended selectors for a broken one."""
 
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -10,11 +11,19 @@ from pydantic import BaseModel, Field
 
 from accessio.services.harvester.suggest import pages, safe_copy
 from accessio.services.harvester.suggest.plan import Role
+from accessio.services.harvester.suggest.proposal import Proposal as Proposed
 from accessio.services.harvester.suggest.proposal import copy_of
-from accessio.services.harvester.suggest.suggesting import mend_source, proposal_for
+from accessio.services.harvester.suggest.suggesting import (
+    add_details,
+    item_pages,
+    mend_source,
+    proposal_for,
+)
 from accessio.shared.api.access import Admin
 from accessio.shared.api.web import API, Ctx
+from accessio.shared.context import Context
 from accessio.shared.db.tables.sources import source_samples
+from accessio.shared.errors import NotFound
 from accessio.shared.sources.saved import saved_source
 from accessio.shared.sources.web_scraper import expand_range
 
@@ -36,6 +45,8 @@ class Corrections(BaseModel):
         {}, description="For a role, an element's `data-n` in the copy; null to do without it."
     )
     all_pages: bool = Field(False, description="Follow the link to the listing's next page.")
+    next_page: int | None = Field(None, description="That link's `data-n`, if it was not found.")
+    own_files: bool = Field(True, description="Take the files on the page that an item leads to.")
 
 
 class Choice(BaseModel):
@@ -53,6 +64,9 @@ class Proposal(BaseModel):
     rows: list[dict[str, Any]]
     count: int
     has_next_page: bool
+    pages: int | None = Field(description="The list has at least so many, if its pager tells.")
+    doubts: list[str] = Field(description="Where the proposal and the page seem to disagree.")
+    own_files: list[str] = Field(description="The files found on the first items' own pages.")
     marks: dict[str, list[int]] = Field(description="The elements of the items and of each role.")
     choices: list[Choice] = Field(description="The parts of the first item.")
 
@@ -90,9 +104,23 @@ async def page_copy(context: Ctx, _: Admin, page_id: str, styled: bool = True) -
 async def propose_source(context: Ctx, _: Admin, page_id: str, corrections: Corrections) -> Any:
     """A source for the page's repeating items. Nothing is saved."""
     page = await pages.kept_page(context.store, page_id)
-    proposal = await proposal_for(page, corrections.picks, corrections.all_pages, context.pool)
+    proposal = await proposal_for(
+        page, corrections.picks, context.pool, corrections.all_pages, corrections.next_page
+    )
+    if corrections.own_files:
+        proposal = await add_details(proposal, await _item_pages(context, proposal), context.pool)
     about = {"url": page.address, "kind": page.kind, "scripted": page.scripted}
     return msgspec.to_builtins(proposal) | about
+
+
+async def _item_pages(context: Context, proposal: Proposed) -> list[pages.KeptPage]:
+    """Kept like the listing, so that a click does not ask the publisher again."""
+    key = pages.key_for([row.get("document-href") for row in proposal.rows])
+    with suppress(NotFound):
+        return msgspec.msgpack.decode(await context.store.get(key), type=list[pages.KeptPage])
+    if found := await item_pages(proposal, context.fetcher):
+        await context.store.put(key, msgspec.msgpack.encode(found))
+    return found
 
 
 @router.post("/sources/{source_id}/mending", response_model=Mended)

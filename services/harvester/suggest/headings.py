@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from accessio.services.harvester.scraping import cues
-from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.scraping.outline import Element
+from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.suggest.paths import Group, Path, Paths
 
 
@@ -67,6 +67,10 @@ def _siblings(paths: Paths, above: Mapping[Element, Element]) -> Heading | None:
                 return False
         return True
 
+    for item, date in above.items():
+        top = next(e for e in (date, *date.ancestors()) if e.parent and e.parent.holds(item))
+        if any(part.href for part in paths.elements[top.number : top.last + 1]):
+            return None  # the date is part of the item before
     fitting = [group.path for group in paths.groups if gives_each_its_date(group)]
     return Heading(min(fitting), list(above.values()), is_sibling=True) if fitting else None
 

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 from accessio.services.harvester.scraping import cues
 from accessio.services.harvester.scraping.file_lists import row_of, within
+from accessio.services.harvester.scraping.lines import lines_of, when_in
 from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.scraping.reading_order import Publication, publications_of
 from accessio.services.harvester.suggest.paths import Paths
 from accessio.services.harvester.suggest.plan import Plan
+from accessio.shared.html.parsing import absolute_url
 from accessio.shared.records.drafts import Row
 
 # What a file is worth by the length of its date: none, a year, a month, a day.
 WORTH = {0: 0.15, 4: 0.3, 7: 0.6, 10: 1.0}
+UNTITLED = 0.8  # such a file can still be named after its page and date
 # Selectors say exactly what they take and can be corrected by a click, so they win a near tie.
 CLEAR_GAIN = 1.2
 # They lose it if they run a row's words together as its title, or make a record of an annex.
@@ -33,25 +36,27 @@ def find_loose_list(
     found = publications_of(paths.elements[0], base)
     dated = [p for p in found if len(cues.date_in(p.date)) > 4]
     core = [p for p in dated if not p.files[0].is_furniture]
-    if not core and not any(len(_date_of(row)) > 4 for row in planned):
+    if not core and len({_date_of(row) for row in planned}) < 2:
         core = dated  # a small site keeps its minutes in its menu
     is_muddled = plan is not None and _is_muddled(plan)
     if is_muddled:
         core = core or [p for p in found if not p.files[0].is_furniture]
     # One date above all may be today's.
-    if not core or (len({p.date for p in core}) < 2 and not is_muddled):
+    is_news = len({p.date for p in core}) > 1 or len(core) > 2 * max(len(planned), 1)
+    if not core or not (is_news or is_muddled):
         return None
     selector, areas = _area(paths, [publication.files[0] for publication in core])
     publications = within(found, areas)
     rows = [row_of(publication, base) for publication in publications]
-    read = _dates_of_files(rows)
-    given = _dates_of_files(planned)
-    for row in planned:
-        for address in row.get("files-href") or ():
-            # An item that holds files of several days is no item.
-            if len(read.get(address, "")) > 7 and read[address] != given[address]:
-                given[address] = ""
-    gain = _worth(read) / (_worth(given) or WORTH[0])
+    read, given = _worth_of_files(rows), _worth_of_files(planned)
+    if all(len(_date_of(row)) > 7 for row in planned) and len({*map(_date_of, planned)}) > 1:
+        # Against days that the page states, those read from addresses count for little.
+        for link in (link for p in publications if not p.dated_by for link in p.files):
+            if (url := absolute_url(base, link.href)) in read and not when_in(link.text).has_day:
+                read[url] = given.get(url, 0)
+    if plan and _takes_lists_for_items(plan):
+        given = {row["document-href"]: given[row["document-href"]] for row in planned}
+    gain = sum(read.values()) / (sum(given.values()) or WORTH[0])
     is_better = gain > (NO_LOSS if is_muddled else CLEAR_GAIN)
     return LooseList(selector, publications, rows) if is_better else None
 
@@ -60,16 +65,22 @@ def _date_of(row: Row) -> str:
     return cues.date_in(f"{row.get('day') or ''} {row.get('date') or ''}".strip())
 
 
-def _dates_of_files(rows: Sequence[Row]) -> dict[str, str]:
+def _worth_of_files(rows: Sequence[Row]) -> dict[str, float]:
     return {
-        address: _date_of(row)
+        address: WORTH[len(_date_of(row))] * (UNTITLED if cues.is_label(title) else 1)
         for row in rows
+        for title in [row.get("title") or ""]
         for address in (row["document-href"], *(row.get("files-href") or ()))
     }
 
 
-def _worth(dates: dict[str, str]) -> float:
-    return sum(WORTH[len(date)] for date in dates.values())
+def _takes_lists_for_items(plan: Plan) -> bool:
+    """Then its further files are those of other days."""
+    return any(
+        sum(line.when.has_day and bool(line.files) for line in lines_of(cell)) > 1
+        for cell in plan.cells("date")
+        if cell
+    )
 
 
 def _is_muddled(plan: Plan) -> bool:

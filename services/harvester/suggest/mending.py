@@ -1,6 +1,5 @@
 """New selectors for a redesigned page, found by looking for the values that it gave before."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from copy import deepcopy
@@ -9,18 +8,21 @@ from typing import Any
 
 from msgspec import Struct
 
-from accessio.services.harvester.scraping.extraction import rows_of_page
 from accessio.services.harvester.scraping import cues
+from accessio.services.harvester.scraping.extraction import rows_of_page
 from accessio.services.harvester.scraping.outline import Element, elements_of
+from accessio.services.harvester.scraping.pagers import find_pager
 from accessio.services.harvester.suggest.pages import KeptPage
 from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Group, Paths
-from accessio.services.harvester.scraping.pagers import find_pager
+from accessio.services.harvester.suggest.proposal import propose
 from accessio.services.harvester.suggest.sitemaps import having
+from accessio.services.harvester.suggest.trials import Trial, file_name
 from accessio.shared.html.parsing import parse_html
 from accessio.shared.html.selectors import compile_selector
 from accessio.shared.records.drafts import Row
 from accessio.shared.sources.web_scraper import ELEMENTS, ROOT, Rule, Sitemap
 from accessio.shared.text.js_regex import first_match
+from accessio.shared.text.names import split_names
 
 ITEMS_COMPARED = 60
 FINALISTS = 40
@@ -42,7 +44,8 @@ class _Known:
         self.is_link = rule.kind == "Link"
         self.texts = {_plain(row.get(rule.column_names[0])) for row in rows} - {""}
         addresses = (row.get(rule.column_names[-1]) for row in rows if self.is_link)
-        self.files = {_file_name(address) for address in addresses if address}
+        self.files = {file_name(address) for address in addresses if address}
+        self.bylines = {frozenset(split_names(text)) for text in _texts(rule, rows)}
         dates = {cues.date_in(text) for text in self.texts}
         # A redesign often writes the same dates in another way.
         is_date = all(len(date) > 4 for date in dates) and all(len(t) < 40 for t in self.texts)
@@ -54,8 +57,8 @@ class _Known:
             return None
         rule, text = self.rule, _plain(element.text)
         if self.is_link:
-            if element.href and _file_name(element.href) in self.files:
-                return _file_name(element.href), {}
+            if element.href and file_name(element.href) in self.files:
+                return file_name(element.href), {}
             return (text, {}) if element.href and len(text) > 15 and text in self.texts else None
         own = (
             element.attributes.get(rule.extract_attribute, "")
@@ -67,8 +70,13 @@ class _Known:
         as_text = {"type": "SelectorText", "regex": ""}
         if text in self.texts:
             return text, as_text
+        # "By A and B" may have become "A, B".
+        is_byline = rule.id == "authors" and len(text) < 600
+        if is_byline and (names := frozenset(split_names(element.text))) in self.bylines:
+            return "; ".join(sorted(names)), as_text
         if self.dates and len(text) < 60 and (date := cues.date_in(text)) in self.dates:
-            return date, as_text
+            # Minified markup runs a date into its neighbours, which only styles set apart.
+            return (date, as_text) if cues.date_in(element.run_on_text) == date else None
         return None
 
     def score(self, cells: Sequence[Element | None]) -> float:
@@ -85,13 +93,52 @@ class _Known:
 
     def edit(self, selector: str, cells: Sequence[Element | None]) -> dict[str, Any]:
         needs = next(reading[1] for cell in cells if (reading := self.reading(cell)))
-        return {"selector": selector} | needs
+        return {"selector": selector} | needs | ({"above": False} if self.rule.above else {})
 
 
 def mend(
     document: dict[str, Any], rows: Sequence[Row], page: KeptPage, parent: str = ROOT
 ) -> Mended:
-    """Mend the selectors that read this page: those under `parent`."""
+    """Mend the selectors that read this page: those under `parent`.
+
+    Of the sitemap as it is, as mended, and as it would be proposed today, the one that gives the
+    known rows back best is taken. One that gives them other dates is never offered.
+    """
+    mended = _by_known_values(document, rows, page, parent)
+    if parent != ROOT:
+        return mended
+    sitemaps = [document, mended.sitemap, *_proposed_anew(document, page)]
+    trials = [
+        Trial(sitemap, rows, rows_of_page(sitemap, page.text, page.url)) for sitemap in sitemaps
+    ]
+    unchanged, by_values = trials[:2]
+    # Of equals the first wins, which changes least.
+    best = max([unchanged, *(t for t in trials if not t.does_harm)], key=lambda trial: trial.merit)
+    if best is by_values or best.sitemap == mended.sitemap:
+        return Mended(
+            mended.sitemap, mended.found, sorted({*mended.lost, *best.lost} - {*best.found})
+        )
+    return Mended(best.sitemap, best.found, best.lost)
+
+
+def _proposed_anew(document: dict[str, Any], page: KeptPage) -> list[dict[str, Any]]:
+    """For a list that is grouped in another way now. It must give the same columns."""
+    old = Sitemap(document)
+    is_paged = any(rule.kind == "Pagination" for rule in old.rules)
+    if "document-href" not in old.columns() or not (new := propose(page, {}, is_paged).source):
+        return []
+    selectors = new["sitemap"]["selectors"]
+    on_list = {rule.id for rule in old.rules_on_page(ROOT)}
+    beyond = [entry for entry in document["selectors"] if entry["id"] not in on_list]
+    if beyond and not any(entry["id"] == "document" for entry in selectors):
+        return []
+    kept = {entry["id"] for entry in beyond}
+    return [document | {"selectors": [e for e in selectors if e["id"] not in kept] + beyond}]
+
+
+def _by_known_values(
+    document: dict[str, Any], rows: Sequence[Row], page: KeptPage, parent: str
+) -> Mended:
     sitemap, paths = Sitemap(document), Paths(elements_of(parse_html(page.text)))
     rules = sitemap.rules_on_page(parent)
     wrappers = [rule for rule in rules if rule.kind in ELEMENTS]
@@ -221,10 +268,10 @@ def _matches(rule: Rule, page: KeptPage) -> bool:
     return compile_selector(rule.selector).first(parse_html(page.text)) is not None
 
 
+def _texts(rule: Rule, rows: Sequence[Row]) -> set[str]:
+    values = (row.get(rule.column_names[0]) for row in rows)
+    return {value for value in values if isinstance(value, str) and value}
+
+
 def _plain(value: object) -> str:
     return " ".join(value.split()).casefold() if isinstance(value, str) else ""
-
-
-def _file_name(address: str) -> str:
-    """The end of an address, which a redesign is least likely to change."""
-    return "/".join(re.sub(r"/?(index\.\w+)?(#.*)?$", "", address).split("/")[-1:])

@@ -107,10 +107,14 @@ def _stylesheets(page: KeptPage) -> list[tuple[str | None, str]]:
 
 
 async def keep_page(store: Store, page: KeptPage) -> str:
-    packed = msgspec.msgpack.encode(page)
-    page_id = f"{_today()}-{hashlib.sha256(packed).hexdigest()[:24]}"
-    await store.put(f"{FOLDER}/{page_id}", packed)
-    return page_id
+    key = key_for(page)
+    await store.put(key, msgspec.msgpack.encode(page))
+    return key.removeprefix(f"{FOLDER}/")
+
+
+def key_for(what: object) -> str:
+    """Where to keep something for as long as a page is kept."""
+    return f"{FOLDER}/{_today()}-{hashlib.sha256(msgspec.msgpack.encode(what)).hexdigest()[:24]}"
 
 
 async def kept_page(store: Store, page_id: str) -> KeptPage:

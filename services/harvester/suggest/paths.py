@@ -128,6 +128,10 @@ class Paths:
         exact = [path for path, elements in found.items() if elements == wanted]
         return min(exact).selector if exact else None
 
+    def selectors_for(self, element: Element) -> list[Path]:
+        """Those that find it from the top of the page, perhaps among others, the best first."""
+        return sorted(Path(cost, name) for name, cost in self._paths_from_page(element).items())
+
     def condition(self, wanted: Sequence[Element], others: Sequence[Element]) -> str:
         """What, added to their common selector, leaves only the wanted. Empty if nothing does."""
         choices = []

@@ -10,9 +10,9 @@ from statistics import fmean
 from typing import Literal, get_args
 
 from accessio.services.harvester.scraping import cues
+from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.suggest.headings import Heading, find_heading
-from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Group, Path, Paths
 from accessio.shared.errors import BadInput
 
@@ -214,6 +214,7 @@ def _plan(paths: Paths, group: Group, picks: Picks, pointed: Mapping[Role, Eleme
     ):
         return None
     credited = choose("authors", lambda c: roles.as_authors(c, plan.cells("title")), 0.3)
+    credited = credited or choose("authors", roles.as_byline, 0)
     choose("number", lambda _: 0, 0)
     choose("summary", lambda _: 0, 0)
 

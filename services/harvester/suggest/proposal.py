@@ -1,20 +1,29 @@
 """A whole source, proposed from one page. It runs in a child process."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from accessio.services.harvester.scraping.apis import read_api
+from accessio.services.harvester.scraping.doubts import (
+    addresses_in,
+    described,
+    doubts_of_page,
+    doubts_of_records,
+    doubts_of_total,
+    stated_total,
+)
 from accessio.services.harvester.scraping.extraction import rows_of_page
 from accessio.services.harvester.scraping.feeds import read_feed
-from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.scraping.outline import Element, elements_of
 from accessio.services.harvester.scraping.pagers import Pager, find_pager, pager_from
+from accessio.services.harvester.suggest import roles
+from accessio.services.harvester.suggest.detail_pages import read_details
 from accessio.services.harvester.suggest.loose_lists import find_loose_list
-from accessio.shared.sources.web_scraper import ROOT
 from accessio.services.harvester.suggest.pages import KeptPage
 from accessio.services.harvester.suggest.paths import Paths
 from accessio.services.harvester.suggest.plan import ROLES, Picks, Plan, Role, find_plan
@@ -25,6 +34,7 @@ from accessio.shared.errors import BadInput
 from accessio.shared.html.parsing import Node, base_url, parse_html
 from accessio.shared.records.drafts import Row
 from accessio.shared.sources.listing import Api
+from accessio.shared.sources.web_scraper import ROOT
 
 ROWS_SHOWN = 200
 MOST_CHOICES = 40
@@ -49,23 +59,33 @@ class Proposal(Struct):
     pages: int | None = None  # at least so many, where the pager tells
     marks: dict[str, list[int]] = {}  # the numbers of the items, and of each role's elements
     choices: list[Choice] = []
+    doubts: list[str] = []
+    own_files: list[str] = []  # found on the pages that the first items lead to
 
 
 def copy_of(page: KeptPage, styled: bool) -> str:
     return safe_copy(elements_of(parse_html(page.text)), page.stylesheets if styled else [])
 
 
-def propose(page: KeptPage, picks: Mapping[Role, int | None], all_pages: bool = False, next_page: int | None = None) -> Proposal:
+def propose(
+    page: KeptPage,
+    picks: Mapping[Role, int | None],
+    all_pages: bool = False,
+    next_page: int | None = None,
+) -> Proposal:
     """`picks` gives an element's number for a role, or None to do without that role."""
     if page.kind != "page":
         return _of_feed_or_api(page)
     root = parse_html(page.text)
     paths = Paths(elements_of(root))
-    if any(n is not None and not 0 <= n < len(paths.elements) for n in (*picks.values(), next_page)):
+    if any(
+        n is not None and not 0 <= n < len(paths.elements) for n in (*picks.values(), next_page)
+    ):
         raise BadInput("The page has no such element.")
     pointed = {role: None if n is None else paths.elements[n] for role, n in picks.items()}
+    base = base_url(root, page.url)
     try:
-        selectors, marks = _selectors(page, base_url(root, page.url), paths, pointed)
+        selectors, marks = _selectors(page, base, paths, pointed)
         pager = find_pager(paths.elements) if next_page is None else _pager(paths, next_page)
     except BadInput as error:
         return Proposal(problem=str(error))
@@ -78,8 +98,13 @@ def propose(page: KeptPage, picks: Mapping[Role, int | None], all_pages: bool = 
     source |= {"sitemap": sitemap | {"_id": source["id"]}}
     if page.scripted:
         source["browser"] = "always"
+    follows_pages = "next_page" in marks
+    doubts = doubts_of_page(paths.elements, base, addresses_in(rows), follows_pages)
+    doubts += [] if pager else doubts_of_total(stated_total(paths.elements), len(rows))
+    doubts += doubts_of_records(described(rows))
     return Proposal(
         source,
+        doubts=doubts,
         rows=rows[:ROWS_SHOWN],
         count=len(rows),
         has_next_page=bool(pager),
@@ -87,6 +112,22 @@ def propose(page: KeptPage, picks: Mapping[Role, int | None], all_pages: bool = 
         marks=marks,
         choices=_choices(paths, marks),
     )
+
+
+def with_details(proposal: Proposal, pages: Sequence[KeptPage]) -> Proposal:
+    """The proposal, taking from each item's own page its files and what the list does not say."""
+    assert proposal.source
+    sitemap = proposal.source["sitemap"]
+    known = [entry["id"] for entry in sitemap["selectors"]]
+    details = read_details(pages, known)
+    rules = [entry for entry in details.rules if entry["id"] not in known]
+    added = {column: None for entry in rules for column in (entry["id"], f"{entry['id']}-href")}
+    source = proposal.source | source_of_rows(
+        proposal.source["name"], [added | row for row in proposal.rows]
+    )
+    source["sitemap"] = sitemap | {"selectors": [*sitemap["selectors"], *rules]}
+    doubts = [*proposal.doubts, *filter(None, [details.doubt])]
+    return replace(proposal, source=source, doubts=doubts, own_files=details.files)
 
 
 def _sitemap(page: KeptPage, selectors: list[Rule]) -> dict[str, Any]:
@@ -115,7 +156,9 @@ def _selectors(page: KeptPage, base: str, paths: Paths, picks: Picks) -> tuple[l
 
 def _pager(paths: Paths, number: int) -> Pager:
     clicked = paths.elements[number]
-    if link := next((e for e in (clicked, *clicked.ancestors(), *clicked.children) if e.href), None):
+    if link := next(
+        (e for e in (clicked, *clicked.ancestors(), *clicked.children) if e.href), None
+    ):
         return pager_from(link)
     raise BadInput("That has no address to follow. Point at the link that opens the next page.")
 

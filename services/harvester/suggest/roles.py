@@ -4,10 +4,18 @@ import re
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from accessio.services.harvester.scraping.cues import date_in, is_pdf, is_supplement, wording
+from accessio.services.harvester.scraping.cues import (
+    date_in,
+    is_pdf,
+    is_street_address,
+    is_supplement,
+    wording,
+)
 from accessio.services.harvester.scraping.outline import Element, words
 from accessio.services.harvester.suggest.paths import Column
+from accessio.services.harvester.suggest.shared_cells import has_byline
 
+PLACE = 0.05  # where a meeting is held is not what it is called
 SUPPLEMENT = 0.4  # an appendix is the document only where the item has no other
 
 _NOT_A_DOCUMENT = re.compile(
@@ -36,7 +44,7 @@ def is_dated_heading(element: Element) -> bool:
     longest, least = (90, 4) if _is_heading(element) or stands_out else (45, 7)
     if len(element.text) > longest or element.is_furniture or len(date_in(element.text)) < least:
         return False
-    return not words(element.text) & _OTHER_DATE_HINTS
+    return not (words(element.text) & _OTHER_DATE_HINTS or element.text.lower().startswith("as of"))
 
 
 def dates_the_page(element: Element) -> bool:
@@ -82,6 +90,7 @@ def as_title(
         score = wording(cell.text) * (1 + 0.5 * is_link + 0.7 * _is_heading(cell))
         if any(c.href and c.text != cell.text and wording(c.text) > 0.8 for c in cell.children):
             score *= 0.7
+        score *= PLACE if is_street_address(cell.text) else 1
         score *= 1.55 if hints & _TITLE_HINTS else 1
         if not is_link and hints & (_SUMMARY_HINTS | _AUTHOR_HINTS | _ASIDE_HINTS):
             score *= 0.5
@@ -102,7 +111,7 @@ def as_date(column: Column, attribute: str | None = None) -> float:
         year = 0.5 if re.search(r"\(\d{4}\)", text) else 0.3 if len(text) < 8 else 0.1
         month = 0.7 if len(text) < 30 or date_in(text[:20]) else 0.4
         precision = {0: 0, 4: year, 7: month}.get(len(date_in(text)), 1)
-        if not precision:
+        if not precision or (not attribute and date_in(cell.run_on_text.strip()) != date_in(text)):
             return 0
         hints = _hints(cell) | words(text[:40])
         score = precision * (0.45 + 0.55 * min(1, 30 / len(text)))
@@ -132,6 +141,13 @@ def as_authors(column: Column, titles: Sequence[Element | None]) -> float:
     # Of two columns of names, the longer holds all the authors and the shorter only the first.
     length = fmean(min(len(cell.text), 120) for cell in cells) / 120
     return (0.5 + said + names + 2 * length * names) * len(cells) / len(column.cells)
+
+
+def as_byline(column: Column) -> float:
+    """For names that share their element with a date or the like. The tightest is best."""
+    cells = [cell for cell in column.cells if cell and len(cell.text) < 300]
+    is_byline = len(cells) > len(column.cells) / 2 and has_byline(cells)
+    return 1 / fmean(len(cell.text) for cell in cells) if is_byline else 0
 
 
 def _variety(cells: Iterable[Element | None]) -> float:

@@ -35,7 +35,7 @@ _MARKS = """
 [data-part~=authors]{background:#dcd9f5!important;color:#222!important}
 [data-part~=number]{background:#f8d9cd!important;color:#222!important}
 [data-part~=summary]{background:#dcebf5!important;color:#222!important}
-[data-part~=document]{outline:2px solid #1d4f91!important}
+[data-part~=document],[data-part~=next_page]{outline:2px solid #1d4f91!important}
 """
 
 

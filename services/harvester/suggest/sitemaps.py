@@ -9,15 +9,13 @@ from accessio.services.harvester.scraping.file_lists import files_in
 from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest.paths import ITSELF, Paths
 from accessio.services.harvester.suggest.plan import ROLES, Plan, Role
+from accessio.services.harvester.suggest.shared_cells import BYLINE, has_byline, title_regex
 from accessio.shared.sources.web_scraper import ROOT
 
 Rule = dict[str, Any]
 
 _DATED_PATH = r"(?:19|20)\d\d([-/_]?)[01]\d\1[0-3]\d(?!\d)"
 _LABEL = re.compile(r"(Title|Authors?|Abstract|Summary|Number):")
-_FILE_WORD = r"\b(?:PDF|HTML|Download)\b"
-# A title up to the link or note that names its file: "Minutes: PDF | HTML", "Report (PDF, 2 MB)".
-_BEFORE_FILE_WORD = rf"^[\s\S]+?(?=[\s:,|–-]*(?:[(\[][^()\[\]]*)?{_FILE_WORD}(?!\s+[a-z]{{3}})|$)"
 
 
 def rule(name: str, kind: str, selector: str, parents: Sequence[str], **more: Any) -> Rule:
@@ -30,7 +28,10 @@ def with_pager(rules: Sequence[Rule], next_page: str) -> list[Rule]:
     paging = {"multiple": True, "paginationType": "linkFromHref"}
     return [
         rule("page", "Pagination", next_page, paged, **paging),
-        *(r | {"parentSelectors": paged[:]} if r["parentSelectors"] == [ROOT] else r for r in rules),
+        *(
+            r | {"parentSelectors": paged[:]} if r["parentSelectors"] == [ROOT] else r
+            for r in rules
+        ),
     ]
 
 
@@ -115,12 +116,22 @@ def _rule_for(role: Role, plan: Plan) -> Rule:
     labels = {label and label[0] for label in (_LABEL.match(cell.text) for cell in cells)}
     if len(labels) == 1 and (label := labels.pop()):
         return rule(role, "Text", selector, ["item"], regex=rf"(?<={label})[\s\S]+")
-    if (
-        role == "title"
-        and sum(bool(re.search(f".{_FILE_WORD}", c.text)) for c in cells) > len(cells) / 3
-    ):
-        return rule(role, "Text", selector, ["item"], regex=_BEFORE_FILE_WORD)
+    if role == "title" and (regex := title_regex(cells)):
+        return rule(role, "Text", selector, ["item"], regex=regex)
+    if role == "authors" and has_byline(cells):
+        return rule(role, "Text", selector, ["item"], regex=BYLINE)
+    if role == "summary" and (paragraphs := _paragraphs(selector, cells)):
+        return rule(role, "Text", paragraphs, ["item"], multipleType="singleColumnWithSeparator")
     return rule(role, "Text", selector, ["item"])
+
+
+def _paragraphs(selector: str, cells: Sequence[Element]) -> str | None:
+    """The selector of a whole abstract, where the one given finds its first paragraph."""
+    if not all(cell.tag == "p" for cell in cells):
+        return None
+    if not re.search(r":nth-of-type\(\d+\)$", selector):
+        return selector
+    return f"{selector}, {selector} ~ p:not([class]):not(:has(a))"
 
 
 def _is_list(element: Element) -> bool:

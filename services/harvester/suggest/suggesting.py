@@ -1,14 +1,17 @@
 """Fetches a page, and has a child process think about it."""
 
+import asyncio
+import logging
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from accessio.services.harvester.scraping.extraction import is_page
 from accessio.services.harvester.suggest.mending import Mended, mend
 from accessio.services.harvester.suggest.pages import KeptPage, fetch_page, render_page
 from accessio.services.harvester.suggest.plan import Role
-from accessio.services.harvester.suggest.proposal import Proposal, propose
+from accessio.services.harvester.suggest.proposal import Proposal, propose, with_details
 from accessio.shared.browser import Browser
-from accessio.shared.errors import BadInput
+from accessio.shared.errors import BadInput, TooLarge
 from accessio.shared.fetching import Fetcher, FetchError
 from accessio.shared.fetching.urls import redacted
 from accessio.shared.processes.pool import ChildFailed, ProcessPool
@@ -16,25 +19,60 @@ from accessio.shared.records.drafts import Row
 from accessio.shared.sources.source import Source, parse_source
 from accessio.shared.sources.web_scraper import ROOT, Sitemap, expand_range
 
+log = logging.getLogger(__name__)
+
 SECONDS = 90
 ITEMS_TRIED = 3
 
 
 async def suggest_source(url: str, fetcher: Fetcher, pool: ProcessPool) -> Source:
     """The source that the dashboard proposes for this address, before any click."""
-    proposal = await proposal_for(await fetch_page(url, fetcher), {}, True, pool)
+    page = await fetch_page(url, fetcher)
+    proposal = await proposal_for(page, {}, pool, all_pages=True)
     if proposal.source is None:
         raise BadInput(f"{redacted(url)}: {proposal.problem}")
-    return parse_source(proposal.source, "the proposal")
+    proposal = await add_details(proposal, await item_pages(proposal, fetcher), pool)
+    for doubt in proposal.doubts:
+        log.warning("%s", doubt)
+    return parse_source(proposal.source or {}, "the proposal")
 
 
 async def proposal_for(
-    page: KeptPage, picks: Mapping[Role, int | None], all_pages: bool, pool: ProcessPool
+    page: KeptPage,
+    picks: Mapping[Role, int | None],
+    pool: ProcessPool,
+    all_pages: bool,
+    next_page: int | None = None,
 ) -> Proposal:
     try:
-        return await pool.call(propose, page, picks, all_pages, seconds=SECONDS)
+        return await pool.call(propose, page, picks, all_pages, next_page, seconds=SECONDS)
     except ChildFailed as error:
         raise BadInput(f"Reading {redacted(page.url)} {error}") from None
+
+
+async def item_pages(proposal: Proposal, fetcher: Fetcher) -> list[KeptPage]:
+    """The pages of the first few items, where most items lead to pages."""
+
+    async def read(url: str) -> KeptPage | None:
+        with suppress(FetchError, BadInput):  # it is gone, or it is a file after all
+            return await fetch_page(url, fetcher)
+        return None
+
+    rules = (proposal.source or {}).get("sitemap", {}).get("selectors", [])
+    links = [row.get("document-href") or "" for row in proposal.rows]
+    urls = [url for url in dict.fromkeys(links) if is_page(url)]
+    if len(urls) <= len(links) / 2 or not any(entry["id"] == "document" for entry in rules):
+        return []
+    pages = await asyncio.gather(*map(read, urls[:ITEMS_TRIED]))
+    return [page for page in pages if page and page.kind == "page"]
+
+
+async def add_details(proposal: Proposal, pages: Sequence[KeptPage], pool: ProcessPool) -> Proposal:
+    # One page alone cannot show which of its files are the whole site's.
+    with suppress(ChildFailed, TooLarge):
+        if len(pages) > 1:
+            return await pool.call(with_details, proposal, pages, seconds=SECONDS)
+    return proposal
 
 
 async def mend_source(

@@ -14,7 +14,7 @@ from accessio.shared.records.drafts import Row
 from accessio.shared.sources import queries as source_queries
 from accessio.shared.sources.cron import cron_times
 from accessio.shared.sources.placeholders import names_column
-from accessio.shared.sources.runs import RowOutcome
+from accessio.shared.sources.runs import RowOutcome, suggests_redesign
 from accessio.shared.sources.source import Source
 
 Run = sa.Row[Any]
@@ -96,7 +96,7 @@ def _has_second_chance(source: Source, latest: Sequence[Run], now: float) -> boo
 def _failure(tx: Connection, source: Source, run: Run) -> Problem:
     logged = record_queries.log_of(run.id, [RowOutcome.FAILED]).with_only_columns(run_log.c.reason)
     cause = run.error or tx.scalar(logged.order_by(run_log.c.id).limit(1)) or ""
-    if run.error and run.pages and not source.harvest:
+    if suggests_redesign(run.error) and run.pages and not source.harvest:
         hint = " If the page has been redesigned, Accessio can propose how to mend the source."
         title = f"{name_of(source)} finds no publications"
         return Problem(title, cause + hint * bool(source.sitemap), _mending_path(source))

@@ -67,6 +67,8 @@ async def _run(context: "Context", args: argparse.Namespace) -> int:
         note(f"`accessio runs log {ended['id']}` lists the other failures.")
     if ended["error"] and not log["items"]:
         note(f"{args.source}: {ended['error']}")
+    for doubt in ended["doubts"]:
+        note(f"{args.source}: {doubt}")
     if ended["on_hold"]:
         note(
             f"Much of {source_id} changed at once, so the changes are on hold. Look at its site, "

@@ -1,0 +1,79 @@
+"""How well a sitemap gives back, from today's page, the rows that a source gave before."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from accessio.services.harvester.scraping.cues import date_in, wording
+from accessio.shared.records.drafts import Row
+from accessio.shared.sources.web_scraper import ROOT, Sitemap
+from accessio.shared.text.names import split_names
+
+CORRECTED = 0.2  # a publisher may correct a few dates; more than this share is our misreading
+NEW_ROW = 0.01  # between sitemaps that give the old rows equally well, new rows decide
+
+
+class Trial:
+    def __init__(self, sitemap: dict[str, Any], known: Sequence[Row], rows: Sequence[Row]) -> None:
+        self.sitemap = sitemap
+        elsewhere = {name for rule in _beyond_the_list(Sitemap(sitemap)) for name in rule}
+        columns = [name for name in known[0] if name not in elsewhere] if known else []
+        pairs = _pairs(known, rows, columns)
+        same, wrong, expected = Counter[str](), Counter[str](), Counter[str]()
+        for old, new in pairs:
+            for name in (name for name in columns if old.get(name) and name != "page"):
+                expected[name] += 1
+                same[name] += _is_same(name, old[name], new.get(name))
+                wrong[name] += _is_date(old[name]) and not _is_same(name, old[name], new.get(name))
+        self.found = {name: count for name, count in same.items() if count}
+        # A link's words, and its further files, are no part of what a record says.
+        told = (name for name in expected if name not in ("document", "files", "files-href"))
+        self.lost = [name for name in told if not same[name] and not name.endswith("-href")]
+        self.does_harm = any(wrong[name] > CORRECTED * expected[name] for name in expected)
+        self.merit = same.total() + NEW_ROW * sum(
+            all(row.get(name) for name in self.found if not name.startswith("files"))
+            for row in rows
+        ) * bool(pairs)
+
+
+def _beyond_the_list(sitemap: Sitemap) -> list[list[str]]:
+    on_list = sitemap.rules_on_page(ROOT)
+    return [rule.column_names for rule in sitemap.rules if rule not in on_list]
+
+
+def _pairs(known: Sequence[Row], rows: Sequence[Row], columns: list[str]) -> list[tuple[Row, Row]]:
+    """Old rows with today's, by the column that tells most of them apart."""
+
+    def by(name: str) -> list[tuple[Row, Row]]:
+        old, new = (
+            {_plain(name, r.get(name)): r for r in reversed(some)} for some in (known, rows)
+        )
+        return [(row, new[value]) for value, row in old.items() if value and value in new]
+
+    links_first = sorted(columns, key=lambda name: not name.endswith("-href"))
+    return max(map(by, links_first), key=len, default=[])
+
+
+def _plain(name: str, value: object) -> str:
+    text = " ".join(str(value or "").split())
+    return file_name(text) if name.endswith("-href") else text.casefold()
+
+
+def _is_date(value: object) -> bool:
+    return isinstance(value, str) and len(date_in(value)) > 7 and not wording(value)
+
+
+def _is_same(name: str, old: object, new: object) -> bool:
+    if _plain(name, old) == _plain(name, new):
+        return True
+    if not (isinstance(old, str) and isinstance(new, str)):
+        return False
+    if _is_date(old) or name == "date":
+        return date_in(old) == date_in(new) != ""
+    return name == "authors" and split_names(old) == split_names(new)
+
+
+def file_name(address: str) -> str:
+    """The end of an address, which a redesign is least likely to change."""
+    return "/".join(re.sub(r"/?(index\.\w+)?(#.*)?$", "", address).split("/")[-1:])
