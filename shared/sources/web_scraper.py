@@ -64,6 +64,7 @@ class Rule(Struct, frozen=True, kw_only=True, rename="camel"):
     version: int = 1
     regex: str = ""
     above: bool = False  # read the nearest match before the item, such as its heading
+    line: bool = False  # read the words beside a link, in place of its own
     extract_attribute: str = ""
     multiple_type: Literal["singleColumn", "singleColumnWithSeparator", "multipleColumns"] = (
         "singleColumn"

@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.harvester.runs.doubts import doubts_of_runs
 from accessio.shared.db.database import storable
 from accessio.shared.db.paging import page_by_id
 from accessio.shared.db.tables.sources import NOT_DONE, runs
@@ -13,7 +14,6 @@ from accessio.shared.errors import NotFound
 from accessio.shared.queue import inspection
 from accessio.shared.records import queries as record_queries
 from accessio.shared.sources.runs import COUNTED, RunStatus, Trigger, suggests_redesign
-from accessio.services.harvester.runs.doubts import doubts_of_runs
 from accessio.shared.sources.saved import load_saved
 
 

@@ -8,10 +8,12 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from accessio.services.harvester.runs.detail_pages import DetailPages
+from accessio.services.harvester.runs.doubts import save_doubts
 from accessio.services.harvester.runs.held_pages import HeldPages
 from accessio.services.harvester.runs.lifecycle import hand_over, has_values
 from accessio.services.harvester.runs.messages import WalkListing
 from accessio.services.harvester.scraping import Slice, walk
+from accessio.services.harvester.scraping.doubts import described, doubts_of_records
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.db.tables.sources import runs, source_samples, sources
@@ -22,8 +24,6 @@ from accessio.shared.queue import outbox
 from accessio.shared.records.drafts import Row, RowProblem
 from accessio.shared.service import Commit, Wait
 from accessio.shared.sources.runs import NO_ROWS
-from accessio.services.harvester.runs.doubts import save_doubts
-from accessio.services.harvester.scraping.doubts import described, doubts_of_records
 from accessio.shared.sources.saved import saved_source
 
 SLICE_SECONDS = 60

@@ -39,7 +39,11 @@ def described(rows: Iterable[Row]) -> list[tuple[str, str, str]]:
 
 
 def doubts_of_page(
-    elements: Sequence[Element], base: str, taken: Collection[str], follows_pages: bool, is_first: bool = True
+    elements: Sequence[Element],
+    base: str,
+    taken: Collection[str],
+    follows_pages: bool,
+    is_first: bool = True,
 ) -> list[str]:
     """`taken` holds every address in the page's rows."""
     doubts = []

@@ -245,6 +245,9 @@ class _Extraction:
 
     def _cells(self, branch: _Branch, node: Node) -> Row:
         rule = branch.rule
+        if rule.line:
+            beside = (link.rest_of_line for link in self._outlined([node]))
+            return {branch.columns[0]: next(beside, None)}
         if branch.kind not in LINKS:
             return {branch.columns[0]: value_of(rule, node, self.base)}
         way = "linkFromRedirect" if rule.finds_links_by_clicking else rule.link_type

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
@@ -68,6 +69,21 @@ class Element:
         """As a selector gives it, with no space where one block meets the next."""
         parts = (p if isinstance(p, str) else p.run_on_text for p in self.content)
         return "\n" if self.tag == "br" else "".join(parts)
+
+    @cached_property
+    def rest_of_line(self) -> str:
+        """The words beside a link, between line breaks, if it is the line's first."""
+        return self.parent._rests_of_lines.get(self, "") if self.parent else ""
+
+    @cached_property
+    def _rests_of_lines(self) -> "dict[Element, str]":
+        rests = {}
+        for _, run in groupby(self.content, lambda p: isinstance(p, str) or p.tag in INLINE):
+            parts = list(run)
+            if links := [p for p in parts if isinstance(p, Element) and p.href]:
+                texts = (p if isinstance(p, str) else p.text for p in parts if p not in links)
+                rests[links[0]] = " ".join(" ".join(texts).split())
+        return rests
 
     @cached_property
     def _spaced_text(self) -> str:

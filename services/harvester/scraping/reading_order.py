@@ -27,7 +27,7 @@ from accessio.services.harvester.scraping.outline import Element, words
 LINES_OF_AN_ITEM = 12  # a block with more is a list, whose one date may be anything's
 DATES_OF_A_SCHEDULE = 3  # so many together, with no file among them, head nothing
 LOOK_BACK = 400  # lines; it keeps a very long page from taking quadratic time
-READS_AS_TITLE = 0.4  # of `wording`: about two words
+READS_AS_TITLE = 0.3  # of `wording`: one long word
 
 _DATE_LABEL = re.compile(r"\b(released|posted|published|filed|issued)( on)?:?(?= \S+ ?\d|$)", re.I)
 _DATE_IN_NAME = re.compile(
@@ -70,7 +70,7 @@ def _belongs_to(last: Publication, new: Publication, shares_line: bool) -> bool:
     if any(link.href == other.href for other in last.files):
         return True
     if (last.date, last.dated_by) != (new.date, new.dated_by):
-        return cues.is_supplement(link.text) and shares_line
+        return cues.is_supplement(link.text) and (shares_line or not (new.date or new.title))
     if cues.is_supplement(link.text) and new.title in ("", last.title):
         return True
     if last.row is not new.row:
@@ -159,9 +159,9 @@ class _Page:
             is_small = len(dated) == 1 and len(self.within[holder]) <= LINES_OF_AN_ITEM
             if holder is row or (is_small and not self._is_anothers(dated[0], line)):
                 return dated[0]
-            filed = self.filed(holder)
+            filed = [other for other in self.filed(holder) if _has_own_file(other)] or [line]
             dates_follow = filed[0].number < dated[0].number and filed[-1].number < dated[-1].number
-            if dates_follow and len(dated) > 1 and not any(other.files for other in dated):
+            if dates_follow and len(dated) > 1 and not any(map(_has_own_file, dated)):
                 below = self.lines[line.number + 1 : line.number + 4]
                 return next((other for other in below if other in dated), None)
             break
@@ -169,7 +169,7 @@ class _Page:
 
     def _is_anothers(self, dated: Line, line: Line) -> bool:
         branch = _branch(dated, line)
-        return bool(dated.files or (branch and self.filed(branch)))
+        return any(map(_has_own_file, self.filed(branch) if branch else [dated]))
 
     def _year_of(self, line: Line) -> str:
         heading = self._above(line, lambda when: bool(when.year) and not when.has_day)
@@ -215,6 +215,10 @@ def _branch(line: Line, other: Line) -> Element | None:
     """The largest element that holds the one line without the other."""
     holders = (line.block, *line.block.ancestors())
     return next((e for e in reversed(holders) if not e.holds(other.block)), None)
+
+
+def _has_own_file(line: Line) -> bool:
+    return not all(cues.is_supplement(link.text) for link in line.files)
 
 
 def _as_title(line: Line) -> str:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
+from accessio.services.harvester.scraping.doubts import doubts_of_total
 from accessio.services.harvester.scraping.pages import Details, IsHeld, ListingPage, PageLink
 from accessio.services.harvester.scraping.progress import (
     Found,
@@ -32,7 +33,6 @@ from accessio.shared.fetching import Fetcher, HostBusy, redacted
 from accessio.shared.processes.pool import ProcessPool
 from accessio.shared.records.drafts import Row
 from accessio.shared.sources.runs import NO_PUBLICATIONS
-from accessio.services.harvester.scraping.doubts import doubts_of_total
 
 if TYPE_CHECKING:
     from accessio.shared.sources.listing import Listing

@@ -75,6 +75,7 @@ class Mended(BaseModel):
     sitemap: dict[str, Any]
     found: dict[str, int] = Field(description="By selector, how many known values it finds.")
     lost: list[str] = Field(description="Selectors whose known values are not on the page.")
+    doubts: list[str] = Field(description="Where its rows and the page still seem to disagree.")
 
 
 @router.post("/pages", status_code=201)
@@ -124,10 +125,15 @@ async def _item_pages(context: Context, proposal: Proposed) -> list[pages.KeptPa
 
 
 @router.post("/sources/{source_id}/mending", response_model=Mended)
-async def propose_mending(context: Ctx, _: Admin, source_id: str) -> Any:
-    """Selectors that find the last good run's values on today's page. Nothing is saved."""
+async def propose_mending(context: Ctx, _: Admin, source_id: str, regroup: bool = False) -> Any:
+    """Selectors that find the last good run's values on today's page. Nothing is saved.
+
+    With `regroup`, selectors may also be added and removed, for a list that is built another way.
+    """
     source = await saved_source(context, source_id)
     sample = sa.select(source_samples.c.rows).where(source_samples.c.source_id == source_id)
     rows = await context.database.read(lambda connection: connection.scalar(sample))
-    mended = await mend_source(source, rows or [], context.fetcher, context.pool, context.browser)
+    mended = await mend_source(
+        source, rows or [], context.fetcher, context.pool, context.browser, regroup
+    )
     return msgspec.to_builtins(mended)

@@ -1,6 +1,7 @@
 """Whether a page is better read line by line than item by item, and which part of it."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from accessio.services.harvester.scraping import cues
@@ -16,6 +17,7 @@ from accessio.shared.records.drafts import Row
 # What a file is worth by the length of its date: none, a year, a month, a day.
 WORTH = {0: 0.15, 4: 0.3, 7: 0.6, 10: 1.0}
 UNTITLED = 0.8  # such a file can still be named after its page and date
+MOST_UNDATED = 20  # a longer list without a date is no likelier to be publications than a menu
 # Selectors say exactly what they take and can be corrected by a click, so they win a near tie.
 CLEAR_GAIN = 1.2
 # They lose it if they run a row's words together as its title, or make a record of an annex.
@@ -49,13 +51,15 @@ def find_loose_list(
     publications = within(found, areas)
     rows = [row_of(publication, base) for publication in publications]
     read, given = _worth_of_files(rows), _worth_of_files(planned)
-    if all(len(_date_of(row)) > 7 for row in planned) and len({*map(_date_of, planned)}) > 1:
+    if len({date for date in map(_date_of, planned) if len(date) > 7}) > len(planned) / 2:
         # Against days that the page states, those read from addresses count for little.
         for link in (link for p in publications if not p.dated_by for link in p.files):
             if (url := absolute_url(base, link.href)) in read and not when_in(link.text).has_day:
                 read[url] = given.get(url, 0)
     if plan and _takes_lists_for_items(plan):
         given = {row["document-href"]: given[row["document-href"]] for row in planned}
+    if not any(map(_date_of, planned)):
+        given = dict(islice(given.items(), MOST_UNDATED))
     gain = sum(read.values()) / (sum(given.values()) or WORTH[0])
     is_better = gain > (NO_LOSS if is_muddled else CLEAR_GAIN)
     return LooseList(selector, publications, rows) if is_better else None
@@ -67,7 +71,7 @@ def _date_of(row: Row) -> str:
 
 def _worth_of_files(rows: Sequence[Row]) -> dict[str, float]:
     return {
-        address: WORTH[len(_date_of(row))] * (UNTITLED if cues.is_label(title) else 1)
+        address: WORTH[len(_date_of(row))] * (1 if cues.wording(title) else UNTITLED)
         for row in rows
         for title in [row.get("title") or ""]
         for address in (row["document-href"], *(row.get("files-href") or ()))

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from accessio.services.harvester.scraping import cues
+from accessio.services.harvester.scraping.doubts import addresses_in, doubts_of_page
 from accessio.services.harvester.scraping.extraction import rows_of_page
 from accessio.services.harvester.scraping.outline import Element, elements_of
 from accessio.services.harvester.scraping.pagers import find_pager
@@ -16,8 +17,9 @@ from accessio.services.harvester.suggest.pages import KeptPage
 from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Group, Paths
 from accessio.services.harvester.suggest.proposal import propose
 from accessio.services.harvester.suggest.sitemaps import having
+from accessio.services.harvester.suggest.sitemaps import rule as written_rule
 from accessio.services.harvester.suggest.trials import Trial, file_name
-from accessio.shared.html.parsing import parse_html
+from accessio.shared.html.parsing import base_url, parse_html
 from accessio.shared.html.selectors import compile_selector
 from accessio.shared.records.drafts import Row
 from accessio.shared.sources.web_scraper import ELEMENTS, ROOT, Rule, Sitemap
@@ -26,6 +28,7 @@ from accessio.shared.text.names import split_names
 
 ITEMS_COMPARED = 60
 FINALISTS = 40
+NOTHING = "html > html"
 
 Edits = dict[str, dict[str, Any]]  # by selector id, the keys to change
 
@@ -34,6 +37,7 @@ class Mended(Struct):
     sitemap: dict[str, Any]
     found: dict[str, int]  # by selector id, how many known values it finds
     lost: list[str]  # the selectors whose known values are nowhere on the page
+    doubts: list[str] = []
 
 
 class _Known:
@@ -93,38 +97,64 @@ class _Known:
 
     def edit(self, selector: str, cells: Sequence[Element | None]) -> dict[str, Any]:
         needs = next(reading[1] for cell in cells if (reading := self.reading(cell)))
-        return {"selector": selector} | needs | ({"above": False} if self.rule.above else {})
+        return (
+            {"selector": selector}
+            | needs
+            | (dict.fromkeys((key for key in ("above", "line") if getattr(self.rule, key)), False))
+        )
 
 
 def mend(
-    document: dict[str, Any], rows: Sequence[Row], page: KeptPage, parent: str = ROOT
+    document: dict[str, Any],
+    rows: Sequence[Row],
+    page: KeptPage,
+    parent: str = ROOT,
+    regroup: bool = False,
 ) -> Mended:
     """Mend the selectors that read this page: those under `parent`.
 
-    Of the sitemap as it is, as mended, and as it would be proposed today, the one that gives the
+    Of the sitemap as it is, as mended, and with `regroup` as proposed today, the one that gives the
     known rows back best is taken. One that gives them other dates is never offered.
     """
-    mended = _by_known_values(document, rows, page, parent)
+    document = _with_todays_pager(document, page, parent)
+    by_values = [_by_known_values(document, rows, page, parent, dates_above=False)]
     if parent != ROOT:
-        return mended
-    sitemaps = [document, mended.sitemap, *_proposed_anew(document, page)]
-    trials = [
-        Trial(sitemap, rows, rows_of_page(sitemap, page.text, page.url)) for sitemap in sitemaps
-    ]
-    unchanged, by_values = trials[:2]
+        return by_values[0]
+
+    def trial(sitemap: dict[str, Any]) -> Trial:
+        return Trial(sitemap, rows, rows_of_page(sitemap, page.text, page.url))
+
+    by_values.append(_by_known_values(document, rows, page, parent, dates_above=True))
+    trials = [trial(mended.sitemap) for mended in by_values]
+    for anew in map(trial, _proposed_anew(document, page) if regroup else ()):
+        # A proposal judges the whole page, and known values only a part of it.
+        trials.insert(0 if len(anew.rows) != len(trials[0].rows) else len(trials), anew)
     # Of equals the first wins, which changes least.
-    best = max([unchanged, *(t for t in trials if not t.does_harm)], key=lambda trial: trial.merit)
-    if best is by_values or best.sitemap == mended.sitemap:
-        return Mended(
-            mended.sitemap, mended.found, sorted({*mended.lost, *best.lost} - {*best.found})
-        )
-    return Mended(best.sitemap, best.found, best.lost)
+    best = max([trial(document), *(t for t in trials if not t.does_harm)], key=lambda t: t.merit)
+    found, lost = best.found, best.lost
+    if mended := next((m for m in by_values if m.sitemap == best.sitemap), None):
+        found, lost = mended.found, sorted({*mended.lost, *best.lost} - {*best.found})
+    root = parse_html(page.text)
+    is_paged = any(_matches(rule, page) for rule in _paging(Sitemap(best.sitemap).rules))
+    taken = addresses_in(best.rows)
+    doubts = doubts_of_page(elements_of(root), base_url(root, page.url), taken, is_paged)
+    return Mended(best.sitemap, found, lost, doubts)
+
+
+def _with_todays_pager(document: dict[str, Any], page: KeptPage, parent: str) -> dict[str, Any]:
+    broken = [r for r in _paging(Sitemap(document).rules_on_page(parent)) if not _matches(r, page)]
+    pager = find_pager(elements_of(parse_html(page.text))) if broken else None
+    return _edited(document, {rule.id: {"selector": pager.selector} for rule in broken if pager})
+
+
+def _paging(rules: Sequence[Rule]) -> list[Rule]:
+    return [r for r in rules if r.kind == "Pagination" or r.id in r.parent_selectors]
 
 
 def _proposed_anew(document: dict[str, Any], page: KeptPage) -> list[dict[str, Any]]:
     """For a list that is grouped in another way now. It must give the same columns."""
     old = Sitemap(document)
-    is_paged = any(rule.kind == "Pagination" for rule in old.rules)
+    is_paged = bool(_paging(old.rules))
     if "document-href" not in old.columns() or not (new := propose(page, {}, is_paged).source):
         return []
     selectors = new["sitemap"]["selectors"]
@@ -133,32 +163,37 @@ def _proposed_anew(document: dict[str, Any], page: KeptPage) -> list[dict[str, A
     if beyond and not any(entry["id"] == "document" for entry in selectors):
         return []
     kept = {entry["id"] for entry in beyond}
-    return [document | {"selectors": [e for e in selectors if e["id"] not in kept] + beyond}]
+    selectors = [entry for entry in selectors if entry["id"] not in kept] + beyond
+    # The template still names the columns that the page has lost, so they stay, empty.
+    columns = Sitemap(document | {"selectors": selectors}).columns()
+    lost = [name for name in old.columns() if name not in columns and name != "page"]
+    parents = [ROOT, "page"] if "page" in columns else [ROOT]
+    blank = [written_rule(name, "Text", NOTHING, parents) for name in lost]
+    return [document | {"selectors": selectors + blank}]
 
 
 def _by_known_values(
-    document: dict[str, Any], rows: Sequence[Row], page: KeptPage, parent: str
+    document: dict[str, Any], rows: Sequence[Row], page: KeptPage, parent: str, dates_above: bool
 ) -> Mended:
+    """With `dates_above`, the items' dates are looked for in headings before them."""
     sitemap, paths = Sitemap(document), Paths(elements_of(parse_html(page.text)))
     rules = sitemap.rules_on_page(parent)
     wrappers = [rule for rule in rules if rule.kind in ELEMENTS]
     inside = {rule.id for wrapper in wrappers for rule in sitemap.children[wrapper.id]}
-    paging = [
-        rule for rule in rules if rule.kind == "Pagination" or rule.id in rule.parent_selectors
-    ]
+    paging = _paging(rules)
     readers = [
         r for r in rules if r.kind in ("Text", "Link", "ElementAttribute") and r not in paging
     ]
     known = [k for rule in readers if (k := _Known(rule, rows)).texts or k.files]
     edits: Edits = {}
     found: dict[str, int] = {}
+    above = [k for k in known if dates_above and k.dates and k.rule.id in inside]
+    inside -= {values.rule.id for values in above}
     if wrappers:
         _mend_items(paths, wrappers, [k for k in known if k.rule.id in inside], edits, found)
     for values in known:
         if values.rule.id not in inside:
-            _mend_alone(paths, values, edits, found)
-    if found and (pager := find_pager(paths.elements)):
-        edits |= {r.id: {"selector": pager.selector} for r in paging if not _matches(r, page)}
+            _mend_alone(paths, values, edits, found, values in above)
     if parent == ROOT:
         edits = _needed(document, edits, page)
     return Mended(
@@ -229,11 +264,13 @@ def _fit_of_others(
     return (min(whole, 5) - min(len(parts) - parts.count(0) - whole, 5)) / 5
 
 
-def _mend_alone(paths: Paths, values: _Known, edits: Edits, found: dict[str, int]) -> None:
+def _mend_alone(
+    paths: Paths, values: _Known, edits: Edits, found: dict[str, int], is_above: bool
+) -> None:
     """A selector that reads the page itself, and not an item of it."""
 
     def cells(group: Group) -> Sequence[Element]:
-        return group.members[: 500 if values.rule.multiple else 1]
+        return group.members[: 500 if values.rule.multiple or is_above else 1]
 
     def merit(group: Group) -> float:
         return values.score(cells(group)) - group.path.cost / 100 - len(group.members) / 1000
@@ -241,6 +278,7 @@ def _mend_alone(paths: Paths, values: _Known, edits: Edits, found: dict[str, int
     fitting = [group for group in paths.groups if any(map(values.reading, cells(group)))]
     if best := max(fitting, key=merit, default=None):
         edits[values.rule.id] = values.edit(best.path.selector, cells(best))
+        edits[values.rule.id] |= {"above": True} if is_above else {}
         found[values.rule.id] = sum(bool(values.reading(cell)) for cell in cells(best))
 
 

@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import Literal, get_args
 
 from accessio.services.harvester.scraping import cues
+from accessio.services.harvester.scraping.lines import when_in
 from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.suggest.headings import Heading, find_heading
@@ -39,6 +40,7 @@ class Plan:
     date_attribute: str | None = None
     guesses_date: bool = True
     heading: Heading | None = None
+    is_dated_in_line: bool = False  # by bare text beside each item, up to the next <br>
     merit: float = 0
 
     def cells(self, role: Role) -> Sequence[Element | None]:
@@ -70,6 +72,11 @@ def find_plan(paths: Paths, picks: Picks) -> Plan:
 
 
 def _date_from_above(paths: Paths, plan: Plan, pointed: Element | None) -> None:
+    dated = [item for item in plan.sample if when_in(item.rest_of_line).day]
+    if not pointed and len(dated) > len(plan.sample) * 0.8:
+        plan.is_dated_in_line = True
+        plan.merit *= DAY_ABOVE
+        return
     heading = plan.heading = find_heading(paths, plan.group, plan.sample, pointed)
     if heading is None:
         return

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from accessio.services.harvester.scraping.apis import read_api
+from accessio.services.harvester.scraping.cues import date_in, is_file
 from accessio.services.harvester.scraping.doubts import (
     addresses_in,
     described,
@@ -38,6 +40,8 @@ from accessio.shared.sources.web_scraper import ROOT
 
 ROWS_SHOWN = 200
 MOST_CHOICES = 40
+SHORTEST_LIST = 3  # dates; fewer may be notices
+NO_DATES = "No dates were found. If the page gives them, point at one."
 
 Marks = dict[str, list[int]]
 
@@ -102,6 +106,8 @@ def propose(
     doubts = doubts_of_page(paths.elements, base, addresses_in(rows), follows_pages)
     doubts += [] if pager else doubts_of_total(stated_total(paths.elements), len(rows))
     doubts += doubts_of_records(described(rows))
+    if "date" not in picks and not any(row.get("date") for row in rows):
+        doubts.append(NO_DATES)
     return Proposal(
         source,
         doubts=doubts,
@@ -127,6 +133,8 @@ def with_details(proposal: Proposal, pages: Sequence[KeptPage]) -> Proposal:
     )
     source["sitemap"] = sitemap | {"selectors": [*sitemap["selectors"], *rules]}
     doubts = [*proposal.doubts, *filter(None, [details.doubt])]
+    if any(entry["id"] == "date" for entry in rules):
+        doubts = [doubt for doubt in doubts if doubt != NO_DATES]
     return replace(proposal, source=source, doubts=doubts, own_files=details.files)
 
 
@@ -145,6 +153,11 @@ def _selectors(page: KeptPage, base: str, paths: Paths, picks: Picks) -> tuple[l
         selectors = selectors_of(paths, plan)
         rows = [] if picks else rows_of_page(_sitemap(page, selectors), page.text, page.url)
         if picks or not (loose := find_loose_list(paths, base, plan, rows)):
+            if not picks and _is_beside_scripted_list(paths, plan, rows):
+                raise BadInput(
+                    "This list opens its items by script, and has no links to follow. "
+                    "Look for its feed or a printable listing."
+                )
             return selectors, _marks(paths, plan)
     links = [publication.files[0] for publication in loose.publications]
     marks = {
@@ -152,6 +165,19 @@ def _selectors(page: KeptPage, base: str, paths: Paths, picks: Picks) -> tuple[l
         "document": [link.number for link in links],
     }
     return [rule("documents", "Documents", loose.area, [ROOT], multiple=True)], marks
+
+
+def _is_beside_scripted_list(paths: Paths, plan: Plan, rows: Sequence[Row]) -> bool:
+    """Whether undated links were taken, for want of any in the page's dated items."""
+    if any(row.get("date") for row in rows) or any(is_file(c) for c in plan.cells("document") if c):
+        return False
+    scripted = (
+        e
+        for e in paths.elements
+        if "onclick" in e.attributes or e.attributes.get("href", "").startswith("javascript:")
+    )
+    items = {a for e in scripted for a in (e, *islice(e.ancestors(), 2)) if len(a.text) < 300}
+    return len({date for item in items if len(date := date_in(item.text)) > 7}) >= SHORTEST_LIST
 
 
 def _pager(paths: Paths, number: int) -> Pager:

@@ -108,7 +108,7 @@ def as_date(column: Column, attribute: str | None = None) -> float:
     def merit(cell: Element) -> float:
         text = cell.attributes.get(attribute, "") if attribute else cell.text
         # A year or a month among other words is often what the publication is about.
-        year = 0.5 if re.search(r"\(\d{4}\)", text) else 0.3 if len(text) < 8 else 0.1
+        year = 0.5 if re.search(r"\(([^\W\d]+ )?\d{4}\)", text) else 0.3 if len(text) < 8 else 0.1
         month = 0.7 if len(text) < 30 or date_in(text[:20]) else 0.4
         precision = {0: 0, 4: year, 7: month}.get(len(date_in(text)), 1)
         if not precision or (not attribute and date_in(cell.run_on_text.strip()) != date_in(text)):

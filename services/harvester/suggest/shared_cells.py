@@ -32,10 +32,10 @@ def title_regex(cells: Sequence[Element]) -> str | None:
     # A name, then a note in brackets and further sentences about it.
     if _most(cells, r"^[^()]{8,} \([^()]{8,}") and _most(cells, r"\)\. +\w", share=0.5):
         return _BEFORE_NOTE
-    if _most(cells, f".{_FILE_WORD}", share=1 / 3):
-        return _BEFORE_FILE_WORD
     if sum(map(_has_date_below, cells)) > len(cells) * MOST_CELLS:
         return _FIRST_LINE
+    if _most(cells, f".{_FILE_WORD}", share=1 / 3):
+        return _BEFORE_FILE_WORD
     return None
 
 

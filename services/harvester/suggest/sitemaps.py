@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from accessio.services.harvester.scraping import cues
+from accessio.services.harvester.scraping.cues import is_file
 from accessio.services.harvester.scraping.file_lists import files_in
 from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest.paths import ITSELF, Paths
@@ -38,7 +39,11 @@ def with_pager(rules: Sequence[Rule], next_page: str) -> list[Rule]:
 def selectors_of(paths: Paths, plan: Plan) -> list[Rule]:
     rules, parents = [], [ROOT]
     items, heading = plan.group.path.selector, plan.heading
-    by_address = _has_dated_addresses(plan) and (heading is None or heading.gives_only_years)
+    by_address = (
+        not plan.is_dated_in_line
+        and _has_dated_addresses(plan)
+        and (heading is None or heading.gives_only_years)
+    )
     if heading and not by_address and not heading.is_sibling:
         if section := heading.section:
             sections = section.selector
@@ -52,7 +57,9 @@ def selectors_of(paths: Paths, plan: Plan) -> list[Rule]:
     rules.append(rule("item", "Element", items, parents, multiple=True))
     rules.append(rule("document", "Link", ", ".join(links), ["item"]))
     rules += [_rule_for(role, plan) for role in ROLES if role in plan.columns.keys() - {"document"}]
-    if by_address:
+    if plan.is_dated_in_line:
+        rules.append(rule("date", "Text", ITSELF, ["item"], line=True))
+    elif by_address:
         reading = {"extractAttribute": "href", "regex": _DATED_PATH}
         rules.append(rule("date", "ElementAttribute", links[0], ["item"], **reading))
     elif heading:
@@ -68,11 +75,14 @@ def selectors_of(paths: Paths, plan: Plan) -> list[Rule]:
 def _area_of_files(paths: Paths, plan: Plan) -> str | None:
     """Where items keep further files, if any item has more than one."""
     link = plan.columns["document"].path.selector
-    beside = re.match(r"(\+ \S+ ?)+", link)
-    area = beside[0].strip() if beside else ITSELF
-    holders = filter(None, (paths.find(item, area) for item in plan.group.members))
-    counts = (len({file.href.partition("#")[0] for file in files_in(h)}) for h in holders)
-    return area if any(count > 1 for count in counts) else None
+    beside = (re.match(r"(\+ \S+ ?)+", column.path.selector) for column in plan.columns.values())
+    areas = sorted({ITSELF, *(found[0].strip() for found in beside if found)}, reverse=True)
+    for item in plan.group.members:
+        holders = filter(None, (paths.find(item, area) for area in areas))
+        files = [paths.find(item, link), *(file for holder in holders for file in files_in(holder))]
+        if len({file.href.partition("#")[0] for file in files if file and is_file(file)}) > 1:
+            return ", ".join(areas)
+    return None
 
 
 def having(paths: Paths, members: Sequence[Element], link: str, *others: str) -> str:

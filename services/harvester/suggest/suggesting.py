@@ -76,7 +76,12 @@ async def add_details(proposal: Proposal, pages: Sequence[KeptPage], pool: Proce
 
 
 async def mend_source(
-    source: Source, rows: Sequence[Row], fetcher: Fetcher, pool: ProcessPool, browser: Browser
+    source: Source,
+    rows: Sequence[Row],
+    fetcher: Fetcher,
+    pool: ProcessPool,
+    browser: Browser,
+    regroup: bool = False,
 ) -> Mended:
     """Mend the listing's selectors, then those of the pages that its items lead to."""
     if source.sitemap is None or not source.start_urls:
@@ -90,7 +95,7 @@ async def mend_source(
         return await fetch_page(url, fetcher, source)
 
     listing = await read(expand_range(source.start_urls[0])[0])
-    mended = await pool.call(mend, source.sitemap, rows, listing, seconds=SECONDS)
+    mended = await pool.call(mend, source.sitemap, rows, listing, ROOT, regroup, seconds=SECONDS)
     sitemap = Sitemap(source.sitemap)
     for link in sitemap.rules_on_page(ROOT):
         leads_on = (
@@ -107,6 +112,7 @@ async def mend_source(
                     raise
                 continue  # a redesign often moves the items' pages too
             inner = await pool.call(mend, mended.sitemap, [row], own_page, link.id, seconds=SECONDS)
-            mended = Mended(inner.sitemap, mended.found | inner.found, mended.lost + inner.lost)
+            found, lost = mended.found | inner.found, mended.lost + inner.lost
+            mended = Mended(inner.sitemap, found, lost, mended.doubts)
             break
     return mended

@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from accessio.services.harvester.scraping.cues import date_in, wording
+from accessio.services.harvester.scraping.cues import date_in, is_supplement, wording
 from accessio.shared.records.drafts import Row
 from accessio.shared.sources.web_scraper import ROOT, Sitemap
 from accessio.shared.text.names import split_names
 
 CORRECTED = 0.2  # a publisher may correct a few dates; more than this share is our misreading
-NEW_ROW = 0.01  # between sitemaps that give the old rows equally well, new rows decide
+STRAYS = 0.5  # rows that lack what every known row had are seldom publications
 
 
 class Trial:
     def __init__(self, sitemap: dict[str, Any], known: Sequence[Row], rows: Sequence[Row]) -> None:
-        self.sitemap = sitemap
+        self.sitemap, self.rows = sitemap, rows
         elsewhere = {name for rule in _beyond_the_list(Sitemap(sitemap)) for name in rule}
         columns = [name for name in known[0] if name not in elsewhere] if known else []
         pairs = _pairs(known, rows, columns)
@@ -31,10 +31,12 @@ class Trial:
         told = (name for name in expected if name not in ("document", "files", "files-href"))
         self.lost = [name for name in told if not same[name] and not name.endswith("-href")]
         self.does_harm = any(wrong[name] > CORRECTED * expected[name] for name in expected)
-        self.merit = same.total() + NEW_ROW * sum(
-            all(row.get(name) for name in self.found if not name.startswith("files"))
+        usual = [name for name in self.found if all(row.get(name) for row in known)]
+        strays = sum(
+            not all(row.get(name) for name in usual) or is_supplement(row.get("title") or "")
             for row in rows
-        ) * bool(pairs)
+        )
+        self.merit = same.total() * (1 - STRAYS * strays / max(len(rows), 1))
 
 
 def _beyond_the_list(sitemap: Sitemap) -> list[list[str]]:

@@ -19,7 +19,10 @@ def test_failures_name_the_file_and_the_selector(installation, site):
 
     path.write_text(json.dumps(sitemap(site.url(), many("title", "Text", "li"))))
     done = installation.run("scrape", "map.json", "--json", status=1)
-    assert f"map.json: {site.url()}: selector 'title' (li) matched nothing" in done.stderr
+    assert (
+        f"map.json: {site.url()}: the page has nothing where the source looks for “title”"
+        in done.stderr
+    )
     assert done.stdout == ""
 
     path.write_text(json.dumps(sitemap(site.url(), many("title", "Text", "li", "row"))))

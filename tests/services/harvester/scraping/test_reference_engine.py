@@ -98,7 +98,7 @@ async def test_rows_equal_the_open_engines(site, walk):
         walked = await walk({"sitemap": one, "browser": "never"})
         if walked.problems:
             # Its fault: where the repeating selectors match nothing, it still gives a row.
-            assert "matched nothing" in walked.problems[0]
+            assert "the page has nothing where" in walked.problems[0]
             continue
         assert comparable(walked.rows) == comparable(theirs), one
         compared += 1

@@ -110,31 +110,33 @@ async def test_an_error_page_in_the_middle_of_a_list_is_a_problem(site, walk):
     publish(site)
     site["/list?page=2"] = "<h1>Down for maintenance</h1>"
     walked = await walk(papers(site))
-    assert len(walked.rows) == 6 and "page=2#top: selector 'title' (li a)" in walked.problems[0]
+    assert len(walked.rows) == 6 and "page=2#top: the page has nothing where" in walked.problems[0]
 
 
 @pytest.mark.parametrize(
     ("rules", "named"),
     [
-        ([many("item", "Element", ".old"), rule("t", "Text", "a", "item")], "'item' (.old)"),
-        ([rule("t", "Text", ".old")], "'t' (.old)"),
-        ([rule("h", "Text", "h1"), many("t", "Link", ".old")], "'t' (.old)"),
+        ([many("item", "Element", ".old"), rule("t", "Text", "a", "item")], "“item”"),
+        ([rule("t", "Text", ".old")], "“t”"),
+        ([rule("h", "Text", "h1"), many("t", "Link", ".old")], "“t”"),
         (
             [
                 rule("h", "Text", "h1"),
                 many("item", "Element", "li"),
                 rule("t", "Text", "b", "item"),
             ],
-            "'t' (b)",
+            "“t”",
         ),
-        ([many("t", "Text", "li", regex="Report")], "'t' (li)"),
+        ([many("t", "Text", "li", regex="Report")], "“t”"),
     ],
 )
 async def test_nothing_or_only_nulls_is_a_failure(site, walk, rules, named):
     publish(site)
     walked = await walk(sitemap(site.url("/list?page=0"), *rules))
     assert walked.rows == [] and not walked.complete
-    assert walked.problems == [f"{site.url('/list?page=0')}: selector {named} matched nothing."]
+    assert walked.problems == [
+        f"{site.url('/list?page=0')}: the page has nothing where the source looks for {named}."
+    ]
 
 
 async def test_a_range_may_run_past_the_end_but_have_no_hole(site, walk):
@@ -145,7 +147,7 @@ async def test_a_range_may_run_past_the_end_but_have_no_hole(site, walk):
 
     del site.pages["/list?page=1"]
     [problem] = (await walk(pages)).problems
-    assert "page=1: selector 'title'" in problem
+    assert "page=1: the page has nothing where" in problem
 
 
 async def test_a_range_of_items_keeps_one_without_files(site, walk):
@@ -163,7 +165,7 @@ async def test_detail_pages_may_lack_a_value_but_not_all_of_them(site, walk):
 
     site.pages |= {f"/p/{n}": "<p>A new design" for n in range(12)}
     [problem] = (await walk(papers(site, details=True))).problems
-    assert "selector 'pdf' (a.pdf) matched nothing" in problem
+    assert "nothing where the source looks for “pdf”" in problem
 
 
 async def test_a_link_that_is_its_own_parent_walks_a_tree_of_folders(site, walk):
