@@ -260,7 +260,10 @@ def _fit_of_others(
     """New items should look like the old. One with only some of the parts is likely no item."""
     others = [member for member in group.members if member not in old][:ITEMS_COMPARED]
     parts = [sum(paths.find(m, c.path.selector) is not None for c in columns) for m in others]
-    whole = sum(count > len(columns) * 0.7 for count in parts)
+    whole = sum(
+        count > len(columns) * 0.7 and not member.is_furniture
+        for member, count in zip(others, parts, strict=True)
+    )
     return (min(whole, 5) - min(len(parts) - parts.count(0) - whole, 5)) / 5
 
 

@@ -18,7 +18,7 @@ _FILE_WORD = r"\b(?:PDF|HTML|Download)\b"
 _BEFORE_FILE_WORD = rf"^[\s\S]+?(?=[\s:,|–-]*(?:[(\[][^()\[\]]*)?{_FILE_WORD}(?!\s+[a-z]{{3}})|$)"
 _QUOTED = r"(?<=[“\"])[^”\"]+?(?=[,.]?[”\"])|^[^“\"]+$"
 _BEFORE_NOTE = r"^[\s\S]+?(?=\s+\([^()]{8,}|$)"
-_FIRST_LINE = r"^[^\n]+"
+_FIRST_LINE = r"^[^\n]*[^\s:]"
 
 
 def has_byline(cells: Sequence[Element]) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from accessio.services.harvester.scraping.cues import date_in, is_supplement, wording
+from accessio.services.harvester.scraping.reading_order import READS_AS_TITLE
 from accessio.shared.records.drafts import Row
 from accessio.shared.sources.web_scraper import ROOT, Sitemap
 from accessio.shared.text.names import split_names
@@ -32,11 +33,17 @@ class Trial:
         self.lost = [name for name in told if not same[name] and not name.endswith("-href")]
         self.does_harm = any(wrong[name] > CORRECTED * expected[name] for name in expected)
         usual = [name for name in self.found if all(row.get(name) for row in known)]
+        is_titled = all(map(_has_title, known))
         strays = sum(
-            not all(row.get(name) for name in usual) or is_supplement(row.get("title") or "")
+            not all(row.get(name) for name in usual) or (is_titled and not _has_title(row))
             for row in rows
         )
         self.merit = same.total() * (1 - STRAYS * strays / max(len(rows), 1))
+
+
+def _has_title(row: Row) -> bool:
+    title = str(row.get("title") or "")
+    return wording(title) > READS_AS_TITLE and not is_supplement(title)
 
 
 def _beyond_the_list(sitemap: Sitemap) -> list[list[str]]:
