@@ -28,6 +28,7 @@ from accessio.shared.text.names import split_names
 
 ITEMS_COMPARED = 60
 FINALISTS = 40
+PAGER_WORD = 8  # characters: "Next", "Previous" or a number is no item
 NOTHING = "html > html"
 
 Edits = dict[str, dict[str, Any]]  # by selector id, the keys to change
@@ -138,6 +139,8 @@ def mend(
     is_paged = any(_matches(rule, page) for rule in _paging(Sitemap(best.sitemap).rules))
     taken = addresses_in(best.rows)
     doubts = doubts_of_page(elements_of(root), base_url(root, page.url), taken, is_paged)
+    if best.strays and best.sitemap != document:
+        doubts.append(f"Of {len(best.rows):,} items, {best.strays:,} lack a title or another part.")
     return Mended(best.sitemap, found, lost, doubts)
 
 
@@ -261,7 +264,7 @@ def _fit_of_others(
     others = [member for member in group.members if member not in old][:ITEMS_COMPARED]
     parts = [sum(paths.find(m, c.path.selector) is not None for c in columns) for m in others]
     whole = sum(
-        count > len(columns) * 0.7 and not member.is_furniture
+        count > len(columns) * 0.7 and not member.is_furniture and len(member.text) > PAGER_WORD
         for member, count in zip(others, parts, strict=True)
     )
     return (min(whole, 5) - min(len(parts) - parts.count(0) - whole, 5)) / 5

@@ -34,11 +34,11 @@ class Trial:
         self.does_harm = any(wrong[name] > CORRECTED * expected[name] for name in expected)
         usual = [name for name in self.found if all(row.get(name) for row in known)]
         is_titled = all(map(_has_title, known))
-        strays = sum(
+        self.strays = sum(
             not all(row.get(name) for name in usual) or (is_titled and not _has_title(row))
             for row in rows
         )
-        self.merit = same.total() * (1 - STRAYS * strays / max(len(rows), 1))
+        self.merit = same.total() * (1 - STRAYS * self.strays / max(len(rows), 1))
 
 
 def _has_title(row: Row) -> bool:
