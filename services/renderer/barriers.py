@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from urllib.parse import unquote
 
 from accessio.shared.html.parsing import parse_html
+from accessio.shared.html.soft_404 import FEW_WORDS
 
 LONGEST_BARRIER = 3000  # characters; a request for consent lists its purposes
 LONGEST_REFUSAL = 600
@@ -63,12 +64,14 @@ def is_shown_for_anything(
     """Whether a page says only what the site says of a missing one. Runs in a child process.
 
     Pages come with their Content-Type. `shown` is the text after scripts, which can turn one
-    shell into any publication. A page may echo the `urls` that were asked for.
+    shell into any publication. A brief notice may echo the `urls` that were asked for.
     """
     own, other = _served_words(*page), _served_words(*missing)
     differing = (own ^ other) | (_words(shown) - own)
-    differing -= _words(unquote(" ".join(urls)))
-    return bool(own) and all(map(_REQUEST_ID.fullmatch, differing))
+    echoed = differing & _words(unquote(" ".join(urls)))
+    if echoed and len(shown) >= FEW_WORDS:
+        return False  # it may be a form letter about the very thing that its address names
+    return bool(own) and all(map(_REQUEST_ID.fullmatch, differing - echoed))
 
 
 def _served_words(page: bytes, content_type: str) -> set[str]:

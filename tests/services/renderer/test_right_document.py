@@ -74,6 +74,9 @@ async def test_a_barrier_in_any_language_is_known_by_the_answer_for_a_missing_pa
         )
         assert "does not exist" in (await renderer.capture(site.url("/news/rates"))).problem
 
+        site["*"] = f"<h1>Hetkinen</h1><p>{'Sivusto vaatii suostumuksesi. ' * 20}"
+        assert "does not exist" in (await renderer.capture(site.url("/news/long"))).problem
+
         site["/news/short"] = "<h1>Hetkinen</h1><p>Korko on 4,2."
         assert (await renderer.capture(site.url("/news/short"))).result == "stored"
 
