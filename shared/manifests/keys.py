@@ -28,6 +28,11 @@ def pause_key(source_id: str) -> str:
     return f"{SOURCES_FOLDER}/{source_id}/paused"
 
 
+def archive_key(source_id: str) -> str:
+    """Likewise. An archived source is paused too."""
+    return f"{SOURCES_FOLDER}/{source_id}/archived"
+
+
 def record_named(key: str) -> tuple[int, int] | None:
     """The id and revision, if this is the key of a record's manifest."""
     return (int(named[1]), int(named[2])) if (named := _RECORD_KEY.fullmatch(key)) else None

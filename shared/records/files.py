@@ -21,6 +21,7 @@ class File(Struct, frozen=True, kw_only=True, omit_defaults=True):
     puid: str | None = None
     captured_at: float | None = None
     printed: bool = False
+    merged_from: tuple[str, ...] = ()  # the addresses of its parts
 
     @property
     def is_main_pdf(self) -> bool:

@@ -25,7 +25,7 @@ STATES = sa.select(
         "run"
     ),
 ).subquery()
-_SOURCE_STATES = sa.select(*_s["id", "version", "paused", "created_at"]).order_by(_s.id)
+_SOURCE_STATES = sa.select(*_s["id", "version", "paused", "archived", "created_at"]).order_by(_s.id)
 IDS = sa.select(_s.id).subquery()
 
 

@@ -178,6 +178,20 @@ async def save_file(visit: Staff, source_id: str) -> Response:
     return visit.redirect(path_of(source_id), "The source file is saved.")
 
 
+@router.post("/sources/{source_id}/retire")
+async def retire(visit: Staff, source_id: str) -> Response:
+    try:
+        if visit.text("action") != "delete":
+            await visit.api.post(f"{path_of(source_id)}/archive")
+            return visit.redirect(path_of(source_id), "It is archived. Resume brings it back.")
+        if visit.text("confirm") != source_id:
+            raise BadInput(f"To delete the source, type its id: {source_id}")
+        await visit.api.call("DELETE", path_of(source_id))
+    except AccessioError as error:
+        return await _file_page(visit, source_id, error)
+    return visit.redirect("/sources", "The source is deleted.")
+
+
 @router.get("/sources/{source_id}/mend")
 async def mend_page(visit: Staff, source_id: str) -> Response:
     visit.require("admin")

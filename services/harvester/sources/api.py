@@ -10,9 +10,9 @@ from pydantic import BaseModel
 
 from accessio.services.harvester.runs.lifecycle import start_run
 from accessio.services.harvester.runs.schedules import next_times
-from accessio.services.harvester.sources.saving import set_paused, source_at
+from accessio.services.harvester.sources.saving import archive, set_paused, source_at
 from accessio.services.harvester.sources.views import source_views, version_views
-from accessio.shared.api.access import Reader, Reviewer
+from accessio.shared.api.access import Admin, Reader, Reviewer
 from accessio.shared.api.web import API, Ctx, Page, Time
 from accessio.shared.errors import Conflict
 from accessio.shared.sources.runs import Trigger
@@ -40,6 +40,7 @@ class SourceView(BaseModel):
     name: str
     version: int
     paused: bool
+    archived: bool
     cron: str | None
     timezone: str
     next_run_at: Time | None
@@ -60,8 +61,10 @@ class RunStarted(BaseModel):
 
 
 @router.get("/sources", response_model=Page[SourceView])
-async def list_sources(context: Ctx, _: Reader) -> Any:
-    return {"items": await context.database.read(source_views)}
+async def list_sources(context: Ctx, _: Reader, archived: bool = False) -> Any:
+    """With `archived`, those too."""
+    views = await context.database.read(source_views)
+    return {"items": [view for view in views if archived or not view["archived"]]}
 
 
 @router.get("/source-names")
@@ -97,6 +100,13 @@ async def list_source_versions(context: Ctx, _: Reader, source_id: str) -> Any:
 async def pause_source(context: Ctx, caller: Reviewer, source_id: str) -> Any:
     """Stop its scheduled runs and rechecks."""
     await context.database.write(set_paused, source_id, True)
+    return await show_source(context, caller, source_id)
+
+
+@router.post("/sources/{source_id}/archive", response_model=SourceView)
+async def archive_source(context: Ctx, caller: Admin, source_id: str) -> Any:
+    """Pause it and leave it out of the list. Resuming brings it back."""
+    await context.database.write(archive, source_id)
     return await show_source(context, caller, source_id)
 
 

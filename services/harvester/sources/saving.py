@@ -58,11 +58,20 @@ def access_columns(source: Source) -> dict[str, Any]:
 
 
 def set_paused(tx: Connection, source_id: str, paused: bool) -> None:
+    """Resuming also takes a source out of the archive."""
     due = next_due(load_saved(tx, source_id).source, time.time())
+    if not paused:
+        tx.execute(sources.update().filter_by(id=source_id).values(archived=False))
     tx.execute(
         sources.update().where(sources.c.id == source_id).values(paused=paused, next_due_at=due)
     )
     outbox.send(tx, [WriteSourceManifests()])
+
+
+def archive(tx: Connection, source_id: str) -> None:
+    """Pause it and leave it out of the list of sources. Its records stay as they are."""
+    set_paused(tx, source_id, True)
+    tx.execute(sources.update().filter_by(id=source_id).values(archived=True))
 
 
 def source_at(connection: Connection, source_id: str, version: int) -> Source:

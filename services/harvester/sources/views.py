@@ -31,6 +31,7 @@ def source_views(connection: Connection, only: str | None = None) -> list[dict[s
                 "name": source.name or source.id,
                 "version": version,
                 "paused": state.paused,
+                "archived": state.archived,
                 "cron": source.cron,
                 "timezone": source.timezone,
                 "next_run_at": None if state.paused else state.next_due_at,

@@ -111,6 +111,7 @@ class Arrivals:
         record_set.changed(record, "created", run_id=seen.run_id)
         outcome = RowOutcome.FAILED if seen.has_failed else RowOutcome.NEW
         record_set.log.add_sighting(seen, outcome, problem or "It was not held before.", record)
+        further_files.log_failures(record_set, record, seen)
         versioning.publish_unreviewed(record_set, record, seen.run_id)
         self._new.append(record)
 

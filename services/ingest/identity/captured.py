@@ -99,6 +99,7 @@ def _apply(
         return
     record.checked_at = sequence
     record.failures = record.failures + 1 if seen.has_failed or seen.lacks_a_file else 0
+    further_files.log_failures(record_set, record, seen)
     match decision.event:
         case Event.FAILURE:
             # Publishers do take down what they no longer list, and we have our copy.

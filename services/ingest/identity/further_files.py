@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from accessio.services.ingest.records.model import Record, Sighting, Version
+from accessio.services.ingest.records.record_set import RecordSet
 from accessio.services.ingest.records.versioning import MISSING_FILE, file_of
 from accessio.shared.records.captures import Document
 from accessio.shared.records.drafts import Flag
 from accessio.shared.records.files import MAIN, File, files_of
+from accessio.shared.sources.runs import RowOutcome
 
 
 def offered(held: Record, seen: Sighting) -> tuple[Document, ...]:
@@ -68,3 +70,10 @@ def flag_missing(version: Version, record: Record, seen: Sighting) -> bool:
         return False
     version.flags = (*(flag for flag in version.flags if flag.code != MISSING_FILE), *missing)
     return True
+
+
+def log_failures(record_set: RecordSet, record: Record, seen: Sighting) -> None:
+    for part, outcome in seen.further:
+        if outcome.result == "failed":
+            reason = f"Its file “{part.title or part.url}” could not be had. {outcome.problem}"
+            record_set.log.add_sighting(seen, RowOutcome.NOTE, reason, record)

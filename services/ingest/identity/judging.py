@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from accessio.services.ingest.identity import quarantine, rechecks, revising, rules
+from accessio.services.ingest.identity import delisted, quarantine, rechecks, revising, rules
 from accessio.services.ingest.identity.arrivals import Arrivals
 from accessio.services.ingest.identity.rules import Move
 from accessio.services.ingest.identity.staging import Staged, take_staged
@@ -38,11 +38,13 @@ def _judge(record_set: RecordSet, run: RunFacts, whole: bool) -> None:
     if run.visits_publisher and rechecks.recheck_unlisted(record_set, run):
         return
     revisions = take_staged(record_set, ours, kind != StagedKind.QUARANTINED)
+    fixes = delisted.fixes_in(record_set, revisions) if whole else []
     _apply_revisions(record_set, run, revisions, whole)
     if whole and not run.has_ended:
         quarantine.notice_absences(record_set, run.id)
         behind = records.c.source_version != record_set.source_version
         for record in record_set.find(records.c.listed_at < run.sequence, behind):
+            delisted.apply_fixes(record_set, record, fixes, run.id)
             rechecks.catch_up(record_set, record)
     record_set.save()
 

@@ -104,9 +104,11 @@ def allowed_sightings(record_set: RecordSet, batch: Sequence[Sighting]) -> Seque
         return batch
     marks = [_listing_marks(record_set, s.draft) | _content_marks(_documents_of(s)) for s in batch]
     owners = _owners(record_set.tx, marks)
-    for seen, own, owner in zip(batch, marks, owners, strict=True):
+    for seen, owner in zip(batch, owners, strict=True):
         if owner:
             _log_refusal(record_set, seen.run_id, seen.draft, owner)
+            # Not its further files, which other records may have too.
+            own = _listing_marks(record_set, seen.draft) | _content_marks([seen.document])
             _mark(record_set.tx, owner, own)
             for document in filter(None, _documents_of(seen)):
                 _purge_too(record_set, seen.run_id, owner, document.sha256)
@@ -127,7 +129,9 @@ def _take_down(record_set: RecordSet, record: Record, actor: str, reason: str) -
     if record.key_hash:
         marks.add(short_hash(record_set.source_id, record.key))
     if not record.address_reused:
-        urls = {part.url for part in record.draft.parts} | {d.url for d in documents if d and d.url}
+        urls = {part.url for part in (*record.draft.parts, *record.draft.files)} | {
+            d.url for d in documents if d and d.url
+        }
         marks |= _listing_marks(record_set, record.draft)
     entry = {"at": record_set.now, "actor": actor, "reason": reason, "files": sorted(files)}
     tx.execute(takedowns.insert().values(record_id=record.id, **entry))

@@ -17,7 +17,13 @@ from accessio.shared.db.database import Row, freeze
 from accessio.shared.db.tables.preservation import takedowns
 from accessio.shared.db.tables.records import records, versions
 from accessio.shared.errors import BadInput
-from accessio.shared.manifests.keys import SOURCES_FOLDER, manifest_key, pause_key, source_key
+from accessio.shared.manifests.keys import (
+    SOURCES_FOLDER,
+    archive_key,
+    manifest_key,
+    pause_key,
+    source_key,
+)
 from accessio.shared.manifests.sealing import encode
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.pipeline import WriteManifest, WriteSourceManifests
@@ -73,10 +79,11 @@ async def source_changes(context: Context, states: Sequence[Row]) -> dict[str, b
     ]
     objects = await context.database.read(source_manifests, due)
     for row in states:
-        if row.paused and pause_key(row.id) not in stored:
-            objects[pause_key(row.id)] = b""
-        elif not row.paused and pause_key(row.id) in stored:
-            await context.store.delete(pause_key(row.id))
+        for key, is_due in ((pause_key(row.id), row.paused), (archive_key(row.id), row.archived)):
+            if is_due and key not in stored:
+                objects[key] = b""
+            elif not is_due and key in stored:
+                await context.store.delete(key)
     return objects
 
 

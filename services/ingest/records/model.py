@@ -1,5 +1,6 @@
 """A record and its versions in memory, with the fields of their tables, and a sighting."""
 
+from itertools import chain, repeat
 from typing import Any
 
 from msgspec import Struct, field
@@ -105,7 +106,8 @@ class Sighting(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def further(self) -> list[tuple[Part, Outcome]]:
-        return list(zip(self.draft.files, self.outcome.files, strict=False))
+        untried = repeat(Outcome(result="failed", problem="It was not tried."))
+        return list(zip(self.draft.files, chain(self.outcome.files, untried), strict=False))
 
     @property
     def lacks_a_file(self) -> bool:

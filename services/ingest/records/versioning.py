@@ -88,6 +88,7 @@ def file_of(document: Document, number: int, label: str, url: str | None, now: f
         puid=document.puid,
         captured_at=document.captured_at or now,
         printed=document.printed or any(part.printed for part in document.parts),
+        merged_from=tuple(part.origin for part in document.parts if part.origin),
     )
 
 

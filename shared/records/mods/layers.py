@@ -115,3 +115,23 @@ def _content(element: Element) -> object:
 
 def _written(element: Element) -> str:
     return etree.tostring(element, encoding="unicode", with_tail=False)
+
+
+def small_steps(before: str, after: str) -> list[Step]:
+    """The difference as a step for each element, without the children that stay the same."""
+    old, new = parse_mods(before), parse_mods(after)
+    removed, added = _without(old, new), _without(new, old)
+    steps = []
+    for was in removed:
+        now = next((each for each in added if _kind(each) == _kind(was)), None)
+        if now is not None:
+            added.remove(now)
+            if was.tag not in _LISTS and len(was) and (fresh := _without(now, was)):
+                was[:], now[:] = _without(was, now), fresh
+        steps.append({"removed": [_written(was)], "added": [] if now is None else [_written(now)]})
+    return [*steps, *({"removed": [], "added": [_written(each)]} for each in added)]
+
+
+def texts_added(step: Step) -> set[str]:
+    elements = map(etree.fromstring, step["added"])
+    return {text.strip() for each in elements for text in each.itertext()} - {""}

@@ -20,6 +20,9 @@ def provenance(file: File) -> str:
     """One sentence, and the checksum."""
     how = "Printed from the web page" if file.printed else "Downloaded from"
     origin = f"{how} {file.url}" if file.url else "Supplied by staff"
+    if len(file.merged_from) > 1:
+        printed = ", with web pages printed," if file.printed else ""
+        origin = f"Merged{printed} from {' and '.join(file.merged_from)}"
     when = f" at {_moment(file.captured_at)}" if file.captured_at else ""
     return f"{origin}{when}. Checksum sha-256:{file.sha256}"
 

@@ -18,7 +18,10 @@ td, th {{ padding: .2em 1em; text-align: left }}
 <main><h1>{title}</h1>{body}</main></html>"""
 
 _ITEM = """<li class="publication"><a href="{}">{}</a>
-<time>{}</time> <span class="authors">{}</span></li>"""
+<time>{}</time> <span class="authors">{}</span>{}</li>"""
+
+_TABLE_LINK = ' <span class="table"><a href="/files/prices.csv">Table 1</a></span>'
+_TABLE = "Group,Change in a year (per cent)\nFood,3.1\nHousing,1.9\nAll items,{}\n"
 
 _PUBLICATIONS = (
     ("/releases/calendar.html", "Release calendar for the year", "April 9, 2024", "Press Office"),
@@ -56,8 +59,11 @@ class SamplePublisher:
 
     def content(self, path: str) -> bytes | None:
         listed = _PUBLICATIONS[:: -1 if self.oldest_first else 1]
+        items = (_ITEM.format(*item, _TABLE_LINK * ("prices" in item[0])) for item in listed)
+        if path == "/files/prices.csv":
+            return _TABLE.format(self.inflation).encode()
         pages = {
-            "/": ("Publications", f"<ul>{''.join(_ITEM.format(*item) for item in listed)}</ul>"),
+            "/": ("Publications", f"<ul>{''.join(items)}</ul>"),
             "/releases/calendar.html": (_PUBLICATIONS[0][1], _CALENDAR),
             "/methods.html": ("How we count", _METHODS),
         }
@@ -84,8 +90,8 @@ def _handler_for(publisher: SamplePublisher) -> type[BaseHTTPRequestHandler]:
                 self.send_error(404)
                 return
             self.send_response(200)
-            is_pdf = self.path.endswith(".pdf")
-            self.send_header("Content-Type", "application/pdf" if is_pdf else "text/html")
+            types = {"pdf": "application/pdf", "csv": "text/csv"}
+            self.send_header("Content-Type", types.get(self.path[-3:], "text/html"))
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)

@@ -2,6 +2,7 @@ id: sample-office
 name: Sample Statistics Office
 date: "{date}"
 document: "{title-href}"
+files: [{url: "{table-href}", label: "{table}"}]
 filenames: {pdf: "office_{yyyy}{mm}{dd}.pdf"}
 s3_path: /docs/sample-office/
 metadata:
@@ -19,3 +20,4 @@ sitemap:
     - {id: title, type: SelectorLink, selector: a, parentSelectors: [item]}
     - {id: date, type: SelectorText, selector: time, parentSelectors: [item]}
     - {id: authors, type: SelectorText, selector: .authors, parentSelectors: [item]}
+    - {id: table, type: SelectorLink, selector: .table a, parentSelectors: [item]}

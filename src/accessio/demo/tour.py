@@ -44,14 +44,16 @@ async def tour(context: Context, publisher: SamplePublisher, folder: Path) -> As
         ]
         return {"step": step, **ended}, "\n".join([story, *lines, f"   {summary(ended)}\n"])
 
-    yield await run("first run", "1. The first run downloads three PDFs and prints one web page.")
+    yield await run(
+        "first run", "1. The first run downloads three PDFs and a table, and prints a web page."
+    )
 
     held = await context.database.read(find_records, Search(), None, 50)
     whole = {record["id"]: None for record in held["items"] if record["sha256"]}
     await context.database.write(decisions.act_on, whole, partial(decisions.approve, actor="demo"))
     files = [done async for done in Export(context, folder / "export", False, None).run()]
     lines = [f"   {Path(done.pdf or '').relative_to(folder)} and .xml" for done in files]
-    story = "2. Approved, each is exported as a PDF with its MODS record."
+    story = "2. Approved, each is exported as its files with a MODS record."
     yield {"step": "export", "files": files}, "\n".join([story, *lines, ""])
 
     publisher.banner = "Closed on Monday."
@@ -61,7 +63,7 @@ async def tour(context: Context, publisher: SamplePublisher, folder: Path) -> As
     yield await run("nothing new", story)
 
     publisher.inflation = "2.7"
-    yield await run("revision", "4. It corrects one figure, under the same address.")
+    yield await run("revision", "4. It corrects one figure in a release and in its table.")
 
     yield await _robust_links(context, folder)
 

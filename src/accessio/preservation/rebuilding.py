@@ -240,6 +240,8 @@ def _keep_pauses(tx: Connection, keys: set[str]) -> None:
     for source in queries.source_states(tx):
         if manifest_keys.pause_key(source.id) in keys:
             tx.execute(sources.update().filter_by(id=source.id).values(paused=True))
+        if manifest_keys.archive_key(source.id) in keys:
+            tx.execute(sources.update().filter_by(id=source.id).values(paused=True, archived=True))
 
 
 def _reinstate_records(tx: Connection, found: Sequence[Manifest]) -> None:

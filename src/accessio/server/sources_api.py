@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
+from accessio.preservation.deleting import delete_source
 from accessio.previews import check_source, preview
 from accessio.services.harvester.sources.api import SourceView, show_source
 from accessio.services.harvester.sources.saving import find_saved, save_source, source_at
@@ -72,6 +73,12 @@ async def put_source(
             "Make them agree. A saved source's id cannot change."
         )
     return await _save(context, caller, source, version)
+
+
+@router.delete("/{source_id}", status_code=204)
+async def remove_source(context: Ctx, _: Admin, source_id: str) -> None:
+    """With its records and runs. Once anything of it was published, this fails with 409."""
+    await delete_source(context, source_id)
 
 
 @router.post("/{source_id}/rollback", response_model=SourceView)

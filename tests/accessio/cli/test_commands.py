@@ -13,6 +13,10 @@ def test_the_demo_finds_new_items_then_nothing_then_a_revision(installation):
         (0, 1, 3),
     ]
     assert len(installation.json("records", "list", "--status", "approved")) == 3
+    (release,) = installation.json("records", "list", "--status", "pending")
+    before, after = installation.json("records", "show", release["id"])[0]["versions"]
+    assert [file["label"] for file in after["files"]] == ["", "Table 1"]
+    assert before["files"][1]["sha256"] != after["files"][1]["sha256"]
 
 
 def test_check_run_approve_and_export(installation, office):

@@ -21,6 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("suggest", _suggest, "URL", "print a source file for a listing page"),
         ("pause", _pause, "ID", "stop its scheduled runs"),
         ("resume", _pause, "ID", "start them again"),
+        ("archive", _archive, "ID", "pause it and leave it out of the dashboard's list"),
+        ("delete", _delete, "ID", "with its records, if none was ever published"),
         ("accept", _end_quarantine, "ID", "make versions of the changes that are on hold"),
         ("discard", _end_quarantine, "ID", "pass over the changes that are on hold"),
     ):
@@ -76,6 +78,8 @@ async def _check(context: "Context", args: argparse.Namespace) -> int:
     for record in shown["records"]:
         lines = [f"{record['date'] or '':<10}  {record['title']}"]
         lines += [f"{record['s3_path']}{record['filename']}  from {record['url'] or 'nowhere'}"]
+        further = record["files"][bool(record["url"]) :]
+        lines += [f"and {file['label'] or 'a file'}  from {file['url']}" for file in further]
         lines += [f"! {flag['message']}" for flag in record["flags"]]
         report_stored(args, record, f"\n{'':<12}".join(lines))
     for problem in shown["problems"]:
@@ -94,6 +98,7 @@ async def _list(context: "Context", args: argparse.Namespace) -> int:
 
     for view in await context.database.read(source_views):
         state = "draft" if view["faults"] else "paused" if view["paused"] else "no schedule"
+        state = "archived" if view["archived"] else state
         facts = [f"next {local_time(view['next_run_at'])}" if view["next_run_at"] else state]
         if last := view["last_run"]:
             facts.append(f"last {local_time(last['started_at'])} ({last['status']})")
@@ -125,6 +130,25 @@ async def _pause(context: "Context", args: argparse.Namespace) -> int:
     paused = args.action == "pause"
     await context.database.write(set_paused, args.target, paused)
     report_stored(args, {"id": args.target, "paused": paused}, f"{args.target} is {args.action}d.")
+    return 0
+
+
+async def _archive(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.services.harvester.sources.saving import archive
+
+    await context.database.write(archive, args.target)
+    await follow_up(context)
+    report_stored(args, {"id": args.target, "archived": True}, f"{args.target} is archived.")
+    return 0
+
+
+async def _delete(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.preservation.deleting import delete_source
+
+    await follow_up(context)
+    count = await delete_source(context, args.target)
+    said = f"{args.target} is deleted, with {count} records."
+    report_stored(args, {"id": args.target, "records": count}, said)
     return 0
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import pytest
+import sqlalchemy as sa
 
 from accessio.services.harvester.sources.saving import save_source
 from accessio.services.ingest.authorities import decisions as names
@@ -19,7 +20,7 @@ from accessio.services.transformer.drafting import make_drafts
 from accessio.shared.queue.messages.pipeline import DraftsMade, JudgeRun, new_run_id
 from accessio.shared.records.mods import describe
 from accessio.shared.records.mods.fields import Operation
-from accessio.shared.records.queries import published_versions
+from accessio.shared.records.queries import is_published, published_versions
 from accessio.shared.sources.source import parse_source
 
 pytestmark = pytest.mark.anyio
@@ -164,6 +165,8 @@ class World:
             record = views.show_record(self.tx, n)
             assert (record["status"], read(record["mods"])) == (model.status, said(model.shown))
             assert (n in public) == bool(model.public and model.access != "staff")
+            has_snapshots = self.tx.scalar(sa.select(is_published(sa.literal(n))))
+            assert has_snapshots == bool(model.public and model.access == "public")
             if n in public:
                 assert read(public[n].mods) == said(model.public)
                 assert public[n].is_open == (model.access == "public")
