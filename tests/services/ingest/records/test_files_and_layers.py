@@ -8,6 +8,10 @@ from accessio.running import drain
 from accessio.services.ingest.exports.folders import Export
 from accessio.services.ingest.preservation.takedowns import take_down
 from accessio.services.ingest.review.decisions import approve, edit, reject, undo, withdraw
+from accessio.services.publisher import reading
+from accessio.services.publisher.handlers import end_embargoes
+from accessio.services.publisher.tables import publications
+from accessio.shared.db.tables.sources import sources
 from accessio.shared.records.captures import document_key
 from accessio.shared.records.mods import apply_edits, check_mods, describe
 from accessio.shared.records.mods.layers import difference, laid_over, rebased
@@ -128,3 +132,30 @@ async def test_a_fixed_value_of_the_template_reaches_a_delisted_record(library, 
     assert (said.rights, said.publisher) == ("Free to use", "The Office")
     assert (said.title, said.date, said.abstract) == ("Report a", "2020-05-01", "")
     assert await library.run() == {"unchanged": 1}
+
+
+async def test_a_main_file_keeps_its_format_and_opens_when_the_embargo_ends(
+    library, office, tmp_path
+):
+    async def offered():
+        await end_embargoes(library.context)
+        await drain(
+            library.context, ["ingest", "publisher"], {"AccessChanged", "PublicationChanged"}
+        )
+        return [resource.member for resource in await library.read(reading.listed, "", 1, 1)]
+
+    office.publish("a.csv", body=table(1204))
+    await library.watch(office.source(review=False, embargo="2999-01-01"))
+    assert await library.run() == {"new": 1}
+    assert (await library.record())["filename"] == "report_20230505.csv"
+    (exported,) = [each async for each in Export(library.context, tmp_path, False, None).run()]
+    assert exported.pdf.endswith("report_20230505.csv")
+    assert "Under embargo until 2999-01-01" in Path(exported.mods).read_text()
+    assert await offered() == ["records/1.xml"]
+
+    def let_the_day_come(tx):
+        tx.execute(sources.update().values(embargo="2001-01-01"))
+        tx.execute(publications.update().values(opens_on="2001-01-01"))
+
+    await library.write(let_the_day_come)
+    assert await offered() == ["records/1.xml", "records/1/files/1.csv"]
