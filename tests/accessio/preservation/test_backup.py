@@ -147,4 +147,4 @@ async def test_a_restore_keeps_a_later_pause(library, tmp_path, folder):
     await manifests.write_source_manifests(library.context)
     async with elsewhere(library, tmp_path / "new", same_store=True) as restored:
         await restore(restored, folder)
-        assert await restored.read(queries.source_states) == [("reports", 1, True, ANY)]
+        assert await restored.read(queries.source_states) == [("reports", 1, True, False, ANY)]

@@ -99,8 +99,9 @@ async def test_a_match_is_remembered_and_forgotten(either_database, library):
     await library.write(decisions.forget, match["id"])
     assert len(await library.records(flag="unmatched_name")) == 4
     assert "valueURI" not in (await library.record(4))["mods"]
+    assert (await library.record(3))["status"] == "approved"  # it is again as it was approved
     await confirm(library, "A. Example")
-    assert await library.records(flag="unmatched_name") == []
+    assert [r["id"] for r in await library.records(flag="unmatched_name")] == [3]
 
 
 @pytest.mark.parametrize(
