@@ -6,12 +6,13 @@ from enum import StrEnum, auto
 NOT_ON_THE_PAGE = "the page has nothing where the source looks for"
 NO_PUBLICATIONS = "nothing was found"
 NO_ROWS = "No row has any value. The page may have changed, or the selectors may be wrong."
+_MOVED = (" 404", " 410")
 _AS_ONCE_WORDED = "matched nothing"  # stored runs still say so
 
 
 def suggests_redesign(error: str | None) -> bool:
     """A site that is down, or answers with an error, has not been redesigned."""
-    signs = (NOT_ON_THE_PAGE, NO_PUBLICATIONS, NO_ROWS, _AS_ONCE_WORDED)
+    signs = (NOT_ON_THE_PAGE, NO_PUBLICATIONS, NO_ROWS, _AS_ONCE_WORDED, *_MOVED)
     return any(sign in (error or "") for sign in signs)
 
 

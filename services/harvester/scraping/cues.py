@@ -9,6 +9,8 @@ from accessio.shared.text.months import MONTHS
 
 _PDF = re.compile(r"\.pdf\b|[/=]pdf\b|/download([/?]|$)", re.IGNORECASE)
 _OFFICE = re.compile(r"\.(docx?|pptx?|xlsx?|od[tsp]|rtf|epub|csv)([?#&]|$)", re.IGNORECASE)
+# What the scripts are called that hand out stored files.
+_HANDED_OUT = re.compile(r"/(view|get|show|open)\w{0,9}(file|doc)|(file|doc)\w*/view/|\.ashx", re.I)
 _MEDIA = re.compile(r"\.(mp[34]|wma|m4a|zip|jpe?g|png|ics)([?#]|$)", re.IGNORECASE)
 _DOWNLOAD = re.compile(r"\b(pdf|download|full ?text)\b", re.IGNORECASE)
 _STREET_ADDRESS = re.compile(r"\d+ .*\b(street|st|road|rd|ave|avenue|drive|blvd|room)\b", re.I)
@@ -42,15 +44,23 @@ def is_pdf(link: Element) -> bool:
 
 
 def has_file_address(link: Element) -> bool:
-    return bool(_PDF.search(link.href) or _OFFICE.search(link.href))
+    return bool(
+        _PDF.search(link.href) or _OFFICE.search(link.href) or _HANDED_OUT.search(link.href)
+    )
 
 
 def is_file(link: Element) -> bool:
     """By its address or its icon, or because it is called what a meeting's papers are called."""
     if not link.href or _MEDIA.search(link.href):
         return False
-    is_paper = bool(words(link.text) & MEETING_PAPERS) and is_label(link.text)
-    return is_paper or has_file_address(link) or is_pdf(link)
+    return bool(paper_of(link)) or has_file_address(link) or is_pdf(link)
+
+
+def paper_of(link: Element) -> frozenset[str]:
+    """Which of a meeting's papers the link says that it is, if it says no more than that."""
+    label = link.text or label_of(link)
+    kinds = words(label) & MEETING_PAPERS
+    return kinds if kinds and is_label(label) else frozenset()
 
 
 def is_label(text: str) -> bool:

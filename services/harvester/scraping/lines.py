@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from accessio.services.harvester.scraping.cues import date_in, is_file
+from accessio.services.harvester.scraping.cues import date_in, is_file, paper_of
 from accessio.services.harvester.scraping.outline import INLINE, Element
 from accessio.shared.text.dates import parse_date
 from accessio.shared.text.months import MONTHS
@@ -19,6 +19,8 @@ _MONTH = rf"(?<![^\W\d])(?:{'|'.join(sorted(map(re.escape, MONTHS), key=len, rev
 _DAY = r"(?<![\d:])\d\d?(?:st|nd|rd|th)?(?![\d:])"
 _NUMERIC = r"(?<![\d-])(?:\d\d?([/.-])\d\d?\1(?:\d{4}|\d\d)|\d{4}-\d\d-\d\d)(?!\d)"
 _MONTH_AND_DAY = re.compile(rf"{_MONTH} ?{_DAY}|{_DAY}\.? {_MONTH}", re.IGNORECASE)
+_WHOLE_DATE = re.compile(rf"(?:{_MONTH_AND_DAY.pattern}),? \d{{4}}", re.IGNORECASE)
+_LEAF = re.compile(rf"(?:{_MONTH_AND_DAY.pattern})(?:,? \d{{4}})?", re.IGNORECASE)
 _DATE_OR_TIME = re.compile(
     rf"{_NUMERIC}|(?:{_MONTH_AND_DAY.pattern})(?:,? ?\d{{4}})?|{_MONTH},? \d{{4}}"
     r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
@@ -57,6 +59,8 @@ def when_in(text: str) -> When:
     year = years.pop() if len(years) == 1 and not _SPAN_OF_YEARS.search(text) else ""
     if day := _MONTH_AND_DAY.search(text):
         return When(day_of_year=day[0], year=year)
+    if day := re.match(r"\d\d?/\d\d?(?![\d/])", text):
+        return When(day_of_year=day[0])
     if len(text) > LONGEST_HEADING:
         return When()
     if date and date.month:
@@ -86,7 +90,9 @@ class Line:
     def when(self) -> When:
         # A citation ends with its date, and then its file.
         ending = self.text[-24:] if self.files and len(self.text) > LONGEST_DATED_LINE else ""
-        return max(when_in(self.text), when_in(ending), key=lambda when: when.has_day)
+        # A notice names its one day anywhere in the sentence.
+        days = _WHOLE_DATE.findall(self.text) if ending and any(map(paper_of, self.files)) else []
+        return max(map(when_in, [self.text, ending, *days[:1]]), key=lambda when: when.has_day)
 
     @cached_property
     def lead(self) -> str:
@@ -135,7 +141,23 @@ def lines_of(body: Element) -> list[Line]:
                 lines.append(Line(block))
 
     read(body, body, False)
-    kept = [line for line in lines if line.files or line.text]
+    kept = _with_leaves_joined([line for line in lines if line.files or line.text])
     for number, line in enumerate(kept):
         line.number = number
     return kept
+
+
+def _with_leaves_joined(lines: list[Line]) -> list[Line]:
+    """A date drawn as a calendar's leaf has its month, day and year on lines of their own."""
+    joined, at = [], 0
+    while at < len(lines):
+        line, length = lines[at], 1
+        for count in (3, 2) if len(line.text) < 10 and not line.files else ():
+            run = lines[at : at + count]
+            text = " ".join(part.text for part in run)
+            if len(run) == count and not any(part.files for part in run) and _LEAF.fullmatch(text):
+                line, length = Line(line.block, pieces=[text]), count
+                break
+        joined.append(line)
+        at += length
+    return joined

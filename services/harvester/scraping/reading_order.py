@@ -69,6 +69,12 @@ def _belongs_to(last: Publication, new: Publication, shares_line: bool) -> bool:
     (link,) = new.files
     if any(link.href == other.href for other in last.files):
         return True
+    kinds = [cues.paper_of(file) for file in (link, *last.files)]
+    has_day = len(cues.date_in(new.date)) > 7
+    if kinds[0] and kinds[0] in kinds[1:] and not (shares_line or has_day):
+        return False  # a second agenda is another meeting's
+    if has_day and all(kinds) and kinds[0] not in kinds[1:] and last.row is new.row:
+        return last.date == new.date and new.title in ("", last.title)
     if (last.date, last.dated_by) != (new.date, new.dated_by):
         return cues.is_supplement(link.text) and (shares_line or not (new.date or new.title))
     if cues.is_supplement(link.text) and new.title in ("", last.title):
@@ -102,6 +108,9 @@ class _Page:
 
     def date_of(self, link: Element, line: Line) -> tuple[str, Line | None]:
         own, beside = when_in(link.text), self._dating(line)
+        before = self.lines[max(line.number - 1, 0)]
+        if not (beside or line.text or own.year) and cues.paper_of(link) and before.when.has_day:
+            beside = before  # the minutes, on the line below their agenda
         row = self.row_of(line)
         is_rows = beside and beside is not line and row and row.holds(beside.block)
         # A date in a title is often what it is about. In a label, it is the file's own.
@@ -113,7 +122,8 @@ class _Page:
         name = unquote(link.href).rpartition("/")[2]
         year = when.year or self._year_of(line) or _only_year(link.text, name, self._path())
         if when.day_of_year:
-            return f"{when.day_of_year} {year}".strip(), beside
+            joint = "/" if "/" in when.day_of_year else " "
+            return joint.join(filter(None, (when.day_of_year, year))), beside
         if (day := _day_in_name(name)) and cues.date_in(day).startswith(year):
             return day, None
         heading = self._above(line, lambda w: bool(w.month and w.year))

@@ -1,6 +1,7 @@
 """Dates that stand above several items, and not in each."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -84,7 +85,9 @@ def _sections(paths: Paths, group: Group, above: Mapping[Element, Element]) -> H
     wrappers = {
         item: next(a for a in item.ancestors() if a.holds(date)) for item, date in above.items()
     }
-    first = next(iter(above))
+    # The fullest section shows best what the items have in common.
+    sizes = Counter(above.values())
+    first = max(above, key=lambda item: sizes[above[item]])
     scope, lead = wrappers[first], ""
     if len(set(wrappers.values())) < len(set(above.values())):
         for item, date in above.items():

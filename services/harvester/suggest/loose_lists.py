@@ -20,7 +20,7 @@ UNTITLED = 0.8  # such a file can still be named after its page and date
 MOST_UNDATED = 20  # a longer list without a date is no likelier to be publications than a menu
 # Selectors say exactly what they take and can be corrected by a click, so they win a near tie.
 CLEAR_GAIN = 1.2
-# They lose it if they run a row's words together as its title, or make a record of an annex.
+# They lose it if they run a row's words together as its title, or part a meeting's papers.
 NO_LOSS = 0.95
 LASTING_SELECTOR = 4  # the highest cost of a path that is likely to outlive this year's list
 
@@ -50,7 +50,7 @@ def find_loose_list(
     selector, areas = _area(paths, [publication.files[0] for publication in core])
     publications = within(found, areas)
     rows = [row_of(publication, base) for publication in publications]
-    read, given = _worth_of_files(rows), _worth_of_files(planned)
+    read, given = (_worth_of_files(some, 1 if is_muddled else UNTITLED) for some in (rows, planned))
     if len({date for date in map(_date_of, planned) if len(date) > 7}) > len(planned) / 2:
         # Against days that the page states, those read from addresses count for little.
         for link in (link for p in publications if not p.dated_by for link in p.files):
@@ -69,9 +69,9 @@ def _date_of(row: Row) -> str:
     return cues.date_in(f"{row.get('day') or ''} {row.get('date') or ''}".strip())
 
 
-def _worth_of_files(rows: Sequence[Row]) -> dict[str, float]:
+def _worth_of_files(rows: Sequence[Row], untitled: float) -> dict[str, float]:
     return {
-        address: WORTH[len(_date_of(row))] * (1 if cues.wording(title) else UNTITLED)
+        address: WORTH[len(_date_of(row))] * (1 if cues.wording(title) else untitled)
         for row in rows
         for title in [row.get("title") or ""]
         for address in (row["document-href"], *(row.get("files-href") or ()))
@@ -96,7 +96,8 @@ def _is_muddled(plan: Plan) -> bool:
         if link and cues.is_label(link.text) and cues.wording(link.text)
     )
     annexes = sum(cues.is_supplement(link.text) for link in links)
-    return run_together > len(links) / 2 or 0 < annexes < len(links)
+    kinds = {cues.paper_of(link) for link in links} - {frozenset()}
+    return len(kinds) > 1 or run_together > len(links) / 2 or 0 < annexes < len(links)
 
 
 def _area(paths: Paths, links: Sequence[Element]) -> tuple[str, Sequence[Element]]:

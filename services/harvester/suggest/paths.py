@@ -126,6 +126,8 @@ class Paths:
             for path in set(self._paths_from(scope, element)):
                 found[path].append(element)
         exact = [path for path, elements in found.items() if elements == wanted]
+        # One item's own words are not those of another section's items.
+        exact = [path for path in exact if ":contains" not in path.selector]
         return min(exact).selector if exact else None
 
     def selectors_for(self, element: Element) -> list[Path]:

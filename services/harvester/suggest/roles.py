@@ -11,10 +11,12 @@ from accessio.services.harvester.scraping.cues import (
     is_supplement,
     wording,
 )
+from accessio.services.harvester.scraping.lines import without_dates
 from accessio.services.harvester.scraping.outline import Element, words
 from accessio.services.harvester.suggest.paths import Column
 from accessio.services.harvester.suggest.shared_cells import has_byline
 
+ONLY_DATES = 0.3  # "May 5, 2025, posted May 1" names nothing
 PLACE = 0.05  # where a meeting is held is not what it is called
 SUPPLEMENT = 0.4  # an appendix is the document only where the item has no other
 
@@ -90,6 +92,7 @@ def as_title(
         score = wording(cell.text) * (1 + 0.5 * is_link + 0.7 * _is_heading(cell))
         if any(c.href and c.text != cell.text and wording(c.text) > 0.8 for c in cell.children):
             score *= 0.7
+        score *= ONLY_DATES if _says_only_when(cell.text) else 1
         score *= PLACE if is_street_address(cell.text) else 1
         score *= 1.55 if hints & _TITLE_HINTS else 1
         if not is_link and hints & (_SUMMARY_HINTS | _AUTHOR_HINTS | _ASIDE_HINTS):
@@ -148,6 +151,10 @@ def as_byline(column: Column) -> float:
     cells = [cell for cell in column.cells if cell and len(cell.text) < 300]
     is_byline = len(cells) > len(column.cells) / 2 and has_byline(cells)
     return 1 / fmean(len(cell.text) for cell in cells) if is_byline else 0
+
+
+def _says_only_when(text: str) -> bool:
+    return len(text) < 60 and bool(date_in(text)) and words(without_dates(text)) <= _ISSUE_HINTS
 
 
 def _variety(cells: Iterable[Element | None]) -> float:

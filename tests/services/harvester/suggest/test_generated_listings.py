@@ -51,7 +51,7 @@ def outcomes(seed):
     proposal = propose(kept(pages, f"{SITE}/list"), {}, all_pages=True)
     if listing.has_own_pages and proposal.source:
         links = [row["document-href"] for row in proposal.rows[:3]]
-        proposal = with_details(proposal, [kept(pages, link) for link in links])
+        proposal = with_details(proposal, [kept(pages, link) for link in links if link])
     if not (proposal.source and is_right(proposal.source, listing, pages)):
         return ["warned" if proposal.doubts or proposal.problem else "wrong"]
     sitemap, redesigned = proposal.source["sitemap"], listing.design()
