@@ -46,6 +46,7 @@ services:
   linkrobust: {<<: *accessio, command: serve linkrobust --host 0.0.0.0}
   publisher: {<<: *accessio, command: serve publisher --host 0.0.0.0}
   renderer: {<<: *accessio, command: serve renderer --host 0.0.0.0}
+  search: {<<: *accessio, command: serve search --host 0.0.0.0}
   transformer: {<<: *accessio, command: serve transformer --host 0.0.0.0}
   webhook: {<<: *accessio, command: serve webhook --host 0.0.0.0}
 

@@ -12,6 +12,7 @@ bases:
   - services/linkrobust
   - services/publisher
   - services/renderer
+  - services/search
   - services/transformer
   - services/webhook
 resources:

@@ -16,6 +16,7 @@ SERVICES = (
     "linkrobust",
     "crawler",
     "publisher",
+    "search",
     "dashboard",
 )
 # The services that a run of a source passes through.

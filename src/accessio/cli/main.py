@@ -16,8 +16,8 @@ from accessio.shared.text.decoding import is_utf8
 COMMANDS = (
     "alerts", "backup", "crawl", "deliver", "demo", "describe", "doctor", "export", "gateway",
     "harvest", "holdings", "links", "manual", "migrate", "names", "parked", "rebuild", "records",
-    "refine", "render", "restore", "robustify", "run", "runs", "scope", "scrape", "serve", "source",
-    "takedown", "token", "user", "verify", "warcs",
+    "refine", "render", "restore", "robustify", "run", "runs", "scope", "scrape", "search", "serve",
+    "source", "takedown", "token", "user", "verify", "warcs",
 )  # fmt: skip
 OPEN_FILES = 10_240
 SETTING_FLAGS = {

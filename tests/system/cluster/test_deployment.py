@@ -61,7 +61,7 @@ def test_the_kustomize_base_is_valid_and_its_references_hold(tmp_path):
         [container] = pod["spec"]["containers"]
         assert parses(container["args"]).port == container["ports"][0]["containerPort"]
         assert ("ConfigMap", container["envFrom"][0]["configMapRef"]["name"]) in found
-        if component not in ("gateway", "dashboard"):
+        if component not in ("gateway", "dashboard", "search"):
             scaler = found["HorizontalPodAutoscaler", name]
             assert scaler["scaleTargetRef"]["name"] == name
             selector = scaler["metrics"][0]["external"]["metric"]["selector"]

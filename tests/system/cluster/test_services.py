@@ -92,7 +92,9 @@ def test_one_id_follows_a_publication_through_the_services(cluster, site):
         lines = [line for replica in cluster.replicas for line in replica.lines()]
         return {line["service"] for line in lines if run["id"] in line.get("traces", ())}
 
-    eventually(lambda: services_that_logged_it() == set(SERVICES) - {"crawler", "dashboard"})
+    eventually(
+        lambda: services_that_logged_it() == set(SERVICES) - {"crawler", "dashboard", "search"}
+    )
 
 
 def test_the_gateway_reaches_every_described_route(cluster):

@@ -1,0 +1,5 @@
+bases:
+  - ../../process
+nameSuffix: -search
+commonLabels:
+  component: search

@@ -1,0 +1,1 @@
+"""Finds records by their descriptions and by the text of their files."""

@@ -1,0 +1,33 @@
+"""Search keeps an index of its own on each replica, and answers staff and the public from it."""
+
+from typing import TYPE_CHECKING
+
+from accessio.services.search.following import follower_of
+from accessio.services.search.settings import SearchSettings
+from accessio.shared.context import Context
+from accessio.shared.service import PeriodicTask, Service
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+
+def _routers() -> list["APIRouter"]:
+    from accessio.services.search.api import router as staff
+    from accessio.services.search.public import router as public
+
+    return [staff, public]
+
+
+async def follow_records(context: Context) -> None:
+    await follower_of(context).catch_up()
+
+
+async def read_scans(context: Context) -> None:
+    await follower_of(context).read_scans()
+
+
+SERVICE = Service(
+    routers=_routers,
+    periodic_tasks=[PeriodicTask(0.5, follow_records), PeriodicTask(5, read_scans)],
+    settings=[SearchSettings],
+)

@@ -1,0 +1,11 @@
+"""The settings that search reads."""
+
+from accessio.shared.settings import FromEnvironment
+
+
+class SearchSettings(FromEnvironment, frozen=True, kw_only=True):
+    search_ocr: bool = True
+    # The link finder and the publisher read these too.
+    tesseract: str = "tesseract"
+    ocr_languages: str = "eng"
+    repository_name: str | None = None

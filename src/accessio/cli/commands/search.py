@@ -1,0 +1,59 @@
+"""Find records by their descriptions and the text of their files."""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from accessio.cli.session import in_context, require_installation
+from accessio.cli.terminal import note, progress, report
+from accessio.shared.errors import BadInput
+
+if TYPE_CHECKING:
+    from accessio.shared.context import Context
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "query", metavar="QUERY", nargs="*", help='words, "a phrase", this OR that, -without'
+    )
+    parser.add_argument("--source", metavar="ID", help="only this source's records")
+    parser.add_argument("--limit", metavar="N", type=int, help="only the best N")
+    parser.add_argument("--rebuild", action="store_true", help="first make the index anew")
+
+
+def run(args: argparse.Namespace) -> int:
+    if not (args.query or args.rebuild):
+        raise BadInput("Give the words to search for")
+    if args.limit is not None and args.limit < 1:
+        raise BadInput("--limit takes a number from 1")
+    require_installation()
+    return in_context(_search, args)
+
+
+async def _search(context: "Context", args: argparse.Namespace) -> int:
+    from accessio.services.search.answers import Question, search
+    from accessio.services.search.entries import Audience, Facet
+    from accessio.services.search.following import follower_of
+
+    follower = follower_of(context)
+    if args.rebuild:
+        follower.index.clear()
+    with progress("records indexed") as count:
+        await follower.catch_up(count.update)
+    with progress("scanned pages read") as count:
+        await follower.read_scans(count.update)
+    if not args.query:
+        return 0
+    filters = {Facet.SOURCE: args.source} if args.source else {}
+    limit = args.limit or sys.maxsize
+    answer = await search(
+        context, Question(" ".join(args.query), Audience.STAFF, filters, 0, limit)
+    )
+    for hit in answer.hits:
+        place = f", page {hit.page}" if hit.page else ""
+        report(args, hit.plain(), f"{hit.id:>6}  {hit.title}{place}: {hit.snippet}")
+    if not (answer.hits or args.json):
+        note("Nothing was found.")
+    if answer.unread:
+        note(f"Records with a file or a scanned page that could not be read: {answer.unread}")
+    return 0
