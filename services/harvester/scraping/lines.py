@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from accessio.services.harvester.scraping.cues import date_in, is_file, paper_of
+from accessio.services.harvester.scraping.cues import date_in, is_file, paper_of, wording
 from accessio.services.harvester.scraping.outline import INLINE, Element
 from accessio.shared.text.dates import parse_date
 from accessio.shared.text.months import MONTHS
@@ -88,6 +88,8 @@ class Line:
 
     @cached_property
     def when(self) -> When:
+        if not self.files and self.text[:1].islower() and wording(without_dates(self.text)) == 1:
+            return When()  # the middle of a sentence
         # A citation ends with its date, and then its file.
         ending = self.text[-24:] if self.files and len(self.text) > LONGEST_DATED_LINE else ""
         # A notice names its one day anywhere in the sentence.

@@ -232,6 +232,8 @@ def _has_own_file(line: Line) -> bool:
 
 
 def _as_title(line: Line) -> str:
+    if len(line.text) > LONGEST_DATED_LINE and any(map(cues.paper_of, line.files)):
+        return line.lead  # a notice in prose
     text = line.lead or without_dates(_DATE_LABEL.sub("", line.text))
     is_title = cues.wording(text) > READS_AS_TITLE and not cues.is_street_address(text)
     return text if is_title else ""

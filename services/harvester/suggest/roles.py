@@ -16,7 +16,7 @@ from accessio.services.harvester.scraping.outline import Element, words
 from accessio.services.harvester.suggest.paths import Column
 from accessio.services.harvester.suggest.shared_cells import has_byline
 
-ONLY_DATES = 0.3  # "May 5, 2025, posted May 1" names nothing
+ONLY_DATES = 0.1  # "May 5, 2025, posted May 1" names nothing
 PLACE = 0.05  # where a meeting is held is not what it is called
 SUPPLEMENT = 0.4  # an appendix is the document only where the item has no other
 
@@ -104,7 +104,13 @@ def as_title(
 
     rows = zip(column.cells, links, dates, strict=True)
     total = sum(merit(cell, link, date) for cell, link, date in rows if cell)
-    return total / len(column.cells) * (0.15 + 0.85 * _variety(column.cells))
+    # A block that differs from row to row only by the date inside it is no more varied a title.
+    texts = [
+        cell.text.replace(date.text, "") if date and date.text != cell.text else cell.text
+        for cell, date in zip(column.cells, dates, strict=True)
+        if cell
+    ]
+    return total / len(column.cells) * (0.15 + 0.85 * _variety(texts))
 
 
 def as_date(column: Column, attribute: str | None = None) -> float:
@@ -137,7 +143,7 @@ def as_authors(column: Column, titles: Sequence[Element | None]) -> float:
     )
     names = fmean(is_list_of_names(cell.text) for cell in cells)
     several = fmean(bool(re.search(", | and ", cell.text)) for cell in cells)
-    if said < 0.6 and (names < 0.7 or several < 0.3 or _variety(cells) < 0.6):
+    if said < 0.6 and (names < 0.7 or several < 0.3 or _variety(cell.text for cell in cells) < 0.6):
         return 0
     if fmean(len(date_in(cell.text)) > 4 for cell in cells) > 0.5:
         return 0
@@ -157,8 +163,8 @@ def _says_only_when(text: str) -> bool:
     return len(text) < 60 and bool(date_in(text)) and words(without_dates(text)) <= _ISSUE_HINTS
 
 
-def _variety(cells: Iterable[Element | None]) -> float:
-    texts = [cell.text for cell in cells if cell and cell.text]
+def _variety(column: Iterable[str]) -> float:
+    texts = [text for text in column if text]
     return (len(set(texts)) - 1) / (len(texts) - 1) if len(texts) > 1 else 1
 
 

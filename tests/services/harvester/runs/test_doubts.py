@@ -1,9 +1,14 @@
+import json
+
 import pytest
 
+from accessio.services.harvester.runs.doubts import doubts_of_sources
 from accessio.services.harvester.scraping.doubts import doubts_of_page, doubts_of_records
 from accessio.services.harvester.scraping.outline import elements_of
+from accessio.shared.context import Context
 from accessio.shared.html.parsing import parse_html
 from accessio.shared.sources.runs import NOT_ON_THE_PAGE, suggests_redesign
+from tests.support.sample_publisher import Publisher, cards
 
 SITE = "http://127.0.0.1"
 LIST = '<ul><li><a href="/1.pdf">Wages</a><li><a href="/2.pdf">Housing in towns</a></ul>'
@@ -38,3 +43,19 @@ def test_one_file_behind_many_records_and_a_date_out_of_order():
 def test_a_server_error_is_no_redesign():
     assert not suggests_redesign(f"{SITE}/list answered 500 Internal Server Error.")
     assert suggests_redesign(f"{SITE}/list: {NOT_ON_THE_PAGE} “item”.")
+
+
+@pytest.mark.anyio
+async def test_the_command_and_the_source_tell_of_a_doubt(
+    either_database, settings, installation, site
+):
+    publisher = Publisher(site)
+    publisher.design = lambda listed: f"{cards(listed)}<button>Load more</button>"
+    proposed = installation.run("source", "suggest", publisher.url)
+    (installation.folder / "list.yaml").write_text(f"{proposed.stdout}robustify: false\n")
+    ran = installation.run("run", "list.yaml", "--json")
+    doubt = "The list goes on behind “Load more”, which is not pressed."
+    assert doubt in proposed.stderr and doubt in ran.stderr
+    assert json.loads(ran.stdout)["doubts"] == [doubt]
+    async with Context(settings) as context:
+        assert await context.database.read(doubts_of_sources) == {"statistical-bulletins": [doubt]}
