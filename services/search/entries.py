@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from accessio.services.search.words import tidied
 from accessio.shared.db.database import Row
+from accessio.shared.errors import BadInput
 from accessio.shared.records.files import File, files_of
-from accessio.shared.records.mods.reading import describe, parse_mods
+from accessio.shared.records.mods.reading import Description, describe, parse_mods
 
 TAKEN_DOWN = 0  # as a stamp
 LONGEST_FACET = 200
@@ -78,8 +79,11 @@ def entry_of(state: Row, versions: Mapping[tuple[int, int], Row]) -> Entry:
 
 
 def _view(state: Row, version: Row, audiences: list[Audience]) -> View:
-    mods = parse_mods(version.mods)
-    described = describe(mods)
+    try:
+        mods = parse_mods(version.mods)
+        described, texts = describe(mods), [str(text) for text in mods.itertext()]
+    except BadInput:  # a damaged description must not hold up every other record
+        described, texts = Description(), []
     facets = {
         Facet.SOURCE: [state.source_id],
         Facet.YEAR: [version.date[:4]] if version.date else [],
@@ -87,7 +91,7 @@ def _view(state: Row, version: Row, audiences: list[Audience]) -> View:
         Facet.SUBJECT: described.subjects,
         Facet.LANGUAGE: described.languages,
     }
-    fields = (*described.names, *map(str, mods.itertext()), state.filename)
+    fields = (*described.names, *texts, state.filename)
     return View(
         audiences=audiences,
         readers=[each for each in audiences if each is Audience.STAFF or state.is_open],

@@ -1,6 +1,7 @@
 """Search on real files, from a publisher's page to the answer."""
 
 import shutil
+import tarfile
 
 import httpx
 import pytest
@@ -15,6 +16,7 @@ from accessio.services.search.words import parse, tidied
 from accessio.shared.db.tables.records import records, versions
 from tests.support.installation import Installation, eventually
 from tests.support.office import Library, Office
+from tests.support.paths import FIXTURES
 from tests.support.pdfs import paragraph, pdf_of, scan_of
 from tests.support.site import Reply
 
@@ -171,7 +173,7 @@ async def test_the_index_mends_itself_and_follows_another_database(context, offi
         """As after a restore and a change: the same revision, with other contents."""
         tx.execute(records.delete().filter_by(id=2))
         tx.execute(records.update().values(updated_at=records.c.updated_at + 1))
-        tx.execute(sa.update(versions).values(title="Other"))
+        tx.execute(sa.update(versions).values(title="Other", mods="<damaged"))
 
     await library.write(put_back)
     await follower.catch_up()
@@ -209,3 +211,13 @@ def test_the_command_the_api_and_the_page(office, tmp_path):
         assert public.get("/published/search?q=%00%ff%22&year=%00").status_code == 200
         staff.patch(f"/api/v1/records/{hit['id']}", json={"access": "staff"}).raise_for_status()
         assert "Harbour dues" not in public.get("/published/search?q=ships").text
+
+
+def test_a_format_1_installation_is_indexed(installation):
+    with tarfile.open(FIXTURES / "format-1.tar.xz") as archive:
+        archive.extractall(installation.settings["data"])
+    record = installation.json("records", "list")[0]
+    with installation.serve("search") as staff:
+        eventually(lambda: staff.get("/api/v1/search").json()["total"] == 4)
+        answer = staff.get("/api/v1/search", params={"q": record["title"]}).json()
+    assert record["id"] in [hit["id"] for hit in answer["items"]] and answer["unread"] == 0
