@@ -15,6 +15,7 @@ from accessio.services.publisher import formats, journal, lists, oai, reading
 from accessio.services.publisher.addresses import EVERYTHING, ROOT, Addresses
 from accessio.services.publisher.campus import is_on_campus
 from accessio.services.publisher.dumps import KINDS, Dumps
+from accessio.services.publisher.handlers import catch_up
 from accessio.services.publisher.negotiation import REPRESENTATIONS, Representation, negotiate
 from accessio.services.publisher.reading import Row
 from accessio.shared.api.files import served_file
@@ -96,6 +97,7 @@ async def sitemap_part(context: Ctx, here: Here, part: int) -> Response:
 
 @router.api_route("/oai", methods=[*_READ, "POST"])
 async def oai_pmh(request: Request, context: Ctx, here: Here) -> Response:
+    await catch_up(context)
     given = request.query_params.multi_items()
     if request.method == "POST":
         form = (await read_body(request, 16 << 10)).decode(errors="replace")
@@ -157,6 +159,7 @@ async def package(request: Request, context: Ctx, here: Here, name: str) -> Resp
     named = re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})\.zip", name)
     if named is None:
         raise NotFound("There is no such package")
+    await catch_up(context)
     file = await _dumps(request, context).file(int(named[1]), int(named[2]), here)
     headers = _HEADERS | {"ETag": f'"{file.sha256}"'}
     if headers["ETag"] in request.headers.get("if-none-match", ""):
@@ -187,6 +190,7 @@ async def source_document(
 
 
 async def _scope(context: Context, here: Addresses, source_id: str) -> lists.Scope:
+    await catch_up(context)
     database = context.database
     moment = await journal.present_moment(database)
     everything = await database.read(journal.read_scope, EVERYTHING)

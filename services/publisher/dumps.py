@@ -18,7 +18,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.publisher import journal, reading, sitemap_xml
-from accessio.services.publisher.addresses import EVERYTHING, Addresses, lasting
+from accessio.services.publisher.addresses import EVERYTHING, Addresses
 from accessio.services.publisher.lists import Scope, part_range
 from accessio.services.publisher.reading import Row
 from accessio.services.publisher.sitemap_xml import Resource, closing, opening, pointer, stamp, tag
@@ -28,7 +28,7 @@ from accessio.services.publisher.tables import (
     publications,
 )
 from accessio.shared.context import Context
-from accessio.shared.db.database import in_chunks, insert_or
+from accessio.shared.db.database import insert_or
 from accessio.shared.db.tables.dumps import package_files
 from accessio.shared.errors import NotFound
 from accessio.shared.records.captures import document_key
@@ -55,7 +55,6 @@ class Dumps:
         self._turn = asyncio.Lock()
 
     async def document(self, scope: Scope, kind: str, part: int | None) -> str:
-        await self._catch_up(scope.name)
         packages = await self._database.read(_packages, kind, scope.name)
         size = sitemap_xml.MOST_ENTRIES
         parts = -(-len(packages) // size)
@@ -86,21 +85,12 @@ class Dumps:
         package = await self._database.read(_one_package, package_id)
         if package is None or not package.began <= moment <= package.moment:
             raise NotFound("There is no such package")
-        if await self._catch_up(package.source_id):
-            return await self.file(package_id, moment, addresses)
         found = await self._database.read(_usable_file, package, moment, addresses.base)
         if found and await self._context.store.size(found.key) is not None:
             return found
         if found:
             await self._database.write(forget_file, found.key)
         return await self._built(package, addresses)
-
-    async def _catch_up(self, scope: str) -> bool:
-        """A package must not hold what was closed a moment ago. Was there any such thing?"""
-        if ids := await self._database.read(reading.overexposed, scope):
-            for some in in_chunks(ids):
-                await self._database.write(journal.publish, some, lasting(self._context.settings))
-        return bool(ids)
 
     async def _built(self, package: Row, addresses: Addresses) -> Row:
         # Shielded, so that a client who gives up has not wasted the work.

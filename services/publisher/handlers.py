@@ -1,5 +1,7 @@
 """The publisher's handlers and periodic_tasks."""
 
+from collections.abc import Sequence
+
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
@@ -8,7 +10,8 @@ from accessio.services.publisher.addresses import EVERYTHING, lasting
 from accessio.services.publisher.messages import Republish
 from accessio.services.publisher.tables import publications
 from accessio.shared.context import Context
-from accessio.shared.queue import outbox
+from accessio.shared.db.database import in_chunks
+from accessio.shared.queue import inspection, outbox
 from accessio.shared.queue.messages.access import AccessChanged
 from accessio.shared.queue.messages.pipeline import PublicationChanged
 from accessio.shared.queue.messages.preservation import PurgeDumps
@@ -59,3 +62,18 @@ async def end_embargoes(context: Context) -> None:
     if due := await context.database.read(reading.out_of_embargo):
         changes = [AccessChanged(source_id=row.source_id, record_id=row.record_id) for row in due]
         await context.database.write(outbox.send, changes)
+
+
+async def catch_up(context: Context) -> None:
+    """Before a list or dump is read, log what was closed a moment ago.
+
+    Merely leaving it out would lose it for good to a harvester, if it opened again unlogged.
+    """
+
+    def unlogged(connection: Connection) -> Sequence[int]:
+        kinds = (PublicationChanged, AccessChanged)
+        is_behind = any(inspection.has_live(connection, kind) for kind in kinds)
+        return reading.overexposed(connection) if is_behind else ()
+
+    for ids in in_chunks(await context.database.read(unlogged), RECORDS_AT_ONCE):
+        await context.database.write(journal.publish, ids, lasting(context.settings))

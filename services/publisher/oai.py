@@ -169,7 +169,7 @@ def _list(asked: _Asked) -> str:
     place = _decoded(token) if token else _start(asked.arguments)
     within = [sa.tuple_(_p.moment, _p.position) > (place.moment, place.position)]
     within += [_p.moment <= place.until, *([_p.source_id == place.set] if place.set else [])]
-    columns: list[Any] = [_p.record_id, _p.source_id, _p.moment, _p.position, reading.VERSION]
+    columns: list[Any] = [_p.record_id, _p.source_id, _p.moment, _p.position, _p.version]
     if asked.verb == "ListRecords":
         columns += [_p.mods, _p.pdf_sha256]
     query = sa.select(*columns).where(*within).order_by(_p.moment, _p.position)

@@ -31,7 +31,6 @@ _LISTED = (
     _p.pdf_sha256,
     _p.pdf_size,
     _p.files,
-    FILES_ARE_OPEN,
 )
 _LOGGED = (_c.record_id, _c.resource, _c.moment, _c.md5, _c.sha256, _c.size)
 _ONE = sa.select(*(column for column in _p if column.name != "version"), VERSION).where(
@@ -39,12 +38,12 @@ _ONE = sa.select(*(column for column in _p if column.name != "version"), VERSION
 )
 
 
-def overexposed(connection: Connection, scope: str) -> Sequence[int]:
+def overexposed(connection: Connection) -> Sequence[int]:
     """Records of which the journal still offers more than may be seen."""
     has_files = _p.pdf_sha256.is_not(None) | sa.cast(_p.files, sa.Text).like('%["%')
     query = sa.select(_p.record_id).where(_p.version.is_not(None))
     query = query.where(~IS_SHOWN | (has_files & ~FILES_ARE_OPEN))
-    return connection.scalars(query.where(_p.source_id == scope) if scope else query).all()
+    return connection.scalars(query).all()
 
 
 def out_of_embargo(connection: Connection) -> Sequence[Row]:
@@ -120,9 +119,7 @@ async def in_steps(
 
 
 def _live(scope: str, first: int, last: int) -> sa.Select[*tuple[Any, ...]]:
-    query = sa.select(*_LISTED).where(
-        positions(scope, first, last), _p.version.is_not(None), IS_SHOWN
-    )
+    query = sa.select(*_LISTED).where(positions(scope, first, last), _p.version.is_not(None))
     return query.order_by(_p.source_position if scope else _p.position)
 
 
@@ -136,10 +133,10 @@ def _log(scope: str, first: int, last: int) -> sa.Select[*tuple[Any, ...]]:
 
 
 def _resources(*row: Any) -> Iterator[Resource]:
-    record_id, moment, md5, sha256, size, pdf_moment, pdf_sha256, pdf_size, files, are_open = row
-    yield Resource(record_id, "mods", moment, md5, sha256, size, bool(pdf_sha256 and are_open))
-    if pdf_sha256 and are_open:
+    record_id, moment, md5, sha256, size, pdf_moment, pdf_sha256, pdf_size, files = row
+    yield Resource(record_id, "mods", moment, md5, sha256, size, bool(pdf_sha256))
+    if pdf_sha256:
         yield Resource(record_id, "pdf", pdf_moment, None, pdf_sha256, pdf_size)
     for name, (digest, length, changed) in files.items():
-        if digest and are_open:
+        if digest:
             yield Resource(record_id, name, changed, None, digest, length)
