@@ -1,27 +1,12 @@
-"""The variables that a date gives, and the column that settles its order of day and month."""
+"""The variables that a date gives."""
 
 from functools import lru_cache
 
-from accessio.shared.text.dates import Date, column_date_order, parse_date
+from accessio.shared.text.dates import Date, parse_date
 
 DATE_VARIABLES = ("yyyy", "yy", "mm", "m", "month", "dd", "d", "isodate", "longdate")
 # A publisher may give no more than a year, so these can be empty in a sound date.
 FINER_THAN_A_YEAR = ("mm", "m", "month", "dd", "d")
-
-
-class DateColumn:
-    """One place in a template where dates are read."""
-
-    def __init__(self, order: str | None) -> None:
-        self.order = order
-        self.seen: set[str] = set()
-
-    def read(self, text: str) -> Date | None:
-        self.seen.add(text)
-        return parse_date(text, self.order)
-
-    def decide_order(self) -> None:
-        self.order = self.order or column_date_order(self.seen)
 
 
 @lru_cache(maxsize=4096)

@@ -37,7 +37,7 @@ def checked_zone(name: str) -> str:
         return name
     if zone := _zones().get(name.strip().replace(" ", "_").casefold()):
         return zone
-    hint = suggestion(name, _zones().values())
+    hint = suggestion(name, [zone for zone in _zones().values() if "/" in zone])
     hint = hint if len(hint) < 80 else "Write one such as America/New_York."
     raise ValueError(f"'{name}' is not a time zone. {hint}")
 

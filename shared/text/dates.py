@@ -35,14 +35,6 @@ class Date(NamedTuple):
         return "-".join([f"{self.year:04}", *parts])
 
     @property
-    def sortable(self) -> str:
-        """As `iso`, with a season or a quarter under its first month."""
-        first = fold(self.period.partition("/")[0])
-        if self.month or not first:
-            return self.iso
-        return f"{self.year:04}-{SEASONS.get(first) or int(first[1]) * 3 - 2:02}"
-
-    @property
     def month_name(self) -> str:
         return self.period or (ENGLISH[self.month - 1] if self.month else "")
 

@@ -1,4 +1,7 @@
-"""Reads WARC files of any crawler as a stream, gzipped or plain."""
+"""Reads WARC files of any crawler as a stream, gzipped or plain.
+
+FastWARC and warcio take a file that is cut off within its last record for a whole one.
+"""
 
 import io
 from collections.abc import Iterator

@@ -85,8 +85,3 @@ def test_what_a_column_showed_is_kept_for_a_draft_that_waits():
     read = [later.read(text).iso for text in ("2010-11", "1/2/2024", "listopad 2024")]
     assert read == ["2010", "2024-02-01", "2024-10"]
     assert released.read("1/2/2024").iso == "2024-02-01"
-
-
-def test_seasons_and_quarters_sort_through_the_year():
-    texts = ["Winter 2024", "Spring 2024", "May 2024", "Été 2024", "Fall/Winter 2024", "Q1 2025"]
-    assert sorted(set(texts), key=lambda text: parse_date(text).sortable) == texts

@@ -69,7 +69,7 @@ def test_the_pdf_has_every_page_and_picture_where_its_contents_say(written):
     texts = [" ".join(text.split()) for text in page_texts(path)]
     for chapter in (chapter for part in pages.contents() for chapter in part.chapters):
         if chapter.target in pages.page_names():
-            number = int(texts[0].partition(chapter.summary)[2].split()[0])
+            number = int(" ".join(texts[:2]).partition(chapter.summary)[2].split()[0])
             assert texts[number - 1].startswith(pages.web_page(chapter.target).title)
     with pikepdf.open(path) as pdf:
         shown = sum(pages.web_page(name).body.count("<img ") for name in pages.page_names())
