@@ -152,7 +152,7 @@ class Listing(BaseModel):
                 self.sitemap.pop("startUrls", None)
                 self.sitemap["startUrl"] = urls
         if (credentials := self.credentials) and not self.faults():
-            if not self.has_listing:
+            if not self.start_urls or (self.keys and not self.has_listing):
                 raise ValueError("'headers' and 'keys' need a sitemap, feed or API to be sent to")
             if not all(map(credentials.belong_to, self.start_urls)):
                 raise ValueError("with headers or keys, all start addresses must be on one host")

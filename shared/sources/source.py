@@ -15,7 +15,7 @@ from accessio.shared.html.selectors import compile_selector
 from accessio.shared.records.drafts import Capture
 from accessio.shared.sources import rechecks
 from accessio.shared.sources.address_secrets import MASK, masked, secrets_in, sites_in, unmasked
-from accessio.shared.sources.credentials import Credentials
+from accessio.shared.sources.credentials import Credentials, lift_secrets
 from accessio.shared.sources.cron import checked_cron, checked_zone
 from accessio.shared.sources.harvest_options import HarvestOptions
 from accessio.shared.sources.history_text import read_history
@@ -94,6 +94,10 @@ class Source(Listing):
         return Capture(follow=self.follow, content=self.content, hide=hide)
 
     @property
+    def start_urls(self) -> list[str]:
+        return [self.harvest.url] if self.harvest else super().start_urls
+
+    @property
     def cloud_names(self) -> set[str]:
         """The sitemap ids and names under which Web Scraper Cloud's jobs belong to this source."""
         if self.cloud_sitemap:
@@ -118,7 +122,8 @@ class Source(Listing):
 
     @property
     def document_credentials(self) -> Credentials:
-        return replace(self.credentials, masks=self.masks)
+        log_in = lift_secrets(self.harvest.url).headers if self.harvest else {}
+        return replace(self.credentials, headers=log_in | self.headers, masks=self.masks)
 
     def with_masks(self) -> "Source":
         """For filling the template: what it makes is shown to staff and the public."""

@@ -38,7 +38,6 @@ from accessio.shared.queue.messages.pipeline import CaptureDocument, DraftsMade
 from accessio.shared.records import queries as record_queries
 from accessio.shared.service import Commit, Wait
 from accessio.shared.sources.address_secrets import masked, unmasked
-from accessio.shared.sources.credentials import lift_secrets
 from accessio.shared.sources.harvest_options import HarvestOptions
 from accessio.shared.sources.saved import saved_source
 from accessio.shared.sources.source import Source
@@ -205,16 +204,12 @@ async def _seek_files(
 ) -> dict[int, str | None]:
     """What as many of the landing pages offer as one slice has time for."""
     source = await saved_source(context, source_id)
-    log_in = lift_secrets(source.harvest.url if source.harvest else "")
-    credentials = msgspec.structs.replace(
-        log_in, headers=log_in.headers | source.headers, keys={}, masks=source.masks
-    )
     deadline, files, pauses = time.monotonic() + SLICE_SECONDS, {}, []
 
     async def seek(number: int) -> None:
         if time.monotonic() < deadline:
             try:
-                file = await cited_file(context, credentials, pages[number])
+                file = await cited_file(context, source.document_credentials, pages[number])
                 files[number] = masked(file, source.secret_values)
             except HostBusy as busy:
                 pauses.append(busy.retry_after)

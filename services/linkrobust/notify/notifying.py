@@ -113,6 +113,17 @@ def _refuse_outdated(connection: Connection, row: sa.Row[Any]) -> None:
         raise Conflict("Not sent again: a newer notification has taken its place.")
 
 
+def _origin(connection: Connection, delivery: Any) -> dict[str, Any]:
+    """DSpace knows a service by the exact address that it calls. The log keeps no token."""
+    origin: dict[str, Any] = delivery.body["origin"]
+    known = changes.document_row(connection, delivery.document_id).recipients
+    for to in msgspec.convert(known, list[Recipient]):
+        is_ours = (to.knows_us_as or "").startswith(origin["inbox"].rstrip("/"))
+        if is_ours and to.in_reply_to == delivery.body.get("inReplyTo"):
+            return {**origin, "inbox": to.knows_us_as}
+    return origin
+
+
 async def deliver(context: Context, batch: list[DeliverNotification]) -> Commit | None:
     (work,) = batch
     try:
@@ -126,7 +137,9 @@ async def deliver(context: Context, batch: list[DeliverNotification]) -> Commit 
         inbox = inbox or await sending.discover_inbox(context, row.target)
         # The address may carry our token for that inbox. The body must not.
         target = {**row.body["target"], "inbox": mementos.as_uri(inbox.partition("?")[0])}
-        code, location = await sending.post(context, inbox, {**row.body, "target": target})
+        origin = await context.database.read(_origin, row)
+        body = {**row.body, "origin": origin, "target": target}
+        code, location = await sending.post(context, inbox, body)
         status, outcome = "delivered", f"Accepted with HTTP {code}."
     except Unavailable:
         raise

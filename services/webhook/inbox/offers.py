@@ -24,6 +24,7 @@ def offer_in(activity: Any) -> PdfOffered | None:
     files = [*_all(offered, "ietf:item"), *_all(offered, "url")]
     pdfs = [file for file in files if "application/pdf" in _all(file, "mediaType")]
     inbox = _first(origin, "inbox")
+    called = _first(_first(activity, "target"), "inbox")
     return PdfOffered(
         pdf_url=_address([*pdfs, *files, offered][0], "the PDF, in `object.ietf:item.id`"),
         identifier=_address(offered, "the publication, in `object.id`"),
@@ -31,6 +32,7 @@ def offer_in(activity: Any) -> PdfOffered | None:
             _address(origin, "the repository, in `origin.id`"),
             _address(inbox, "the repository's inbox, in `origin.inbox`") if inbox else None,
             offer_id,
+            called if isinstance(called, str) and _WEB_ADDRESS.fullmatch(called) else None,
         ),
     )
 

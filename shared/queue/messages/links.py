@@ -11,6 +11,7 @@ class Recipient(Struct, frozen=True, omit_defaults=True):
     target: str
     inbox: str | None = None
     in_reply_to: str | None = None
+    knows_us_as: str | None = None  # our inbox as its offer named it, perhaps with its token
 
 
 class PdfOffered(Message, kw_only=True):

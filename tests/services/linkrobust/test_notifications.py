@@ -146,10 +146,14 @@ def test_an_offer_is_answered_once_and_coarnotify_accepts_the_answer(
     inbox, accepted = coar
     site["/paper.pdf"], site["/a"] = citing(site.url("/a")), article("offers")
     sent = offer(site.url(path), inbox)
+    called = f"{str(service.base_url).rstrip('/')}/inbox/?token=registered"
+    sent["target"] = {**sent.get("target", {}), "inbox": called}
     first, again = (service.post("/inbox/", json=sent, headers=AS_JSON_LD) for _ in range(2))
     assert (first.status_code, first.headers["location"]) == (201, again.headers["location"])
     (answer,) = eventually(lambda: [n for n in accepted() if n["inReplyTo"] == sent["id"]])
     assert (answer["type"], answer["@context"]) == (kind, list(NOTIFY_CONTEXTS))
+    assert answer["origin"]["inbox"] == called
+    assert "registered" not in service.get("/api/v1/link-deliveries").text
     if kind == "Reject":
         assert "not a PDF" in answer["summary"]
     else:

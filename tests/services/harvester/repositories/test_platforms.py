@@ -58,7 +58,8 @@ def test_files_and_fields_arrive_and_what_does_not_is_said(installation, site, c
         view, record = harvested("marc", {"url": dspace, "format": "marc"})
         assert (view["failed"], record) == (1, []) and "gave no record" in view["failures"][0]
 
-        view, record = harvested("journal", serve_journal(site))
+        view, record = harvested("journal", serve_journal(site), headers={"X-Key": "sesame"})
+        assert all(s.headers["X-Key"] == "sesame" for s in site.requests if s.path[:3] == "/j/")
         assert record["sha256"] and describe(record["mods"]).rights_uri == LICENCE
 
         wording = {"accessCondition": {"value": "Ask us."}, "originInfo": {"publisher": "Us"}}
