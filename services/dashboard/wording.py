@@ -17,6 +17,7 @@ CAUSES = {
     "new": "First capture",
     "content": "The publisher changed the file",
     "description": "The publisher changed the description",
+    "source": "The source was edited",
     "edit": "Edited by staff",
     "upload": "Uploaded by staff",
 }

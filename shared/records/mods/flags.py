@@ -34,7 +34,8 @@ def flags_of_described(root: Element, said: Description, required: Iterable[str]
         flags.append(Flag("unreadable_date", f"The date '{said.date_text[:100]}' cannot be read."))
     elif said.date_doubtful:
         message = (
-            f"The date was read as {said.date}, but day and month could be the other way round. "
+            f"The date was read as {said.date}, but could mean another, "
+            "as with day and month the other way round. "
             "Confirm the date, or set the source's date_order."
         )
         flags.append(Flag("ambiguous_date", message))

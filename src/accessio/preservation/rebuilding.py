@@ -39,6 +39,7 @@ from accessio.shared.manifests.tables import TableManifests, superseded_keys
 from accessio.shared.processes.batching import each_at_once
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.access import AccessChanged
+from accessio.shared.records.access import Access
 from accessio.shared.sources import queries
 from accessio.shared.sources.address_secrets import unmasked
 from accessio.shared.sources.saved import all_saved, load_saved
@@ -247,7 +248,7 @@ def _keep_pauses(tx: Connection, keys: set[str]) -> None:
 def _reinstate_records(tx: Connection, found: Sequence[Manifest]) -> None:
     wanted = {each["record"]["source_id"]: each["record"]["source_version"] for each in found}
     stand_ins = [
-        {"source_id": name, "version": version, "definition": {"id": name}}
+        {"source_id": name, "version": version, "definition": _lost_definition(name)}
         | {"actor": _STAND_IN, "created_at": time.time()}
         for name, version in wanted.items()
         if find_saved(tx, name) is None
@@ -255,6 +256,11 @@ def _reinstate_records(tx: Connection, found: Sequence[Manifest]) -> None:
     _reinstate_sources(tx, stand_ins, {manifest_keys.pause_key(name) for name in wanted})
     reinstate(tx, found)
     _reclaim_harvested(tx, [each["record"] for each in found])
+
+
+def _lost_definition(source_id: str) -> dict[str, str]:
+    """It may have restricted access, so nothing of it is public until it is added again."""
+    return {"id": source_id, "access": Access.STAFF.value}
 
 
 def _reclaim_harvested(tx: Connection, rows: Sequence[dict[str, Any]]) -> None:
@@ -273,8 +279,10 @@ def _reclaim_harvested(tx: Connection, rows: Sequence[dict[str, Any]]) -> None:
 def _incomplete_sources(connection: Connection) -> dict[str, str]:
     lacking = {}
     for source, _ in all_saved(connection):
-        if source_document(source) == source_document(parse_source({"id": source.id})):
-            lacking[source.id] = "its definition is lost; add its source file again"
+        if source_document(source) == source_document(parse_source(_lost_definition(source.id))):
+            lacking[source.id] = (
+                "its definition is lost, and its records are closed; add its source file again"
+            )
         elif faults := source.faults():
             lacking[source.id] = "; ".join(faults)
     return lacking

@@ -7,6 +7,7 @@ from accessio.services.ingest.review import decisions
 from accessio.shared.db.tables.sources import sources
 from accessio.shared.errors import Conflict
 from accessio.shared.manifests import keys as manifest_keys
+from accessio.shared.sources.saved import load_saved
 from tests.accessio.preservation.holdings import (
     collect,
     elsewhere,
@@ -68,6 +69,7 @@ async def test_damaged_manifests_are_named_and_cost_only_what_they_held(library,
         done = await rebuild(rebuilt.context, quietly)
         assert sorted(done.damaged) == keys
         assert "definition is lost" in done.incomplete_sources["reports"]
+        assert (await rebuilt.read(load_saved, "reports")).source.access == "staff"
         await rebuilt.watch(office.source())
         assert await rebuilt.run() == {"new": 1, "unchanged": 1}
         # The lost record's number is not given again.

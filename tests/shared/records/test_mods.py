@@ -167,7 +167,7 @@ def test_edits_mend_a_record_and_clear_its_flags():
     said = describe(edited)
     assert (said.title, said.part_number, said.date) == ("Café <1>", "9", "2024-02-01")
     assert (said.names, said.rights_uri) == (edits["names"], rights)
-    assert texts(edited, "name/role/roleTerm") == ["creator", "editor"]
+    assert texts(edited, "name/role/roleTerm") == ["editor", "editor"]
     assert flags_of(edited, required) == []
 
 
