@@ -197,14 +197,13 @@ async def mend_page(visit: Staff, source_id: str) -> Response:
     visit.require("admin")
     source = await load_source(visit, source_id)
     try:
-        mended = await visit.api.post(f"{source['path']}/mending")
+        mended = await visit.api.post(f"{source['path']}/mending?regroup=true")
         definition = source["definition"] | {"sitemap": mended["sitemap"]}
         preview = await visit.api.post("/sources/preview", {"source": definition})
     except Refused as error:
         return await visit.page("sources/mend.html", error, source=source)
-    pairs = zip(
-        source["definition"]["sitemap"]["selectors"], mended["sitemap"]["selectors"], strict=True
-    )
+    before = {selector["id"]: selector for selector in source["definition"]["sitemap"]["selectors"]}
+    pairs = [(before.get(after["id"]), after) for after in mended["sitemap"]["selectors"]]
     return await visit.page(
         "sources/mend.html",
         source=source,
