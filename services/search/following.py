@@ -52,6 +52,7 @@ class Follower:
         self._reader = ProcessPool.of(context.settings, 1)
         self._recogniser = ProcessPool.of(context.settings, 1)
         self._standing: Standing | None = None
+        self.look_seconds = 0.0
         self._illegible: set[tuple[str, int]] = set()  # tried again after a restart
 
     async def close(self) -> None:
@@ -59,7 +60,10 @@ class Follower:
         await self._recogniser.close()
 
     def standing(self, connection: Connection) -> Standing:
-        summary, snapshot = searchable.summary(connection), self.index.snapshot()
+        began = time.monotonic()
+        summary = searchable.summary(connection)
+        self.look_seconds = time.monotonic() - began
+        snapshot = self.index.snapshot()
         known = self._standing
         if known and known.summary == summary and known.snapshot is snapshot:
             return known

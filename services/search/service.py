@@ -1,5 +1,6 @@
 """Search keeps an index of its own on each replica, and answers staff and the public from it."""
 
+import asyncio
 from typing import TYPE_CHECKING
 
 from accessio.services.search.following import follower_of
@@ -10,6 +11,9 @@ from accessio.shared.service import PeriodicTask, Service
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
+POLL_SECONDS = 0.5
+IDLE_SHARE = 0.05
+
 
 def _routers() -> list["APIRouter"]:
     from accessio.services.search.api import router as staff
@@ -19,7 +23,10 @@ def _routers() -> list["APIRouter"]:
 
 
 async def follow_records(context: Context) -> None:
-    await follower_of(context).catch_up()
+    follower = follower_of(context)
+    await follower.catch_up()
+    # A look at the records takes longer the more there are, and must not fill an idle core.
+    await asyncio.sleep(max(follower.look_seconds / IDLE_SHARE - POLL_SECONDS, 0))
 
 
 async def read_scans(context: Context) -> None:
@@ -28,6 +35,6 @@ async def read_scans(context: Context) -> None:
 
 SERVICE = Service(
     routers=_routers,
-    periodic_tasks=[PeriodicTask(0.5, follow_records), PeriodicTask(5, read_scans)],
+    periodic_tasks=[PeriodicTask(POLL_SECONDS, follow_records), PeriodicTask(5, read_scans)],
     settings=[SearchSettings],
 )

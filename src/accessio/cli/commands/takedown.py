@@ -53,8 +53,11 @@ async def _lift(context: "Context", args: argparse.Namespace) -> int:
 async def _finish(context: "Context", args: argparse.Namespace) -> int:
     from accessio.running import drain
     from accessio.services.ingest.preservation import takedowns
+    from accessio.services.search.following import follower_of
 
     await drain(context, *TAKEDOWN_WORK)
+    if (context.settings.data_folder / "search").is_dir():
+        await follower_of(context).erase()
     entries = await context.database.read(takedowns.logged, args.ids)
     for entry in entries:
         report_stored(args, entry, _line(entry))
