@@ -52,7 +52,7 @@ def put_date_first(mods: Element) -> None:
 
 def put_licence_first(mods: Element) -> None:
     """A licence often follows a bare copyright line, or lies within a sentence."""
-    statements = list(filter(is_rights, mods))
+    statements = list(filter(is_rights, mods.iterchildren(NS + "accessCondition")))
     for statement in statements:
         linked = statement.get(HREF) or statement.get("valueURI") or ""
         if found := _STANDARD_RIGHTS.search(linked or text_of(statement)):
