@@ -3,6 +3,7 @@
 from contextlib import closing
 
 import msgspec
+from alembic import command
 
 from accessio.shared.db import schema
 from accessio.shared.db.database import Database
@@ -42,7 +43,7 @@ def test_work_queued_in_format_1_keeps_its_meaning(either_database, settings):
         ]
         tx.execute(messages.insert(), rows)
         tx.execute(schema._stamp.update().values(version_num="0004"))
-        schema.migrate(tx)
+        command.upgrade(schema.alembic_config(tx), "0005")
 
         assert inspection.queued(tx, pipeline.RunJudged) == [pipeline.RunJudged(run_id="r")]
         (made,) = inspection.queued(tx, pipeline.DraftsMade)

@@ -23,7 +23,10 @@ SITEMAP = {
     "startUrl": ["https://publisher.example/"],
     "selectors": [
         {"id": name, "type": f"Selector{kind}", "selector": name, "parentSelectors": ["_root"]}
-        for kind, names in {"Link": "title article", "Text": "date authors heading issue"}.items()
+        for kind, names in (
+            ("Link", "title article agenda minutes attachment"),
+            ("Text", "date authors heading issue meeting"),
+        )
         for name in names.split()
     ],
 }
