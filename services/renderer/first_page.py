@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-import pdfplumber
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
@@ -31,6 +30,8 @@ def _letters(text: str) -> int:
 
 
 def _by_pdfplumber(document: pdfium.PdfDocument) -> str:
+    import pdfplumber
+
     # PDFium copies the page out, so pdfplumber meets no damage, encryption or long page tree.
     first = io.BytesIO()
     with closing(pdfium.PdfDocument.new()) as excerpt:
@@ -45,6 +46,8 @@ def _by_pdfplumber(document: pdfium.PdfDocument) -> str:
 
 def by_pdfium(page: pdfium.PdfPage) -> str:
     """PDFium's letters, put into words and lines by the same rules."""
+    import pdfplumber
+
     with closing(page.get_textpage()) as text:
         letters = list(_placed_letters(text, page.get_rotation()))
     lines: str = pdfplumber.utils.text.extract_text(letters, x_tolerance_ratio=_WORD_GAP)

@@ -1,6 +1,8 @@
 """The `accessio` command. Only the module of the chosen command is imported."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import resource
@@ -30,6 +32,9 @@ _WRONG_PATH = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirect
 
 
 def main(argv: list[str] | None = None) -> int:
+    # Imports make many objects and hardly any cycles. Seeking those adds a quarter to each start.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     _allow_open_files()
     words = sys.argv[1:] if argv is None else argv
     args = _parser(words[0] if words else None).parse_args(words)
