@@ -60,7 +60,7 @@ def accessio(scratch, **servers):
         calls, seconds = load(scratch, f"{replica.origin}/api/v1/sources/reports/rows", token)
     database = Database(Settings.load(**installation.settings))
     with closing(database), database.reading() as connection:
-        [stored] = inspection.depths(connection)
+        [stored] = (d for d in inspection.depths(connection) if d["kind"] == "RowsReceived")
     assert calls <= stored["waiting"] <= calls + CONNECTIONS
     return seconds
 

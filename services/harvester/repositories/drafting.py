@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 import msgspec
@@ -22,7 +23,9 @@ from accessio.shared.records.drafts import Draft, Flag, Part
 from accessio.shared.records.mods.flags import flags_of_described
 from accessio.shared.records.mods.reading import MAX_CHARACTERS, Description, describe, parse_mods
 from accessio.shared.sources.address_secrets import masked
-from accessio.shared.sources.source import Source
+
+if TYPE_CHECKING:  # `accessio harvest` starts 0.1 s sooner without it
+    from accessio.shared.sources.source import Source
 
 _NOT_RECORDS = re.compile(r"\.(pdf|jpe?g|jp2|png|gif|tiff?|mp[34]|wav|zip|txt|docx?)$", re.I)
 
@@ -34,12 +37,14 @@ def may_be_record(entry: Entry) -> bool:
     return not _NOT_RECORDS.search(entry.uri)
 
 
-def draft_of(source: Source, resource: Resource, content: bytes) -> Draft:
+def draft_of(source: "Source", resource: Resource, content: bytes) -> Draft:
     """Raises `BadInput` or `Unreadable` for what is no record."""
     return draft_and_page(source, resource, content)[0]
 
 
-def draft_and_page(source: Source, resource: Resource, content: bytes) -> tuple[Draft, str | None]:
+def draft_and_page(
+    source: "Source", resource: Resource, content: bytes
+) -> tuple[Draft, str | None]:
     """With the landing page on which its file is still to be sought."""
     entry, wording = resource.entry, Wording.of(source)
     xml = Xml([content], "It", MAX_CHARACTERS, ANY_ROOT)

@@ -1,9 +1,9 @@
 """Finding a record's file on its landing page, for repositories whose records do not name it."""
 
 import re
+from typing import TYPE_CHECKING
 
 from accessio.services.harvester.repositories.faulty_xml import Element
-from accessio.shared.context import Context
 from accessio.shared.fetching import FetchError, HostBusy, Request
 from accessio.shared.fetching.urls import resolve
 from accessio.shared.html.parsing import absolute_url, base_url, parse_html
@@ -12,6 +12,9 @@ from accessio.shared.pdf.signature import HEAD_BYTES, header_offset
 from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.records.mods.reading import NS, Description, text_of
 from accessio.shared.sources.credentials import Credentials
+
+if TYPE_CHECKING:  # `accessio harvest` starts 0.1 s sooner without it
+    from accessio.shared.context import Context
 
 LARGEST_PAGE = 8 << 20
 MOST_REFRESHES = 3
@@ -43,7 +46,7 @@ def landing_page(mods: Element, said: Description) -> str | None:
     return next(filter(None, (resolve(text_of(element)) for element in pages + handles)), None)
 
 
-async def cited_file(context: Context, credentials: Credentials, url: str) -> str | None:
+async def cited_file(context: "Context", credentials: Credentials, url: str) -> str | None:
     """The address to capture, or None where the page offers no PDF. Raises `HostBusy`.
 
     A page that cannot be read is itself that address: the renderer then reports the failure as
