@@ -6,7 +6,6 @@ So there is no position to lose: a new, restored or rebuilt database is just a l
 import asyncio
 import logging
 import shutil
-import subprocess
 import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -150,7 +149,7 @@ class Follower:
                     )
             except Unavailable:
                 raise
-            except (AccessioError, OSError, subprocess.TimeoutExpired) as fault:
+            except (AccessioError, OSError) as fault:
                 self._illegible.add((sha256, at))
                 log.warning("Page %s of the scan %s was not read: %s", at + 1, sha256, fault)
         return read

@@ -2,7 +2,6 @@
 
 import io
 import os
-import subprocess
 import textwrap
 from contextlib import closing
 
@@ -11,9 +10,9 @@ import pypdfium2.raw as raw
 
 from accessio.services.search.entries import Page
 from accessio.services.search.words import tidied
-from accessio.shared.errors import AccessioError
 from accessio.shared.files.text import comparable_lines
 from accessio.shared.pdf.reading import each_page, opened, page_text
+from accessio.shared.pdf.tesseract import run_tesseract
 from accessio.shared.records.captures import PDF
 
 PASSAGE_CHARACTERS = 3000
@@ -48,14 +47,7 @@ def recognise(path: str, index: int, program: str, languages: str) -> str:
         scale = min(DOTS_PER_INCH / 72, LONGEST_SIDE / max(*page.get_size(), 1))
         with closing(page.render(scale=scale, grayscale=True)) as bitmap:
             bitmap.to_pil().save(picture, "PPM")
-    done = subprocess.run(
-        [program, "stdin", "stdout", "--dpi", str(round(scale * 72)), "-l", languages],
-        input=picture.getvalue(),
-        capture_output=True,
-        timeout=OCR_SECONDS,
-        env={**os.environ, "OMP_THREAD_LIMIT": "1"},
+    text = run_tesseract(
+        program, picture.getvalue(), round(scale * 72), languages, seconds=OCR_SECONDS
     )
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise AccessioError(f"Tesseract failed ({cause[:200]})")
-    return tidied(done.stdout.decode(errors="replace").replace("-\n", ""))
+    return tidied(text.decode(errors="replace").replace("-\n", ""))

@@ -2,8 +2,6 @@
 
 import ctypes
 import io
-import os
-import subprocess
 from contextlib import closing
 
 import pypdfium2
@@ -12,8 +10,8 @@ import pypdfium2_raw as pdfium
 from accessio.services.linkrobust.extraction.found import Box, FoundLink
 from accessio.services.linkrobust.extraction.page_text import PageText
 from accessio.services.linkrobust.extraction.printed import printed_links
-from accessio.shared.errors import AccessioError
 from accessio.shared.pdf.reading import opened
+from accessio.shared.pdf.tesseract import run_tesseract
 
 DOTS_PER_INCH = 300
 LONGEST_SIDE = 5000
@@ -40,21 +38,8 @@ def read_picture(path: str, number: int, program: str, languages: str) -> list[F
 
 
 def _recognise(picture: bytes, resolution: int, program: str, languages: str) -> bytes:
-    options = ["--dpi", str(resolution), "-l", languages, "-c", "textonly_pdf=1", "pdf"]
-    try:
-        done = subprocess.run(
-            [program, "stdin", "stdout", *options],
-            input=picture,
-            capture_output=True,
-            timeout=SECONDS,
-            env={**os.environ, "OMP_THREAD_LIMIT": "1"},
-        )
-    except subprocess.TimeoutExpired:
-        raise AccessioError(f"took longer than {SECONDS} seconds") from None
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise AccessioError(f"failed ({cause[:200]})")
-    return done.stdout
+    as_pdf = ("-c", "textonly_pdf=1", "pdf")
+    return run_tesseract(program, picture, resolution, languages, *as_pdf, seconds=SECONDS)
 
 
 def _on_page(page: pypdfium2.PdfPage, box: Box, width: float, height: float) -> Box:
