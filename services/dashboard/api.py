@@ -36,26 +36,12 @@ async def static_file(name: str) -> FileResponse:
     return FileResponse(_FILES[name], headers=headers)
 
 
+# In the order in which their entries and panels are shown.
 SECTIONS = (
-    accounts,
-    alerts,
-    crawls,
-    harvests,
-    histories,
-    links,
-    manual,
-    names,
-    review,
-    review_record,
-    runs,
-    source_adding,
-    source_editing,
-    sources,
-)
-for pages in (login, *SECTIONS):
-    router.include_router(pages.router)
-# In the order in which they are shown.
-for section in (review, sources, runs, alerts, names, links, harvests, crawls, accounts, manual):
-    extension.NAVIGATION += section.NAVIGATION
-for section in (alerts, harvests, names, histories, links):
-    extension.PANELS += section.PANELS
+    review, review_record, sources, source_adding, source_editing, runs, alerts, names, links,
+    harvests, histories, crawls, accounts, manual,
+)  # fmt: skip
+router.include_router(login.router)
+for section in SECTIONS:
+    router.include_router(section.SECTION.router)
+    extension.SECTIONS.append(section.SECTION)

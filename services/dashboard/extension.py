@@ -1,9 +1,10 @@
-"""What a module in `sections/` can add, besides its `router`."""
+"""What a module in `sections/` adds to the dashboard. It declares that as `SECTION`."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from fastapi import APIRouter
 from markupsafe import Markup
 
 from accessio.shared.api.tokens import Scope
@@ -16,7 +17,7 @@ Place = Literal["queue", "record", "sources", "source"]
 
 @dataclass(frozen=True)
 class Entry:
-    """A link in the bar at the top. A section lists its own as `NAVIGATION`."""
+    """A link in the bar at the top."""
 
     label: str
     path: str
@@ -28,7 +29,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Panel:
-    """A part of another section's page. A section lists its own as `PANELS`.
+    """A part of another section's page.
 
     `draw` is given the page's record, source or list, as the API gave it.
     """
@@ -37,6 +38,12 @@ class Panel:
     draw: Callable[["Visit", Any], Awaitable[Markup | None]]
 
 
-# Filled by `api.py`, which lists the sections.
-NAVIGATION: list[Entry] = []
-PANELS: list[Panel] = []
+@dataclass(frozen=True)
+class Section:
+    router: APIRouter
+    entries: Sequence[Entry] = ()
+    panels: Sequence[Panel] = ()
+
+
+# Filled by `api.py`: the sections import this module, so it cannot import them.
+SECTIONS: list[Section] = []

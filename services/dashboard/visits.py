@@ -18,7 +18,7 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
 from accessio.services.dashboard.client import Api
-from accessio.services.dashboard.extension import NAVIGATION, PANELS, Place
+from accessio.services.dashboard.extension import SECTIONS, Place
 from accessio.services.dashboard.templating import templates
 from accessio.shared.api.access import SESSION_COOKIE, Forbidden, NotSignedIn
 from accessio.shared.api.tokens import Scope, digest
@@ -135,7 +135,7 @@ class Visit:
 
     async def panels(self, place: Place, subject: Any) -> list[Markup]:
         drawn = []
-        for panel in PANELS:
+        for panel in (panel for section in SECTIONS for panel in section.panels):
             if panel.place == place:
                 try:
                     drawn.append(await panel.draw(self, subject))
@@ -167,7 +167,7 @@ class Visit:
 
     async def _navigation(self) -> list[dict[str, Any]]:
         shown = []
-        for entry in NAVIGATION:
+        for entry in (entry for section in SECTIONS for entry in section.entries):
             if self.may(entry.scope):
                 count = 0
                 with suppress(AccessioError):

@@ -28,8 +28,8 @@ from accessio.services.publisher.tables import (
     publications,
 )
 from accessio.shared.context import Context
-from accessio.shared.db.database import insert_or
 from accessio.shared.db.tables.dumps import package_files
+from accessio.shared.db.upsert import newly_inserted
 from accessio.shared.errors import NotFound
 from accessio.shared.records.captures import document_key
 from accessio.shared.records.mods.vocabulary import NAMESPACE
@@ -237,9 +237,8 @@ def _register(tx: Connection, package: Row, moment: int, base: str, facts: dict[
     named = _named(package, moment, base)
     spoilt = package_files.delete().where(named, _retracted(package.kind, package, _file.as_of))
     replaced = tx.scalar(spoilt.returning(_file.key))
-    add = insert_or(tx, package_files).on_conflict_do_nothing().returning(_file.key)
-    added = tx.scalar(add, {"package_id": package.id, "moment": moment, "base": base, **facts})
-    return replaced if added else facts["key"]
+    row = {"package_id": package.id, "moment": moment, "base": base, **facts}
+    return replaced if newly_inserted(tx, _file.key, [row]) else facts["key"]
 
 
 def _outdated(connection: Connection, now: float) -> Sequence[str]:

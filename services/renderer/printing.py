@@ -16,6 +16,7 @@ from accessio.services.renderer.finding import Found, cookies_set
 from accessio.services.renderer.landing import as_browser_selectors
 from accessio.services.renderer.stamps import without_stamps
 from accessio.shared.browser import BrowserError, Tab
+from accessio.shared.browser.interception import wait_until_quiet
 from accessio.shared.browser.pages import VIEWPORT
 from accessio.shared.errors import AccessioError
 from accessio.shared.fetching.exchange import TRANSIENT_STATUSES
@@ -106,7 +107,6 @@ class PrintingTab(Tab):
         self._waiting: dict[str, Any] | None = None
         self._moved: asyncio.Future[Moved] = asyncio.get_running_loop().create_future()
         self._open: set[async_api.Request] = set()
-        self._quiet = asyncio.Event()
         self._answers: dict[str, async_api.Response] = {}
         self._failed: dict[async_api.Request, int] = {}
         self.page.on("request", self._on_request)
@@ -201,14 +201,18 @@ class PrintingTab(Tab):
 
     async def _wait_for_quiet(self) -> None:
         """Until scripts have their data and have used it. Some poll for ever, hence the limit."""
+
+        def busy_at() -> float:
+            return time.monotonic() if self._open else 0
+
+        async def is_still(_: float) -> bool:
+            answers = len(self._answers)
+            await self.page.evaluate("__accessio.settle()")
+            return not self._open and answers == len(self._answers)
+
         with suppress(TimeoutError):
             async with asyncio.timeout(QUIET_SECONDS):
-                while True:
-                    await self._quiet.wait()
-                    answers = len(self._answers)
-                    await self.page.evaluate("__accessio.settle()")
-                    if self._quiet.is_set() and answers == len(self._answers):
-                        return
+                await wait_until_quiet(busy_at, 0, QUIET_SECONDS, is_still)
 
     async def _describe(self, seen: Seen) -> Content:
         texts, images = [seen.text], list(seen.images)
@@ -283,7 +287,6 @@ class PrintingTab(Tab):
             elif self._waiting:
                 page, self._waiting = self._waiting, None
                 self._open.clear()
-                self._quiet.set()
                 self._answers.clear()
                 self._failed.clear()
                 await send("Fetch.fulfillRequest", paused | page)
@@ -300,7 +303,6 @@ class PrintingTab(Tab):
     def _on_request(self, request: "async_api.Request") -> None:
         if request.resource_type in (*_BUILDS_PAGE, "image") and request.url.startswith("http"):
             self._open.add(request)
-            self._quiet.clear()
 
     def _on_response(self, answer: "async_api.Response") -> None:
         self._answers[_first_url(answer.request)] = answer
@@ -314,8 +316,6 @@ class PrintingTab(Tab):
 
     def _on_end(self, request: "async_api.Request") -> None:
         self._open.discard(request)
-        if not self._open:
-            self._quiet.set()
 
 
 def _digest(texts: list[str], pictures: list[str | None]) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import AsyncIterator, Mapping
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Generic, TypeVar
 from urllib.parse import quote
@@ -10,7 +9,7 @@ from urllib.parse import quote
 import fastapi
 from fastapi import Depends, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel
 
 from accessio.shared.context import Context
 from accessio.shared.errors import BadInput, NotFound, TooLarge
@@ -30,15 +29,9 @@ async def _context(request: Request) -> Context:
     return context
 
 
-def _from_epoch(value: object) -> object:
-    return datetime.fromtimestamp(int(value), UTC) if isinstance(value, float) else value
-
-
 Ctx = Annotated[Context, Depends(_context)]
 Id = Annotated[int, fastapi.Path(ge=1, le=LARGEST_ID)]
 Limit = Annotated[int, Query(ge=1, le=1000, description="Items on a page")]
-# A table's time, written as ISO 8601 in UTC.
-Time = Annotated[datetime, BeforeValidator(_from_epoch)]
 
 
 class Page(BaseModel, Generic[T]):

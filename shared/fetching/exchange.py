@@ -2,7 +2,7 @@
 
 import time
 from calendar import timegm
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from email.utils import parsedate
 from http import HTTPStatus
 from pathlib import Path
@@ -16,6 +16,7 @@ from accessio.shared.fetching.urls import redacted, resolve
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 TRANSIENT_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+FIRST_RETRY_SECONDS = 0.25
 LONGEST_PAUSE = 86_400.0
 
 Pace = Literal["polite", "harvest"]
@@ -40,6 +41,7 @@ class Request(Struct):
     wire: bool = False
     redirects: int = 10  # 0 returns a redirect as it is
     retries: int = 2
+    backoff: "Backoff | None" = None  # in the place of `brief_backoff`
     max_bytes: int = 256 << 20  # before and after decompression
     max_undeclared_bytes: int | None = None  # a lower limit where there is no Content-Length
     seconds: float = 600  # for one hop; waiting for the host's turn is not counted
@@ -187,3 +189,19 @@ def parse_retry_after(value: str | None) -> float | None:
         return moment and min(max(timegm(moment) - time.time(), 0), LONGEST_PAUSE)
     except (ValueError, OverflowError):
         return None
+
+
+# Given a try's outcome and the retries so far: seconds until the next try, or None for no more.
+Backoff = Callable[[Request, Response | FetchError, int], float | None]
+
+
+def brief_backoff(request: Request, outcome: Response | FetchError, retried: int) -> float | None:
+    if isinstance(outcome, FetchError):
+        # Another whole timeout would not be a brief retry.
+        again = outcome.transient and outcome.cause not in ("busy", "timeout")
+    else:
+        is_soon = (outcome.retry_after or 0) <= request.patience
+        again = outcome.status in TRANSIENT_STATUSES and is_soon
+    if again and retried < request.retries and request.method in ("GET", "HEAD"):
+        return FIRST_RETRY_SECONDS * 4.0 ** min(retried, 3)
+    return None

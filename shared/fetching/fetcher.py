@@ -15,6 +15,7 @@ from accessio.shared.fetching.exchange import (
     TRANSIENT_STATUSES,
     Request,
     Response,
+    brief_backoff,
     unreadable,
 )
 from accessio.shared.fetching.failures import FetchError
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from accessio.shared.db.database import Database
 
 OPEN_TRANSFERS = 400
-FIRST_RETRY_SECONDS = 0.25
 
 
 class Fetcher:
@@ -92,14 +92,12 @@ class Fetcher:
         if request.method != "GET" and not TOKEN(request.method):
             raise FetchError(f"“{request.method[:20]}” is not an HTTP method.", "url")
         history: list[Response] = []
-        retried = 0
+        backoff, retried = request.backoff or brief_backoff, 0
         while True:
-            may_retry = retried < request.retries and request.method in ("GET", "HEAD")
             try:
                 response = await self._hop(request, first, url, history)
             except FetchError as error:
-                # Another whole timeout would not be a brief retry.
-                if not (may_retry and error.transient) or error.cause in ("busy", "timeout"):
+                if (pause := backoff(request, error, retried)) is None:
                     if error.partial:
                         error.partial.history = history
                     raise
@@ -113,11 +111,10 @@ class Fetcher:
                     if status < 307 and request.method not in ("GET", "HEAD"):
                         request = replace(request, method="GET", body=None)
                     continue
-                again = may_retry and status in TRANSIENT_STATUSES
-                if not again or (response.retry_after or 0) > request.patience:
+                if (pause := backoff(request, response, retried)) is None:
                     response.history = history
                     return response
-            await asyncio.sleep(FIRST_RETRY_SECONDS * 4 ** min(retried, 3))
+            await asyncio.sleep(pause)
             retried += 1
 
     async def _hop(

@@ -18,7 +18,8 @@ import sqlalchemy as sa
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from accessio.shared.db.database import Database, in_chunks, insert_or, lock
+from accessio.shared.db.database import Database, in_chunks, lock
+from accessio.shared.db.upsert import upsert
 from accessio.shared.errors import Unavailable
 from accessio.shared.fetching.politeness import RateLimiter
 from accessio.shared.fetching.table import host_turns
@@ -185,11 +186,7 @@ def _exchange_stakes(tx: Connection, me: str, stakes: dict[str, _Stake]) -> dict
                 {"host": host, "fetcher": me, "expires_at": now + LEASE_SECONDS, **values, **times}
             )
     if changes:
-        insert = insert_or(tx, host_turns)
-        fresh = {name: insert.excluded[name] for name in changes[0]}
-        tx.execute(
-            insert.on_conflict_do_update(index_elements=["host", "fetcher"], set_=fresh), changes
-        )
+        upsert(tx, host_turns, ["host", "fetcher"], changes)
         stale = now - FORGET_SECONDS
         tx.execute(host_turns.delete().where(_t.expires_at < stale, _t.paused_until < stale))
     return standings

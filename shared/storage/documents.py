@@ -11,8 +11,8 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.shared.context import Context
-from accessio.shared.db.database import insert_or
 from accessio.shared.db.tables.preservation import fixity_faults
+from accessio.shared.db.upsert import newly_inserted
 from accessio.shared.errors import AccessioError
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.alerts import SetAlert
@@ -79,8 +79,8 @@ async def _found_damaged(context: Context, sha256: str) -> DamagedFile:
 
 def _note_fault(tx: Connection, key: str) -> None:
     fault = {"key": key, "problem": "damaged", "subject": "a file that was asked for"}
-    insert = insert_or(tx, fixity_faults).values(found_at=time.time(), seen_at=time.time(), **fault)
-    if tx.scalar(insert.on_conflict_do_nothing().returning(_faults.key)):
+    times = dict.fromkeys(("found_at", "seen_at"), time.time())
+    if newly_inserted(tx, _faults.key, [{**fault, **times}]):
         detail = f"{key} is damaged. `accessio verify --repair BACKUP` mends it."
         outbox.send(tx, [SetAlert(key="fixity", title="A stored file is damaged", detail=detail)])
 

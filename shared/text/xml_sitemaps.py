@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
+SITEMAP_ROOTS = ("urlset", "sitemapindex")
+
 
 class SitemapEntry(NamedTuple):
     address: str  # as written
@@ -14,7 +16,7 @@ class SitemapEntry(NamedTuple):
 
 
 def is_sitemap(root: etree._Element) -> bool:
-    return str(root.tag).rpartition("}")[2] in ("urlset", "sitemapindex")
+    return str(root.tag).rpartition("}")[2] in SITEMAP_ROOTS
 
 
 def sitemap_entries(root: etree._Element) -> Iterator[SitemapEntry]:

@@ -14,6 +14,7 @@ from accessio.shared.errors import Unavailable
 from accessio.shared.queue import inspection
 from accessio.shared.queue.messages.pipeline import RunJudged
 from accessio.shared.queue.worker import Worker
+from accessio.shared.sources.runs import RunStatus
 
 LOOK_SECONDS = 0.25
 _MANIFEST_WRITERS = {"WriteLinkManifest": "linkrobust", "WriteCrawlManifest": "crawler"}
@@ -58,7 +59,7 @@ async def finish_run(context: Context, run_id: str, progress: Progress) -> dict[
                 except Unavailable:
                     await asyncio.sleep(LOOK_SECONDS)
                     continue
-                if run["status"] != "running":
+                if run["status"] != RunStatus.RUNNING:
                     return run
                 progress(run)
     finally:

@@ -18,6 +18,7 @@ from accessio.services.crawler.crawls.views import (
 )
 from accessio.services.crawler.messages import Delivery
 from accessio.services.crawler.reports import changes
+from accessio.services.crawler.statuses import CrawlStatus
 from accessio.services.crawler.tables import crawl_seeds
 from accessio.shared.api.access import Admin, Reader
 from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, stored_file
@@ -117,7 +118,7 @@ async def compare(
         if not (earlier_id := earlier or crawl.previous_id):
             raise NotFound("This is the first crawl of its seed list.")
         state.state(connection, earlier_id)
-        ended = crawl.status == "finished"
+        ended = crawl.status == CrawlStatus.FINISHED
         rows = changes.changes(crawl_id, earlier_id, ended)
         differs = rows.c.change.not_in(("unchanged", "waiting"))
         wanted = rows.c.change == change if change else differs

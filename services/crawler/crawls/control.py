@@ -15,6 +15,7 @@ from accessio.services.crawler.frontier.visits import decode_visit, is_pdf
 from accessio.services.crawler.messages import DeliverCrawl, Delivery, FinishCrawl
 from accessio.services.crawler.scope.plans import Plan
 from accessio.services.crawler.scope.seed_lists import read_seed_list
+from accessio.services.crawler.statuses import CrawlStatus, DeliveryStatus
 from accessio.services.crawler.tables import crawl_visits
 from accessio.shared.db.database import storable
 from accessio.shared.db.tables.crawls import crawl_plans, crawls
@@ -66,7 +67,7 @@ def start(tx: Connection, plan_id: str) -> int:
 
 DUE = sa.select(_p.id, _p.cron, _p.timezone).where(
     _p.next_at <= sa.bindparam("now"),
-    ~sa.exists().where(crawls.c.plan_id == _p.id, crawls.c.status != "finished"),
+    ~sa.exists().where(crawls.c.plan_id == _p.id, crawls.c.status != CrawlStatus.FINISHED),
 )
 
 
@@ -89,10 +90,14 @@ def rewind(tx: Connection, now: float) -> None:
 def steer(tx: Connection, crawl_id: int, action: str) -> None:
     """Pause, resume or stop. Workers notice at their next commit."""
     state = crawl_state.locked_state(tx, crawl_id)
-    if state.status in ("finishing", "finished") or (state.ending and action == "pause"):
+    if state.status in (CrawlStatus.FINISHING, CrawlStatus.FINISHED) or (
+        state.ending and action == "pause"
+    ):
         raise Conflict(f"The crawl {state.name} has ended.")
-    changes: dict[str, Any] = {"status": "paused" if action == "pause" else "running"}
-    if state.status == "paused":
+    changes: dict[str, Any] = {
+        "status": CrawlStatus.PAUSED if action == "pause" else CrawlStatus.RUNNING
+    }
+    if state.status == CrawlStatus.PAUSED:
         changes["worked_at"] = time.time()
     if action == "stop":
         changes["ending"] = state.ending or crawl_state.ENDED_BY_OPERATOR
@@ -104,22 +109,31 @@ def steer(tx: Connection, crawl_id: int, action: str) -> None:
 def notice_lost_work(tx: Connection) -> None:
     """Where staff have given up a parked message, hand the crawl or the delivery back to them."""
     delivering = sa.cast(crawls.c.deliveries, sa.Text).contains('"working"')
-    busy = sa.select(crawls.c.id).where(crawls.c.status.in_(("running", "finishing")) | delivering)
+    busy = sa.select(crawls.c.id).where(
+        crawls.c.status.in_((CrawlStatus.RUNNING, CrawlStatus.FINISHING)) | delivering
+    )
     for crawl_id in tx.scalars(busy.order_by(crawls.c.id)).all():
         state = crawl_state.locked_state(tx, crawl_id)
-        if (state.status == "running" and crawl_state.forget_lost_shares(tx, crawl_id)) or (
-            state.status == "finishing" and not crawl_state.unhandled(tx, crawl_id, FinishCrawl)
+        if (
+            state.status == CrawlStatus.RUNNING and crawl_state.forget_lost_shares(tx, crawl_id)
+        ) or (
+            state.status == CrawlStatus.FINISHING
+            and not crawl_state.unhandled(tx, crawl_id, FinishCrawl)
         ):
-            crawl_state.update(tx, crawl_id, status="paused")
+            crawl_state.update(tx, crawl_id, status=CrawlStatus.PAUSED)
         ordered = {message.kind for message in crawl_state.unhandled(tx, crawl_id, DeliverCrawl)}
         for kind, note in state.deliveries.items():
-            if note["status"] == "working" and kind not in ordered:
-                note_delivery(tx, crawl_id, kind, "failed", "The work on it was given up.")
+            if note["status"] == DeliveryStatus.WORKING and kind not in ordered:
+                note_delivery(
+                    tx, crawl_id, kind, DeliveryStatus.FAILED, "The work on it was given up."
+                )
 
 
 def close(tx: Connection, crawl_id: int, summary: dict[str, Any]) -> None:
     state = crawl_state.locked_state(tx, crawl_id)
-    crawl_state.update(tx, crawl_id, status="finished", ended_at=time.time(), summary=summary)
+    crawl_state.update(
+        tx, crawl_id, status=CrawlStatus.FINISHED, ended_at=time.time(), summary=summary
+    )
     manifests.crawl_finished(tx, crawl_id)
     after = tx.scalar(sa.select(_p.after).where(_p.id == state.plan_id)) or {}
     for kind in after.get("deliveries", ()):
@@ -128,12 +142,12 @@ def close(tx: Connection, crawl_id: int, summary: dict[str, Any]) -> None:
         try:
             send_pdfs(tx, crawl_id, source_id)
         except NotFound as error:
-            note_delivery(tx, crawl_id, "pdfs", "failed", str(error))
+            note_delivery(tx, crawl_id, "pdfs", DeliveryStatus.FAILED, str(error))
 
 
 def order_delivery(tx: Connection, crawl_id: int, kind: Delivery) -> None:
-    if _finished(tx, crawl_id).deliveries.get(kind, {}).get("status") != "working":
-        note_delivery(tx, crawl_id, kind, "working")
+    if _finished(tx, crawl_id).deliveries.get(kind, {}).get("status") != DeliveryStatus.WORKING:
+        note_delivery(tx, crawl_id, kind, DeliveryStatus.WORKING)
         outbox.send(tx, [DeliverCrawl(crawl_id=crawl_id, kind=kind)])
 
 
@@ -173,12 +187,14 @@ def send_pdfs(tx: Connection, crawl_id: int, source_id: str) -> tuple[int, list[
         for start in range(0, len(rows), ROWS_PER_RUN)
     ]  # fmt: skip
     outbox.send(tx, runs)
-    note_delivery(tx, crawl_id, "pdfs", "done", f"{len(rows):,} sent to the source {source_id}.")
+    note_delivery(
+        tx, crawl_id, "pdfs", DeliveryStatus.DONE, f"{len(rows):,} sent to the source {source_id}."
+    )
     return len(rows), [run.run_id for run in runs]
 
 
 def _finished(tx: Connection, crawl_id: int) -> sa.Row[Any]:
     state = crawl_state.locked_state(tx, crawl_id)
-    if state.status != "finished":
+    if state.status != CrawlStatus.FINISHED:
         raise Conflict(f"The crawl {state.name} has not finished yet.")
     return state

@@ -26,6 +26,7 @@ from accessio.services.crawler.frontier.checkpoints import ShareLease
 from accessio.services.crawler.messages import CrawlShare, DeliverCrawl, FinishCrawl
 from accessio.services.crawler.recording.warc_storage import StoreWarcStorage
 from accessio.services.crawler.reports import outputs
+from accessio.services.crawler.statuses import CrawlStatus, DeliveryStatus
 from accessio.services.crawler.tables import crawl_shares
 from accessio.shared.context import Context
 from accessio.shared.db.tables.crawls import crawl_pieces, crawls
@@ -53,7 +54,7 @@ async def crawl_share(context: Context, batch: list[CrawlShare]) -> Commit | Non
     def hand_back(tx: Connection) -> None:
         state = crawl_state.locked_state(tx, crawl_id)
         wait = crawl_state.next_work(tx, crawl_id, lease.share)
-        if wait is not None and state.status == "running" and not state.ending:
+        if wait is not None and state.status == CrawlStatus.RUNNING and not state.ending:
             outbox.send(tx, [message], delay=min(wait, LONGEST_SLEEP))
         else:
             tx.execute(crawl_shares.delete().where(share))
@@ -81,7 +82,7 @@ async def finish_crawl(context: Context, batch: list[FinishCrawl]) -> Commit | N
 
         def requeue_overlooked(tx: Connection) -> None:
             if rewalk.requeue(tx, crawl, *overlooked):
-                crawl_state.update(tx, crawl.id, status="running")
+                crawl_state.update(tx, crawl.id, status=CrawlStatus.RUNNING)
                 crawl_state.keep_moving(tx, crawl.id)
             else:
                 outbox.send(tx, [again])
@@ -108,7 +109,9 @@ async def finish_crawl(context: Context, batch: list[FinishCrawl]) -> Commit | N
 
 async def _has_finished(context: Context, crawl_id: int) -> bool:
     """A database that was brought up to the store may still have work queued for such a crawl."""
-    return bool((await context.database.read(crawl_state.state, crawl_id)).status == "finished")
+    return bool(
+        (await context.database.read(crawl_state.state, crawl_id)).status == CrawlStatus.FINISHED
+    )
 
 
 async def _store_outputs(context: Context, crawl: Crawl) -> dict[str, Any]:
@@ -148,8 +151,8 @@ async def deliver_crawl(context: Context, batch: list[DeliverCrawl]) -> Commit:
         else:
             detail = await _store_wacz(context, state, crawl_files)
     except AccessioError as error:
-        return partial(note, status="failed", detail=str(error))
-    return partial(note, status="done", detail=detail)
+        return partial(note, status=DeliveryStatus.FAILED, detail=str(error))
+    return partial(note, status=DeliveryStatus.DONE, detail=detail)
 
 
 async def _store_wacz(context: Context, state: sa.Row[Any], crawl_files: CrawlFiles) -> str:

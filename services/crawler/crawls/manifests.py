@@ -4,6 +4,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.crawler.messages import WriteCrawlManifest
+from accessio.services.crawler.statuses import CrawlStatus
 from accessio.services.crawler.tables import (
     crawl_hosts,
     crawl_seeds,
@@ -35,7 +36,9 @@ def crawl_finished(tx: Connection, crawl_id: int) -> None:
 
 
 def _names(connection: Connection) -> list[str]:
-    finished = connection.scalars(sa.select(crawls.c.id).filter_by(status="finished")).all()
+    finished = connection.scalars(
+        sa.select(crawls.c.id).filter_by(status=CrawlStatus.FINISHED)
+    ).all()
     plans = connection.scalars(sa.select(crawl_plans.c.id))
     return [*(f"crawl-{number}" for number in finished), *(f"plan-{name}" for name in plans)]
 

@@ -23,6 +23,7 @@ from accessio.services.crawler.recording.warc_storage import FolderWarcStorage, 
 from accessio.services.crawler.reports import outputs
 from accessio.services.crawler.scope.plans import Plan
 from accessio.services.crawler.scope.seed_lists import SeedList
+from accessio.services.crawler.statuses import CrawlStatus
 from accessio.shared.browser import Browser
 from accessio.shared.db.database import Database
 from accessio.shared.errors import Conflict
@@ -98,7 +99,7 @@ class FolderCrawl:
         self, tx: Connection, label: str, plan: Plan, seed_list: SeedList, stop: bool
     ) -> Crawl:
         last = state.latest(tx, SERIES)
-        if last is None or last.status == "finished":
+        if last is None or last.status == CrawlStatus.FINISHED:
             if stop:
                 raise Conflict(f"{self._folder} has no unfinished crawl to stop.")
             crawl = state.begin(tx, SERIES, plan, seed_list, state.slug(label))
@@ -159,7 +160,9 @@ class FolderCrawl:
             path.replace(reports / path.name)
         sync([reports, self._folder / "indexes", self._folder])
         with database.writing() as tx:
-            state.update(tx, crawl.id, status="finished", ended_at=time.time(), summary=summary)
+            state.update(
+                tx, crawl.id, status=CrawlStatus.FINISHED, ended_at=time.time(), summary=summary
+            )
         return summary
 
 

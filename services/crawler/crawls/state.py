@@ -14,9 +14,11 @@ from sqlalchemy import Connection
 from accessio.services.crawler.messages import CrawlShare, DeliverCrawl, FinishCrawl
 from accessio.services.crawler.scope.plans import Plan
 from accessio.services.crawler.scope.seed_lists import SeedList, read_seed_list
+from accessio.services.crawler.statuses import CrawlStatus
 from accessio.services.crawler.tables import crawl_hosts, crawl_seeds, crawl_shares
-from accessio.shared.db.database import insert_or, lock
+from accessio.shared.db.database import lock
 from accessio.shared.db.tables.crawls import crawls
+from accessio.shared.db.upsert import newly_inserted
 from accessio.shared.errors import Conflict, NotFound
 from accessio.shared.queue import inspection, outbox
 from accessio.shared.storage.crawl_keys import warc_name
@@ -64,7 +66,7 @@ def begin(tx: Connection, plan_id: str, plan: Plan, seed_list: SeedList, label: 
     now = time.time()
     name, previous_id = f"{label or plan_id}-{timestamp(now)}", last.id if last else None
     row: dict[str, Any] = {
-        "plan_id": plan_id, "name": name, "previous_id": previous_id, "status": "running",
+        "plan_id": plan_id, "name": name, "previous_id": previous_id, "status": CrawlStatus.RUNNING,
         "started_at": now, "worked_at": now, "seconds": 0, "totals": {}, "timeline": [],
         "widened": [], "deliveries": {}, "plan": msgspec.msgpack.encode(plan),
     }  # fmt: skip
@@ -81,7 +83,7 @@ def last_finished(tx: Connection, plan_id: str) -> sa.Row[Any] | None:
     """The plan's latest crawl, which must have finished. None can begin until the commit."""
     lock(tx, [f"crawl plan:{plan_id}"])
     last = latest(tx, plan_id)
-    if last and last.status != "finished":
+    if last and last.status != CrawlStatus.FINISHED:
         raise Conflict(f"The crawl {last.name} has not finished. Resume it or stop it first.")
     return last
 
@@ -129,9 +131,8 @@ def hosts_with_work(crawl_id: int, share: int | None) -> sa.ColumnElement[bool]:
 
 def wake(tx: Connection, crawl_id: int, shares: Iterable[int]) -> None:
     """Send a message for each of these shares that has none."""
-    if rows := [{"crawl_id": crawl_id, "share": share} for share in set(shares)]:
-        insert = insert_or(tx, crawl_shares).on_conflict_do_nothing()
-        woken = tx.scalars(insert.returning(crawl_shares.c.share), rows).all()
+    rows = [{"crawl_id": crawl_id, "share": share} for share in set(shares)]
+    if woken := newly_inserted(tx, crawl_shares.c.share, rows):
         outbox.send(tx, (CrawlShare(crawl_id=crawl_id, share=share) for share in woken))
 
 
@@ -151,13 +152,13 @@ def forget_lost_shares(tx: Connection, crawl_id: int) -> int:
 def keep_moving(tx: Connection, crawl_id: int) -> None:
     """Set a running crawl's shares to work; with none at work, have it finished."""
     row = state(tx, crawl_id)
-    if row.status != "running":
+    if row.status != CrawlStatus.RUNNING:
         return
     if not row.ending:
         busy = sa.select(crawl_hosts.c.share).where(hosts_with_work(crawl_id, None)).distinct()
         wake(tx, crawl_id, tx.scalars(busy).all())
     if not tx.scalar(sa.select(sa.exists().where(crawl_shares.c.crawl_id == crawl_id))):
-        update(tx, crawl_id, status="finishing")
+        update(tx, crawl_id, status=CrawlStatus.FINISHING)
         outbox.send(tx, [FinishCrawl(crawl_id=crawl_id)])
 
 

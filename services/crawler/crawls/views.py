@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal
 import msgspec
 from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Field
 
+from accessio.answers import Time
 from accessio.services.crawler.frontier.visits import Novelty
 from accessio.services.crawler.messages import Delivery
 from accessio.services.crawler.scope.plans import LIMIT_MEANINGS, Plan, read_limits
-from accessio.shared.api.web import Time
+from accessio.services.crawler.statuses import CrawlStatus, DeliveryStatus
 from accessio.shared.errors import BadInput
 from accessio.shared.sources.cron import checked_cron, checked_zone
 
@@ -76,7 +77,7 @@ class Verdict(BaseModel):
 
 
 class DeliveryState(BaseModel):
-    status: Literal["working", "done", "failed"]
+    status: DeliveryStatus
     detail: str
     at: Time
 
@@ -87,7 +88,7 @@ class CrawlBrief(BaseModel):
     plan_title: str = Field(description="The seed list's title, or else its id.")
     name: str
     previous_id: int | None
-    status: Literal["running", "paused", "finishing", "finished"]
+    status: CrawlStatus
     ending: str | None = Field(description="Why it ended before its queue was empty.")
     started_at: Time
     ended_at: Time | None

@@ -142,7 +142,6 @@ class Visitor:
             url,
             wire=True,
             redirects=0,
-            retries=0,
             max_bytes=limits.response_bytes,
             max_undeclared_bytes=limits.stream_bytes,
             seconds=limits.response_seconds,
@@ -152,37 +151,41 @@ class Visitor:
         )
 
     async def _fetch(self, frontier_entry: FrontierEntry, request: Request) -> Fetched | Visit:
-        task, tries = asyncio.current_task(), 0
-        self._first_tries[task] = request
-        while True:
-            tries, started = tries + 1, time.time()
-            may_retry = tries <= len(RETRY_SECONDS)
-            try:
-                response = await self._fetcher.fetch(request)
-            except HostBusy:
-                raise
-            except FetchError as error:
-                at_limit = error.partial and error.partial.truncated != "disconnect"
-                if at_limit or not (may_retry and error.transient):
-                    if error.partial:
-                        return Fetched(frontier_entry, error.partial, tries, str(error))
-                    status = _STATUSES.get(error.cause, visits.CONNECTION_LOST)
-                    visit = frontier_entry.visit(status, started, str(error))
-                    visit.tries = tries
-                    return visit
-            else:
-                if (response.retry_after or 0) > request.patience:
-                    may_retry &= frontier_entry.deferrals < MOST_DEFERRALS
-                if not (may_retry and _asks_to_come_back(response)):
-                    return Fetched(frontier_entry, response, tries)
-            finally:
-                self._first_tries.pop(task, None)
-            await asyncio.sleep(RETRY_SECONDS[tries - 1])
+        task, tries, started = asyncio.current_task(), 1, time.time()
+
+        def backoff(_: Request, outcome: Response | FetchError, retried: int) -> float | None:
+            nonlocal tries, started
+            self._first_tries.pop(task, None)
+            if retried >= len(RETRY_SECONDS) or not _is_worth_a_retry(frontier_entry, outcome):
+                return None
+            tries, started = tries + 1, time.time() + RETRY_SECONDS[retried]
+            return RETRY_SECONDS[retried]
+
+        self._first_tries[task], request.backoff = request, backoff
+        try:
+            response = await self._fetcher.fetch(request)
+        except HostBusy:
+            raise
+        except FetchError as error:
+            if error.partial:
+                return Fetched(frontier_entry, error.partial, tries, str(error))
+            status = _STATUSES.get(error.cause, visits.CONNECTION_LOST)
+            visit = frontier_entry.visit(status, started, str(error))
+            visit.tries = tries
+            return visit
+        finally:
+            self._first_tries.pop(task, None)
+        return Fetched(frontier_entry, response, tries)
 
 
-def _asks_to_come_back(response: Response) -> bool:
-    """Other errors are what the site has to show, and are recorded as such."""
-    return response.status == 429 or (response.status == 503 and response.retry_after is not None)
+def _is_worth_a_retry(frontier_entry: FrontierEntry, outcome: Response | FetchError) -> bool:
+    """Other errors than these are what the site has to show, and are recorded as such."""
+    if isinstance(outcome, FetchError):
+        at_limit = outcome.partial and outcome.partial.truncated != "disconnect"
+        return outcome.transient and not (at_limit or isinstance(outcome, HostBusy))
+    if (outcome.retry_after or 0) > PATIENCE_SECONDS and frontier_entry.deferrals >= MOST_DEFERRALS:
+        return False
+    return outcome.status == 429 or (outcome.status == 503 and outcome.retry_after is not None)
 
 
 def _robots_file(outcome: Fetched | Visit) -> RobotsFile:

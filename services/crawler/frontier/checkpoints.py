@@ -27,6 +27,7 @@ from accessio.services.crawler.frontier.visits import (
 )
 from accessio.services.crawler.recording.recorded import Recorded
 from accessio.services.crawler.recording.warc_storage import WarcStorage
+from accessio.services.crawler.statuses import CrawlStatus
 from accessio.services.crawler.tables import crawl_hosts, crawl_seeds, crawl_shares, crawl_visits
 from accessio.shared.db.database import in_chunks, storable
 from accessio.shared.queue.outbox import ClaimLost
@@ -117,7 +118,7 @@ def commit(
         changes["timeline"] = timeline
     crawl_state.update(tx, crawl.id, **changes)
 
-    news = News(state.status == "running" and not ending, seconds, totals, widened, spent)
+    news = News(state.status == CrawlStatus.RUNNING and not ending, seconds, totals, widened, spent)
     if news.goes_on and lease:
         crawl_state.wake(tx, crawl.id, set(map(crawl_state.share_of, queued)) - {lease.share})
     if news.goes_on and appetite:

@@ -17,6 +17,7 @@ from accessio.services.crawler.frontier.visits import (
 )
 from accessio.services.crawler.tables import crawl_hosts, crawl_urls, crawl_visits
 from accessio.shared.db.database import in_chunks, insert_or
+from accessio.shared.db.upsert import newly_inserted
 
 _u, _h, _v = crawl_urls.c, crawl_hosts.c, crawl_visits.c
 _ROW = ("queue", "reason", "url", "path", "via", "seed")
@@ -58,10 +59,7 @@ def add(tx: Connection, crawl_id: int, discoveries: Sequence[Found]) -> Counter[
         )
         queued.update(tx.scalars(upsert.returning(_u.queue), list(admitted.values())).all())
         _count_queued(tx, crawl_id, queued)
-    if refused:
-        # With RETURNING, the rows go many to a statement.
-        ignore = insert.on_conflict_do_nothing().returning(_u.id)
-        tx.execute(ignore, list(refused.values())).all()
+    newly_inserted(tx, _u.id, list(refused.values()))  # with RETURNING, many go to a statement
     return queued
 
 

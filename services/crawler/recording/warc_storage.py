@@ -13,8 +13,9 @@ from sqlalchemy import Connection
 
 from accessio.services.crawler.crawls.state import Crawl
 from accessio.services.crawler.recording.recorded import Recorded
-from accessio.shared.db.database import Database, insert_or
+from accessio.shared.db.database import Database
 from accessio.shared.db.tables.crawls import crawl_pieces, crawl_warcs
+from accessio.shared.db.upsert import upsert
 from accessio.shared.errors import AccessioError
 from accessio.shared.fetching import Body
 from accessio.shared.storage.crawl_keys import pieces_folder, warc_key
@@ -79,10 +80,10 @@ class WarcStorage(ABC):
             runs[-1].size += recorded.size
             size, captures = size + recorded.size, captures + 1
             files[number] = size, captures
-        insert = insert_or(tx, crawl_warcs)
-        grown = {"size": insert.excluded.size, "captures": insert.excluded.captures}
-        tx.execute(
-            insert.on_conflict_do_update(index_elements=["crawl_id", "number"], set_=grown),
+        upsert(
+            tx,
+            crawl_warcs,
+            ["crawl_id", "number"],
             [
                 {"crawl_id": crawl.id, "number": number, "size": size, "captures": captures}
                 for number, (size, captures) in files.items()

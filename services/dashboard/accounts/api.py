@@ -6,12 +6,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Header, Request
 from pydantic import BaseModel, Field
 
+from accessio.answers import Time
 from accessio.services.dashboard.accounts import sessions, users
 from accessio.services.dashboard.accounts.passwords import hash_password
 from accessio.shared.api import tokens
 from accessio.shared.api.access import Admin, NotSignedIn, Reader
 from accessio.shared.api.tokens import Role, Scope
-from accessio.shared.api.web import API, Ctx, Id, Page, Time
+from accessio.shared.api.web import API, Ctx, Id, Page
 from accessio.shared.errors import BadInput
 
 router = APIRouter(prefix=API, tags=["accounts"])

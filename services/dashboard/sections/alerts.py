@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 from fastapi import Response
 from markupsafe import Markup
 
-from accessio.services.dashboard.extension import Entry, Panel
+from accessio.services.dashboard.extension import Entry, Panel, Section
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError
@@ -45,10 +45,6 @@ async def _source_panel(visit: Visit, source: dict[str, Any]) -> Markup:
 async def _sources_panel(visit: Visit, _: Any) -> Markup | None:
     alerts = await visit.api.get("/alerts", state="open", limit=10)
     return visit.fragment("alerts/sources_panel.html", alerts=alerts) if alerts["items"] else None
-
-
-NAVIGATION = [Entry("Alerts", "/alerts", count=_count)]
-PANELS = [Panel("source", _source_panel), Panel("sources", _sources_panel)]
 
 
 @router.get("/alerts")
@@ -140,3 +136,10 @@ async def log_page(visit: Staff) -> Response:
 async def retry(visit: Staff, notice_id: Id) -> Response:
     await visit.api.post(f"/notices/{notice_id}/retry")
     return visit.redirect("/alerts/log", "It is being sent again.")
+
+
+SECTION = Section(
+    router,
+    entries=[Entry("Alerts", "/alerts", count=_count)],
+    panels=[Panel("source", _source_panel), Panel("sources", _sources_panel)],
+)

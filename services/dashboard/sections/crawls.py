@@ -10,7 +10,7 @@ from typing import Any, Literal
 from fastapi import Response
 
 from accessio.services.dashboard.client import Refused
-from accessio.services.dashboard.extension import Entry
+from accessio.services.dashboard.extension import Entry, Section
 from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.api.web import Id
@@ -18,7 +18,6 @@ from accessio.shared.errors import AccessioError, BadInput
 from accessio.shared.text.decoding import decode_text
 
 router = page_router()
-NAVIGATION = [Entry("Crawls", "/crawls")]
 
 SCHEDULES = {
     "": "Only when started by hand",
@@ -262,3 +261,6 @@ def _as_typed(name: str, limit: float) -> str:
     units = _UNITS.get(name.rpartition("_")[2], {})
     whole = (f"{limit // size:.0f}{unit}" for unit, size in units.items() if limit % size == 0)
     return next(whole, str(limit))
+
+
+SECTION = Section(router, entries=[Entry("Crawls", "/crawls")])

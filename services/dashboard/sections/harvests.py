@@ -8,12 +8,11 @@ from urllib.parse import quote
 from fastapi import Response
 from markupsafe import Markup
 
-from accessio.services.dashboard.extension import Entry, Panel
+from accessio.services.dashboard.extension import Entry, Panel, Section
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.errors import AccessioError, BadInput
 
 router = page_router()
-NAVIGATION = [Entry("Exchange", "/exchange")]
 
 SCHEDULES = {
     "0 3 * * *": "Every night",
@@ -98,4 +97,6 @@ async def _source_panel(visit: Visit, source: Any) -> Markup | None:
     return visit.fragment("harvests/progress.html", harvest=harvest, linked=True)
 
 
-PANELS = [Panel("source", _source_panel)]
+SECTION = Section(
+    router, entries=[Entry("Exchange", "/exchange")], panels=[Panel("source", _source_panel)]
+)

@@ -7,7 +7,7 @@ from fastapi import Response
 from markupsafe import Markup
 
 from accessio.services.dashboard.client import Refused
-from accessio.services.dashboard.extension import Panel
+from accessio.services.dashboard.extension import Panel, Section
 from accessio.services.dashboard.forms.histories import before_and_after, listed_rows
 from accessio.services.dashboard.sections.source_editing import editor
 from accessio.services.dashboard.sections.sources import load_source, path_of
@@ -76,4 +76,4 @@ async def _source_panel(visit: Visit, source: dict[str, Any]) -> Markup | None:
     return visit.fragment("histories/panel.html", path=path_of(source["id"]), steps=steps)
 
 
-PANELS = [Panel("source", _source_panel)]
+SECTION = Section(router, panels=[Panel("source", _source_panel)])

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Query, Response
 from markupsafe import Markup
 
-from accessio.services.dashboard.extension import Entry, Panel
+from accessio.services.dashboard.extension import Entry, Panel, Section
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
 from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError, BadInput
@@ -173,5 +173,6 @@ async def _record_links(visit: Visit, record: dict[str, Any]) -> Markup | None:
     return visit.fragment("links/panel.html", document=shown[0]) if shown else None
 
 
-NAVIGATION = [Entry("Links", "/links")]
-PANELS = [Panel("record", _record_links)]
+SECTION = Section(
+    router, entries=[Entry("Links", "/links")], panels=[Panel("record", _record_links)]
+)

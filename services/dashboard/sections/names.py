@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import Response
 from markupsafe import Markup
 
-from accessio.services.dashboard.extension import Entry, Panel
+from accessio.services.dashboard.extension import Entry, Panel, Section
 from accessio.services.dashboard.templating import counted
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.api.web import Id
@@ -17,10 +17,6 @@ router = page_router()
 async def _record_panel(visit: Visit, record: dict[str, Any]) -> Markup | None:
     names = record["names"] and (await visit.api.get(f"/records/{record['id']}/names"))["items"]
     return visit.fragment("names/panel.html", record=record, names=names) if names else None
-
-
-NAVIGATION = [Entry("Names", "/names")]
-PANELS = [Panel("record", _record_panel)]
 
 
 async def _page(visit: Visit, error: AccessioError | None = None) -> Response:
@@ -87,3 +83,8 @@ async def confirm(visit: Staff) -> Response:
 async def forget(visit: Staff, match_id: Id) -> Response:
     await visit.api.delete(f"/name-matches/{match_id}")
     return visit.redirect("/names/confirmed", "Forgotten. Approved records keep what they have.")
+
+
+SECTION = Section(
+    router, entries=[Entry("Names", "/names")], panels=[Panel("record", _record_panel)]
+)

@@ -8,7 +8,7 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from accessio.services.dashboard.client import Refused
-from accessio.services.dashboard.extension import Entry
+from accessio.services.dashboard.extension import Entry, Section
 from accessio.services.dashboard.sections.sources import source_names
 from accessio.services.dashboard.templating import counted
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
@@ -17,7 +17,6 @@ from accessio.shared.errors import BadInput
 from accessio.shared.tabular.csv_writing import csv_line
 
 router = page_router()
-NAVIGATION = [Entry("Review", "/review")]
 
 FILTERS = ("status", "source", "flag", "q", "date_from", "date_to", "order")
 DONE = {
@@ -156,3 +155,6 @@ def _line(record: dict[str, Any]) -> str:
     flags = " ".join(flag["message"] for flag in record["flags"])
     cells = record | {"names": "; ".join(record["names"]), "flags": flags}
     return csv_line(cells[column] for column in EXPORTED)
+
+
+SECTION = Section(router, entries=[Entry("Review", "/review")])

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query, Response
 from starlette.datastructures import FormData
 
+from accessio.services.dashboard.extension import Section
 from accessio.services.dashboard.sections.review import DONE, filters_of, find, order_of, pack
 from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
@@ -109,3 +110,6 @@ async def _following(visit: Visit, record: dict[str, Any]) -> str:
     dated = f"{record['date'] or ''}_" if order_of(visit) == "date" else ""
     following = (await find(visit, f"{dated}{record['id']}", 1))["items"]
     return address(f"/review/{following[0]['id']}" if following else "/review", filters)
+
+
+SECTION = Section(router)

@@ -2,14 +2,13 @@
 
 from fastapi import Response
 
-from accessio.services.dashboard.extension import Entry
+from accessio.services.dashboard.extension import Entry, Section
 from accessio.services.dashboard.sections.sources import source_names
 from accessio.services.dashboard.templating import counted, segment
 from accessio.services.dashboard.visits import Staff, page_router
 from accessio.shared.api.web import Id
 
 router = page_router()
-NAVIGATION = [Entry("Runs", "/runs")]
 
 
 @router.get("/runs")
@@ -55,3 +54,6 @@ async def run_page(visit: Staff, run_id: str) -> Response:
     )
     source = run["source"] and await visit.api.get(f"/sources/{segment(run['source'])}")
     return await visit.page("runs/run.html", run=run, log=log, source=source)
+
+
+SECTION = Section(router, entries=[Entry("Runs", "/runs")])

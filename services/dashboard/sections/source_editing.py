@@ -11,6 +11,7 @@ from fastapi import Response
 from fastapi.responses import HTMLResponse
 
 from accessio.services.dashboard.client import Refused
+from accessio.services.dashboard.extension import Section
 from accessio.services.dashboard.forms import mapping, schedules
 from accessio.services.dashboard.forms.histories import refined_example
 from accessio.services.dashboard.forms.mapping import Definition
@@ -217,3 +218,6 @@ async def mend_page(visit: Staff, source_id: str) -> Response:
 @router.post("/sources/{source_id}/mend")
 async def accept_mending(visit: Staff) -> Response:
     return await _save(visit, *_posted_definition(visit), run=True)
+
+
+SECTION = Section(router)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from fastapi import Response
 
-from accessio.services.dashboard.extension import Entry
+from accessio.services.dashboard.extension import Entry, Section
 from accessio.services.dashboard.forms.schedules import Schedule
 from accessio.services.dashboard.templating import counted, segment
 from accessio.services.dashboard.visits import Staff, Visit, page_router
@@ -13,7 +13,6 @@ from accessio.shared.errors import AccessioError, NotFound
 from accessio.shared.sources.web_scraper import start_urls
 
 router = page_router()
-NAVIGATION = [Entry("Sources", "/sources", also_covers=("/add-source",))]
 
 
 def path_of(source_id: str) -> str:
@@ -142,3 +141,6 @@ async def upload_list(visit: Staff, source_id: str, kind: Literal["rows", "holdi
     return visit.redirect(
         path_of(source_id), f"Noted {counted(answer['count'], 'item')} as already held."
     )
+
+
+SECTION = Section(router, entries=[Entry("Sources", "/sources", also_covers=("/add-source",))])

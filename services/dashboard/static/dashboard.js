@@ -13,6 +13,9 @@ function showLocalTimes(root) {
   }
 }
 
+// A click in a table gives it the focus too, but is no work to protect.
+const isInUse = (part) => part.querySelector(":focus-visible, :is(input, select, textarea):focus");
+
 // An element with an id and `data-live` is fetched again until it comes without the attribute.
 async function refreshLiveParts() {
   const parts = all("[data-live][id]");
@@ -23,7 +26,7 @@ async function refreshLiveParts() {
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const part of parts) {
       const replacement = fresh.getElementById(part.id);
-      if (!replacement || part.contains(document.activeElement)) continue;
+      if (!replacement || isInUse(part)) continue;
       showLocalTimes(replacement);
       part.replaceWith(replacement);
     }

@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Connection
 
+from accessio.answers import RunStarted, Time
 from accessio.services.harvester.repositories.database_state import DatabaseState
 from accessio.services.harvester.repositories.harvest import FAILURES, failure_of
 from accessio.services.harvester.repositories.progress import Begin, Conclude, Progress, ReadPages
@@ -16,9 +17,8 @@ from accessio.services.harvester.repositories.state import State
 from accessio.services.harvester.repositories.tables import harvests
 from accessio.services.harvester.repositories.wording import Wording
 from accessio.services.harvester.runs.lifecycle import run_under_way, start_run
-from accessio.services.harvester.sources.api import RunStarted
 from accessio.shared.api.access import Admin, Reader, Reviewer
-from accessio.shared.api.web import API, Ctx, Page, Time
+from accessio.shared.api.web import API, Ctx, Page
 from accessio.shared.db.tables.sources import runs
 from accessio.shared.errors import Conflict, NotFound
 from accessio.shared.fetching import redacted

@@ -65,6 +65,7 @@ async def sample(context: Context, source: Source) -> Sample:
     async def fetch(request: Request) -> Response:
         # Somebody is waiting for this.
         request.patience, request.retries, request.seconds = 5, 1, 60
+        request.backoff = None
         response = await context.fetcher.fetch(request)
         return response.raise_for_status() if response.status in (429, 503) else response
 

@@ -12,7 +12,9 @@ from accessio.services.harvester.repositories.entries import Entry, Outcome, Res
 from accessio.services.harvester.repositories.faulty_xml import Refused, Unreadable, Xml
 from accessio.services.harvester.repositories.progress import Progress
 from accessio.services.harvester.repositories.state import BATCH, HarvestState
-from accessio.shared.fetching import Request, Response, redacted
+from accessio.shared.fetching import FetchError, Request, Response, redacted
+from accessio.shared.fetching.exchange import brief_backoff
+from accessio.shared.processes.backoff import backoff
 from accessio.shared.sources.credentials import lift_secrets
 
 T = TypeVar("T")
@@ -85,19 +87,22 @@ class Session:
     async def get(self, url: str, limit: int, *, patient: bool = True) -> Response:
         if url in self.at_hand:
             return self.at_hand.pop(url)
-        request = self.request(url, limit, retries=3 if patient else 1)
-        response = await self.fetch(request)
-        for pause in OVERLOAD_PAUSES if patient else ():
-            if response.status not in (429, 503) or response.retry_after is not None:
-                break
-            await asyncio.sleep(pause)
-            response = await self.fetch(msgspec.structs.replace(request, retries=0))
-        return response
+        options = {"retries": 3, "backoff": _patient_backoff} if patient else {"retries": 1}
+        return await self.fetch(self.request(url, limit, **options))
 
     async def record_outcomes(self, outcomes: list[Outcome]) -> None:
         await self.destination.prepare(outcomes)
         await self.commit(HarvestState.record_outcomes, outcomes)
         self.on_outcomes(len(outcomes))
+
+
+def _patient_backoff(
+    request: Request, outcome: Response | FetchError, retried: int
+) -> float | None:
+    is_overloaded = isinstance(outcome, Response) and outcome.status in (429, 503)
+    if is_overloaded and outcome.retry_after is None and retried >= request.retries:
+        return backoff(OVERLOAD_PAUSES, retried - request.retries + 1)
+    return brief_backoff(request, outcome, retried)
 
 
 def xml_of(response: Response, limit: int = LARGEST_LIST) -> Xml:

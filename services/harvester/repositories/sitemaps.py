@@ -7,6 +7,7 @@ from accessio.services.harvester.repositories.entries import Entry, parse_hashes
 from accessio.services.harvester.repositories.faulty_xml import Element, Refused, Xml, local_name
 from accessio.shared.fetching.urls import resolve
 from accessio.shared.text.w3c_time import parse_time
+from accessio.shared.text.xml_sitemaps import SITEMAP_ROOTS
 
 LONGEST_URI = 8192
 _MD, _LN = "{http://www.openarchives.org/rs/terms/}md", "{http://www.openarchives.org/rs/terms/}ln"
@@ -74,7 +75,7 @@ class Sitemap:
     """`root` is known at once. Iterate once; that raises if the document turns out cut off."""
 
     def __init__(self, xml: Xml, url: str) -> None:
-        if xml.kind not in ("urlset", "sitemapindex"):
+        if xml.kind not in SITEMAP_ROOTS:
             raise Refused(f"{xml.name} is not a ResourceSync document.")
         self.xml = xml
         self.url = url

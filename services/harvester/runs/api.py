@@ -3,47 +3,14 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
 
+from accessio.answers import LogEntry, Run
 from accessio.services.harvester.runs import doubts, views
 from accessio.shared.api.access import Reader
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Limit, Page, Time
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Limit, Page
 from accessio.shared.sources.runs import RunStatus
 
 router = APIRouter(prefix=API, tags=["runs"])
-
-
-class Run(BaseModel):
-    id: str
-    source: str | None = None  # until a pushed run has been opened
-    trigger: str
-    status: RunStatus
-    error: str | None = None
-    suggests_redesign: bool = Field(False, description="The page was read, but not as expected.")
-    doubts: list[str] = Field([], description="Where its rows and the page seem to disagree.")
-    started_at: Time
-    finished_at: Time | None = None
-    pages: int = 0
-    rows: int = 0
-    complete: bool = False
-    new: int = 0
-    revised: int = 0
-    unchanged: int = 0
-    failed: int = 0
-    already_held: int = 0
-    on_hold: int = 0
-    gone: int = 0
-    withdrawn: int = 0
-
-
-class LogEntry(BaseModel):
-    at: Time
-    row_number: int | None
-    outcome: str
-    reason: str
-    record_id: int | None
-    title: str | None
-    url: str | None
 
 
 @router.get("/runs", response_model=Page[Run])

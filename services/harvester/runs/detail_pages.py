@@ -13,8 +13,9 @@ from sqlalchemy import Connection
 
 from accessio.services.harvester.runs.tables import detail_pages
 from accessio.services.harvester.scraping.pages import PageLink
-from accessio.shared.db.database import Database, in_chunks, insert_or
+from accessio.shared.db.database import Database, in_chunks
 from accessio.shared.db.tables import short_hash
+from accessio.shared.db.upsert import upsert
 from accessio.shared.records import queries as record_queries
 from accessio.shared.records.drafts import Row
 from accessio.shared.sources.source import Source
@@ -45,11 +46,11 @@ class DetailPages:
     def save(self, tx: Connection) -> None:
         if not self._noted:
             return
-        insert = insert_or(tx, detail_pages)
-        fresh = {name: insert.excluded[name] for name in ("read_at", "row")}
         common = {"source_id": self._source.id, "read_at": time.time()}
-        tx.execute(
-            insert.on_conflict_do_update(index_elements=["source_id", "link_hash"], set_=fresh),
+        upsert(
+            tx,
+            detail_pages,
+            ["source_id", "link_hash"],
             [common | {"link_hash": key, "row": row} for key, row in self._noted.items()],
         )
 

@@ -38,7 +38,7 @@ def doubts_of_sources(connection: Connection) -> dict[str, list[str]]:
     latest = latest.order_by(earlier.c.sequence.desc()).limit(1)
     ids = sa.select(latest.scalar_subquery()).select_from(sources)
     done = connection.execute(
-        runs.select().where(runs.c.id.in_(ids), runs.c.status == "done")
+        runs.select().where(runs.c.id.in_(ids), runs.c.status == RunStatus.DONE)
     ).all()
     doubts = doubts_of_runs(connection, [run.id for run in done])
     for run in done:

@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 
 from accessio.services.harvester.runs import order
 from accessio.services.harvester.runs.messages import HarvestSource, WalkListing
-from accessio.shared.db.database import insert_or, storable
+from accessio.shared.db.database import storable
 from accessio.shared.db.tables.sources import runs, sources
-from accessio.shared.db.upsert import insert_missing
+from accessio.shared.db.upsert import insert_missing, newly_inserted
 from accessio.shared.errors import BadInput
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages import Message
@@ -86,8 +86,7 @@ def _first_visit(run_id: str, source: Source, walked_whole_at: float | None) -> 
 
 def _open_runs(tx: Connection, new: list[dict[str, Any]], firsts: Sequence[Message]) -> set[str]:
     """Returns the ids of those whose source was free."""
-    insert = insert_or(tx, runs).on_conflict_do_nothing().returning(runs.c.id)
-    opened: set[str] = set(tx.scalars(insert, [r | {"occupies": r["source_id"]} for r in new]))
+    opened = set(newly_inserted(tx, runs.c.id, [r | {"occupies": r["source_id"]} for r in new]))
     outbox.send(tx, (first for first in firsts if first.run_id in opened))
     return opened
 

@@ -13,6 +13,7 @@ from accessio.shared.db.database import in_chunks
 from accessio.shared.db.tables.sources import runs
 from accessio.shared.queue import inspection
 from accessio.shared.records import queries as record_queries
+from accessio.shared.sources.runs import RunStatus
 
 # Longer than ingest keeps uneventful log entries: by then only an eventful run has any left.
 UNEVENTFUL_RUN_SECONDS = 7 * 24 * 3600
@@ -26,11 +27,11 @@ def uneventful_runs(connection: Connection, now: float) -> Sequence[str]:
         later.c.source_id == runs.c.source_id,
         later.c.id > runs.c.id,
         later.c.trigger == runs.c.trigger,
-        later.c.status == "done",
+        later.c.status == RunStatus.DONE,
     )
     query = sa.select(runs.c.id).where(
         runs.c.finished_at < now - UNEVENTFUL_RUN_SECONDS,
-        runs.c.status == "done",
+        runs.c.status == RunStatus.DONE,
         ~record_queries.names_run(runs.c.id),
         ~inspection.names_run(runs.c.id),
         ~sa.exists().where(harvests.c.run_id == runs.c.id),

@@ -6,8 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
+from accessio.answers import Time
 from accessio.shared.api.access import Admin, Reader, Reviewer
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, Time
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page
 from accessio.shared.db.paging import page_of
 from accessio.shared.errors import NotFound
 from accessio.shared.queue import inspection, outbox

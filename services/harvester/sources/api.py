@@ -8,12 +8,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
+from accessio.answers import RunStarted, SourceView, Time
 from accessio.services.harvester.runs.lifecycle import start_run
 from accessio.services.harvester.runs.schedules import next_times
 from accessio.services.harvester.sources.saving import archive, set_paused, source_at
 from accessio.services.harvester.sources.views import source_views, version_views
 from accessio.shared.api.access import Admin, Reader, Reviewer
-from accessio.shared.api.web import API, Ctx, Page, Time
+from accessio.shared.api.web import API, Ctx, Page
 from accessio.shared.errors import Conflict
 from accessio.shared.sources.runs import Trigger
 from accessio.shared.sources.saved import names_by_id, saved_source
@@ -22,42 +23,10 @@ from accessio.shared.sources.source import dump_source, parse_source, source_sch
 router = APIRouter(prefix=API, tags=["sources"])
 
 
-class LastRun(BaseModel):
-    id: str
-    status: str
-    started_at: Time
-
-
-class Hold(BaseModel):
-    kind: str
-    run_id: str
-    since: Time
-    reason: str
-
-
-class SourceView(BaseModel):
-    id: str
-    name: str
-    version: int
-    paused: bool
-    archived: bool
-    cron: str | None
-    timezone: str
-    next_run_at: Time | None
-    last_run: LastRun | None
-    faults: list[str]
-    holds: list[Hold]
-    definition: dict[str, Any]
-
-
 class SourceVersion(BaseModel):
     version: int
     actor: str
     created_at: Time
-
-
-class RunStarted(BaseModel):
-    run_id: str
 
 
 @router.get("/sources", response_model=Page[SourceView])

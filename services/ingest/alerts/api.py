@@ -7,17 +7,18 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from accessio.answers import Time
 from accessio.services.ingest.alerts import dispatch, register, subscribers, views
 from accessio.services.ingest.alerts.events import EventType
 from accessio.services.ingest.alerts.mail import MailSettings
+from accessio.services.ingest.alerts.tables import NoticeStatus
 from accessio.shared.api.access import Admin, Reader, Reviewer
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, Time
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page
 from accessio.shared.sources.cron import checked_cron, checked_zone
 
 router = APIRouter(prefix=API, tags=["alerts"])
 
 OptionalId = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
-NoticeStatus = Literal["waiting", "sent", "failed"]
 
 
 class Alert(BaseModel):

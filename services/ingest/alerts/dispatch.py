@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from accessio.services.ingest.alerts import events, letters, webhooks
 from accessio.services.ingest.alerts.mail import MailSettings, send_mail
-from accessio.services.ingest.alerts.tables import notices, subscriptions
+from accessio.services.ingest.alerts.tables import NoticeStatus, notices, subscriptions
 from accessio.services.ingest.messages import SendNotice
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
@@ -62,8 +62,10 @@ async def send_test(context: Context, subscriber: Row) -> str | None:
 
 
 def retry(tx: Connection, notice_id: int) -> None:
-    again = notices.update().where(_n.id == notice_id, _n.status == "failed")
-    to = tx.scalar(again.values(status="waiting", attempts=0).returning(_n.subscription_id))
+    again = notices.update().where(_n.id == notice_id, _n.status == NoticeStatus.FAILED)
+    to = tx.scalar(
+        again.values(status=NoticeStatus.WAITING, attempts=0).returning(_n.subscription_id)
+    )
     if to is None:
         raise Conflict(f"Notice {notice_id} has not been given up, so it cannot be sent again")
     outbox.send(tx, [SendNotice(notice_id=notice_id, subscription_id=to)])
@@ -75,7 +77,7 @@ def _load(
     """A recovery never overtakes its alert: it comes back with the seconds that it must wait."""
     to, ids = batch[0].subscription_id, {message.notice_id for message in batch}
     subscriber = connection.execute(subscriptions.select().where(subscriptions.c.id == to)).first()
-    waiting = notices.select().where(_n.status == "waiting").order_by(_n.id)
+    waiting = notices.select().where(_n.status == NoticeStatus.WAITING).order_by(_n.id)
     wanted = connection.execute(waiting.where(_n.id.in_(ids))).all()
     about = {notice.alert_id for notice in wanted if notice.event == "alert.resolved"}
     unsent = waiting.where(_n.alert_id.in_(about), _n.subscription_id == to, _n.id.not_in(ids))
@@ -129,9 +131,9 @@ def _log(tx: Connection, tried: Sequence[Row], errors: Errors, retries: Sequence
     now, changes = time.time(), []
     for notice in tried:
         error, next_try_at = errors[notice.id], None
-        status = "failed" if error else "sent"
+        status = NoticeStatus.FAILED if error else NoticeStatus.SENT
         if error and (delay := backoff(retries, notice.attempts + 1)) is not None:
-            status, next_try_at = "waiting", now + delay
+            status, next_try_at = NoticeStatus.WAITING, now + delay
             again = SendNotice(notice_id=notice.id, subscription_id=notice.subscription_id)
             outbox.send(tx, [again], delay=delay)
         if not error and notice.event == "review.digest":

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.ingest.alerts.tables import notices, subscriptions
+from accessio.services.ingest.alerts.tables import NoticeStatus, notices, subscriptions
 from accessio.services.ingest.messages import SendNotice
 from accessio.services.ingest.records.model import Record
 from accessio.shared.queue import outbox
@@ -55,7 +55,7 @@ def new_notice(subscription_id: int, event: Event) -> dict[str, Any]:
         "alert_id": data["id"] if kind.startswith("alert.") else None,
         "data": data,
         "created_at": time.time(),
-        "status": "waiting",
+        "status": NoticeStatus.WAITING,
         "attempts": 0,
     }
 

@@ -14,6 +14,7 @@ from accessio.services.ingest.alerts.tables import alerts, source_health
 from accessio.shared.db.tables.records import quarantines, records
 from accessio.shared.db.upsert import upsert
 from accessio.shared.sources import queries as source_queries
+from accessio.shared.sources.runs import RunStatus
 from accessio.shared.sources.saved import load_saved
 from accessio.shared.sources.source import Source
 
@@ -70,7 +71,7 @@ def examine(tx: Connection, source_id: str, now: float) -> None:
             findings |= _read_records(tx, source, run, health, open_keys, now)
     if state.paused:
         findings[f"overdue:{source.id}"] = None
-    is_unsure = state.paused or (run and run.status == "failed")
+    is_unsure = state.paused or (run and run.status == RunStatus.FAILED)
     register.enter(tx, _without_echoes(findings, open_keys, bool(is_unsure)), now, source.id)
     health |= {"run_id": state.run, "on_hold": state.held}
     upsert(tx, source_health, ["source_id"], [health])
@@ -100,7 +101,7 @@ def _read_records(
         findings[f"overdue:{source.id}"] = record_checks.overdue_problem(source, rhythm, arrived_at)
     if source.harvest:  # another repository's records are no one series
         return findings
-    if run and run.status == "done" and run.blank_columns is None:
+    if run and run.status == RunStatus.DONE and run.blank_columns is None:
         findings |= record_checks.check_fields(source, newest)
     return findings | record_checks.check_numbering(tx, source, newest, run, open_keys, now)
 

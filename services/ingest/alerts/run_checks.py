@@ -14,7 +14,7 @@ from accessio.shared.records.drafts import Row
 from accessio.shared.sources import queries as source_queries
 from accessio.shared.sources.cron import cron_times
 from accessio.shared.sources.placeholders import names_column
-from accessio.shared.sources.runs import RowOutcome, suggests_redesign
+from accessio.shared.sources.runs import RowOutcome, RunStatus, suggests_redesign
 from accessio.shared.sources.source import Source
 
 Run = sa.Row[Any]
@@ -29,7 +29,7 @@ def check_runs(tx: Connection, source: Source, latest: Sequence[Run], now: float
     if not latest:
         return {}
     run, failed = latest[0], f"failed:{source.id}"
-    if run.status == "done":
+    if run.status == RunStatus.DONE:
         if run.blank_columns is None:
             return {failed: None}
         return {failed: None, f"blank:{source.id}": _blank_problem(tx, source, run)}
@@ -86,7 +86,12 @@ def _blank_problem(tx: Connection, source: Source, run: Run) -> Problem | None:
 
 def _has_second_chance(source: Source, latest: Sequence[Run], now: float) -> bool:
     run, *earlier = latest
-    if run.trigger != "schedule" or not source.cron or not earlier or earlier[0].status != "done":
+    if (
+        run.trigger != "schedule"
+        or not source.cron
+        or not earlier
+        or earlier[0].status != RunStatus.DONE
+    ):
         return False
     following = cron_times(source.cron, source.timezone, run.started_at, 1)
     soon = any(t.timestamp() <= run.started_at + SECOND_CHANCE_SECONDS for t in following)

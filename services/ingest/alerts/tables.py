@@ -1,5 +1,7 @@
 """Alerts, each source's health, and who is told. Written by ingest."""
 
+from enum import StrEnum, auto
+
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
 
 from accessio.shared.db.tables import Serial, metadata, wait
@@ -80,3 +82,9 @@ notices = Table(
     Index(None, "subscription_id", "id"),
     sqlite_autoincrement=True,
 )
+
+
+class NoticeStatus(StrEnum):
+    WAITING = auto()
+    SENT = auto()
+    FAILED = auto()

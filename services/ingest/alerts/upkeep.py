@@ -6,7 +6,7 @@ import time
 from sqlalchemy import Connection
 
 from accessio.services.ingest.alerts import digest, health, register
-from accessio.services.ingest.alerts.tables import alerts, notices
+from accessio.services.ingest.alerts.tables import NoticeStatus, alerts, notices
 from accessio.services.ingest.alerts.work_checks import WorkWatch
 from accessio.shared.context import Context
 from accessio.shared.errors import Unavailable
@@ -43,7 +43,7 @@ async def prune_notices(context: Context) -> None:
     def prune(tx: Connection) -> None:
         now, day = time.time(), register.DAY
         old = notices.c.created_at < now - NOTICE_DAYS * day
-        tx.execute(notices.delete().where(old, notices.c.status != "waiting"))
+        tx.execute(notices.delete().where(old, notices.c.status != NoticeStatus.WAITING))
         tx.execute(alerts.delete().where(alerts.c.resolved_at < now - RESOLVED_ALERT_DAYS * day))
 
     await context.database.write(prune)

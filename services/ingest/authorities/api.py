@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
+from accessio.answers import Time
 from accessio.services.ingest.authorities import decisions, own_list, views
 from accessio.services.ingest.authorities.list_files import LARGEST_FILE
 from accessio.services.ingest.authorities.lookups import read_manifest
 from accessio.services.ingest.authorities.matching import State, load_setup
 from accessio.shared.api.access import Admin, Reader, Reviewer
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, Time, read_body
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, read_body
 from accessio.shared.errors import BadInput
 from accessio.shared.fetching import FetchError, normalise, redacted
 

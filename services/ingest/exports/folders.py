@@ -28,6 +28,7 @@ from accessio.shared.records.files import MAIN
 from accessio.shared.records.queries import OUTGOING
 from accessio.shared.records.statuses import (
     FOLLOWED,
+    RecordStatus,
 )
 from accessio.shared.sources.saved import saved_source
 from accessio.shared.storage import bagit
@@ -74,7 +75,7 @@ class Export:
         self._context, self._folder, self._source_id = context, folder, source_id
         self._folder_hash = short_hash(str(folder.resolve()))
         self._number = _r.version if with_pending else _r.published_version
-        self._is_wanted = _r.status.concat("").in_(FOLLOWED) & self._number.is_not(None)
+        self._is_wanted = _r.status.in_(FOLLOWED) & self._number.is_not(None)
         self._ours = _r.source_id == source_id if source_id else sa.true()
         self._swept: set[Path] = set()
         self.notes: list[str] = []  # on what was removed, or could not be
@@ -204,7 +205,9 @@ class Export:
             for key in (*placed_files(row), paths_of(row.s3_path, row.filename)[1])
         }
         outdated = [row for row in written if (row.record_id, row.key) not in wanted]
-        out = sa.select(_r.id, _r.status, *place).where(_r.status.in_(("rejected", "withdrawn")))
+        out = sa.select(_r.id, _r.status, *place).where(
+            _r.status.in_((RecordStatus.REJECTED, RecordStatus.WITHDRAWN))
+        )
         return outdated, connection.execute(out.where(self._ours)).all()
 
     def _forget(self, tx: Connection, noted: Sequence[Row]) -> None:

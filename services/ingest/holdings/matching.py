@@ -14,9 +14,9 @@ from accessio.services.ingest.preservation.list_manifests import HOLDINGS, MANIF
 from accessio.services.ingest.records.model import Sighting, address
 from accessio.services.ingest.records.record_set import RecordSet
 from accessio.services.ingest.records.versioning import MAYBE_HELD
-from accessio.shared.db.database import in_chunks, insert_or, storable
+from accessio.shared.db.database import in_chunks, storable
 from accessio.shared.db.tables.records import holdings
-from accessio.shared.db.upsert import upsert
+from accessio.shared.db.upsert import newly_inserted, upsert
 from accessio.shared.queue.messages.pipeline import DraftsMade
 from accessio.shared.records.drafts import Draft, Flag
 from accessio.shared.records.holdings import address_mark, holding_hash, is_address, name_mark
@@ -41,9 +41,8 @@ def add_holdings(
     if source_id:
         load_saved(tx, source_id)
     given = {holding_hash(value): storable(value) for value in values if value.strip()}
-    insert = insert_or(tx, holdings).on_conflict_do_nothing().returning(_h.value_hash)
     rows = [{"value_hash": h, "source_id": source_id or "", "value": v} for h, v in given.items()]
-    added = len(tx.execute(insert, rows).all()) if rows else 0
+    added = len(newly_inserted(tx, _h.value_hash, rows))
     _note_digests(tx, source_id or "", sha256s or {})
     MANIFESTS.changed(tx, HOLDINGS)
     return added

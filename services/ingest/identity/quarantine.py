@@ -12,8 +12,8 @@ from accessio.services.ingest.identity.revising import keep, revise
 from accessio.services.ingest.identity.rules import is_bulk
 from accessio.services.ingest.identity.staging import Staged, stage, take_staged
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
-from accessio.shared.db.database import insert_or
 from accessio.shared.db.tables.records import quarantines, records, staged_changes
+from accessio.shared.db.upsert import insert_missing
 from accessio.shared.errors import Conflict
 from accessio.shared.records.statuses import (
     StagedKind,
@@ -83,8 +83,7 @@ def _quarantined(record_set: RecordSet) -> sa.ColumnElement[bool]:
 
 def _raise(record_set: RecordSet, kind: str, run_id: str, reason: str) -> None:
     hold = {"source_id": record_set.source_id, "kind": kind, "run_id": run_id, "reason": reason}
-    insert = insert_or(record_set.tx, quarantines).values(since=record_set.now, **hold)
-    record_set.tx.execute(insert.on_conflict_do_nothing())
+    insert_missing(record_set.tx, quarantines, [{"since": record_set.now, **hold}])
 
 
 def _lift(record_set: RecordSet, kind: str, *where: sa.ColumnElement[bool]) -> None:

@@ -7,9 +7,10 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Connection
 
+from accessio.answers import Takedown, Time
 from accessio.services.ingest.preservation import audits, scheduled_audits, takedowns
 from accessio.shared.api.access import Admin, Reader
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, Time
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page
 from accessio.shared.db.database import storable
 from accessio.shared.db.paging import page_of
 
@@ -44,17 +45,6 @@ class TakedownOrder(BaseModel):
         min_length=1, max_length=takedowns.MOST_AT_ONCE
     )
     reason: str = Field(max_length=takedowns.LONGEST_REASON, description="It is kept for good.")
-
-
-class Takedown(BaseModel):
-    record_id: int
-    source: str
-    at: Time
-    actor: str
-    reason: str
-    files: list[str] = Field(description="The SHA-256 of each file that was removed.")
-    purged_at: Time | None = Field(description="When the last of them left the store.")
-    lifted_at: Time | None
 
 
 @router.get("/fixity", response_model=Fixity)

@@ -13,9 +13,9 @@ from accessio.services.ingest.preservation.checks import Finding, check_files
 from accessio.services.ingest.preservation.inventory import SECTIONS
 from accessio.services.ingest.preservation.tables import audits
 from accessio.shared.context import Context
-from accessio.shared.db.database import insert_or, lock
+from accessio.shared.db.database import lock
 from accessio.shared.db.tables.preservation import fixity_faults, noted_digests
-from accessio.shared.db.upsert import insert_missing
+from accessio.shared.db.upsert import insert_missing, upsert
 from accessio.shared.manifests import keys as manifest_keys
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.alerts import SetAlert
@@ -76,14 +76,13 @@ def keep_findings(tx: Connection, findings: Sequence[Finding], position: AuditFi
     lock(tx, ["audit"])
     now = time.time()
     note_digests(tx, findings)
-    if faults := {seen.file.key: seen for seen in findings if seen.problem}:
-        insert = insert_or(tx, fixity_faults).values(found_at=now, seen_at=now)
-        again = {"problem": insert.excluded.problem, "seen_at": now}
-        rows = [
-            {"key": key, "problem": seen.problem, "subject": seen.file.subject}
-            for key, seen in faults.items()
-        ]
-        tx.execute(insert.on_conflict_do_update(index_elements=["key"], set_=again), rows)
+    faults = {
+        seen.file.key: {"problem": seen.problem, "subject": seen.file.subject}
+        for seen in findings
+        if seen.problem
+    }
+    rows = [{"key": key, "found_at": now, "seen_at": now, **fault} for key, fault in faults.items()]
+    upsert(tx, fixity_faults, ["key"], rows, kept=["found_at", "subject"])
     if is_over(position):
         tx.execute(fixity_faults.delete().where(_faults.seen_at < position.started_at))
         totals = {name: getattr(position, name) for name in ("started_at", "files", "bytes")}

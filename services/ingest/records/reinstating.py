@@ -138,7 +138,7 @@ def _mark_reused_addresses(tx: Connection, found: dict[Record, Manifest]) -> Non
     ]
     older = records.update().where(
         _r.address_hash == sa.bindparam("_address"),
-        _r.source_id.concat("") == sa.bindparam("_source"),
+        _r.source_id == sa.bindparam("_source"),
         _r.listed_at < sa.bindparam("_listed"),
     )
     if issues:

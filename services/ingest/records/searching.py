@@ -1,7 +1,7 @@
 """The query for a search, led by the index that reads the fewest rows.
 
-SQLite keeps no statistics, so left to itself it would sort every record with a common word, or
-scan a status for a rare one.
+Left to itself, even after ANALYZE, SQLite sorts every record with a common word: 56 ms among
+300,000 records and growing with them, against 1 ms.
 """
 
 import math
@@ -17,12 +17,12 @@ from accessio.services.ingest.records.terms import flag_term, search_words
 from accessio.shared.db.database import storable
 from accessio.shared.db.tables.records import records
 from accessio.shared.errors import BadInput
+from accessio.shared.records.statuses import RecordStatus
 from accessio.shared.text.dates import is_w3cdtf
 
 MOST_SEARCH_WORDS = 12
 SAMPLED = 300
 
-Status = Literal["pending", "approved", "rejected", "withdrawn"]
 Order = Literal["newest", "oldest", "date"]
 Expression = sa.ColumnElement[Any]
 
@@ -31,7 +31,7 @@ _r, _t = records.c, record_terms.c
 
 @dataclass(frozen=True)
 class Search:
-    status: Status | None = None
+    status: RecordStatus | None = None
     source: str | None = None
     flag: str | None = None  # a flag's code, or `any`
     q: str | None = None  # whole words of the title, names or file name
@@ -94,7 +94,7 @@ def _lead(
     if not by_date or sizes[rarest] < SAMPLED:
         return rarest
     # An index of dates has one filter before them. Most records end up approved.
-    walked = list(values)[:1] if search.status == "approved" else list(values)[-1:]
+    walked = list(values)[:1] if search.status == RecordStatus.APPROVED else list(values)[-1:]
     total = _size_of(connection, {})
     matches = total * math.prod(size / total for size in sizes.values())
     rows_walked = _size_of(connection, {name: values[name] for name in walked}) * wanted / matches

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from msgspec.structs import asdict
 from sqlalchemy import Connection
 
-from accessio.services.ingest.records.searching import Search, Status, matching
+from accessio.services.ingest.records.searching import Search, matching
 from accessio.services.ingest.records.tables import history
 from accessio.shared.db.database import Row
 from accessio.shared.db.tables.records import records, versions
@@ -18,6 +18,7 @@ from accessio.shared.records.files import MAIN, files_of
 from accessio.shared.records.flags import FLAG_LABELS
 from accessio.shared.records.mods.layers import edited_fields
 from accessio.shared.records.queries import OUTGOING
+from accessio.shared.records.statuses import RecordStatus
 from accessio.shared.sources.queries import IDS
 from accessio.shared.sources.saved import load_saved
 from accessio.shared.text.spelling import suggestion
@@ -107,7 +108,9 @@ def each_record(connection: Connection, search: Search) -> Iterator[dict[str, An
             return
 
 
-def count_records(connection: Connection, status: Status, by_source: bool = True) -> dict[str, Any]:
+def count_records(
+    connection: Connection, status: RecordStatus, by_source: bool = True
+) -> dict[str, Any]:
     """Records of one status: in all, by source, and by flag among the newest."""
     of_status = sa.select(_r.id).where(_r.status == status)
     newest = of_status.order_by(_r.id.desc()).limit(MOST_COUNTED)

@@ -9,10 +9,11 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from sqlalchemy import Connection
 
+from accessio import answers
 from accessio.services.ingest.exports import zip_files
 from accessio.services.ingest.exports.copies import outgoing_mods
 from accessio.services.ingest.records import views
-from accessio.services.ingest.records.searching import Search, Status
+from accessio.services.ingest.records.searching import Search
 from accessio.services.ingest.review import decisions, differences, shapes
 from accessio.shared.api.access import Reader, Reviewer
 from accessio.shared.api.files import served_file
@@ -26,6 +27,7 @@ from accessio.shared.records import mods
 from accessio.shared.records.captures import Document
 from accessio.shared.records.files import MAIN, File, files_of
 from accessio.shared.records.mods.fields import Operation
+from accessio.shared.records.statuses import RecordStatus
 from accessio.shared.storage.documents import DamagedFile, keep_document, sound_file
 
 LARGEST_UPLOAD = 2 * 1024**3
@@ -41,7 +43,7 @@ router = APIRouter(prefix=f"{API}/records", tags=["records"])
 VersionNumber = Annotated[int | None, Query(ge=1, lt=2**31)]
 
 
-@router.get("", response_model=Page[shapes.Summary])
+@router.get("", response_model=Page[answers.Summary])
 async def list_records(
     context: Ctx,
     _: Reader,
@@ -58,7 +60,7 @@ async def download_records(
     context: Ctx, _: Reader, search: Annotated[Search, Depends()]
 ) -> Response:
     """The files and MODS of each record that the same search lists, under its `s3_path`."""
-    if search.status == "approved":
+    if search.status == RecordStatus.APPROVED:
         search = replace(search, status=None, published=True)
     ids = await context.database.read(zip_files.ids_to_pack, search)
     name = {"Content-Disposition": 'attachment; filename="records.zip"'}
@@ -69,12 +71,12 @@ async def download_records(
 
 @router.get("/counts", response_model=shapes.Counts)
 async def count_records(
-    context: Ctx, _: Reader, status: Status = "pending", by_source: bool = True
+    context: Ctx, _: Reader, status: RecordStatus = RecordStatus.PENDING, by_source: bool = True
 ) -> Any:
     return await context.database.read(views.count_records, status, by_source)
 
 
-@router.post("/decisions", response_model=shapes.Decided)
+@router.post("/decisions", response_model=answers.Decided)
 async def decide_many(context: Ctx, caller: Reviewer, bulk: shapes.BulkDecision) -> Any:
     """A record that is refused does not stop the others."""
     seen = {chosen.id: chosen.revision for chosen in bulk.records}
@@ -93,14 +95,14 @@ async def decide_many(context: Ctx, caller: Reviewer, bulk: shapes.BulkDecision)
     return await context.database.write(decide)
 
 
-@router.get("/{record_id}", response_model=shapes.Record)
+@router.get("/{record_id}", response_model=answers.Record)
 async def show_record(context: Ctx, _: Reader, record_id: Id) -> Any:
     record = await context.database.read(views.show_record, record_id)
     said = mods.describe(record["mods"])
     return record | {"abstract": said.abstract, "rights": said.rights}
 
 
-@router.patch("/{record_id}", response_model=shapes.Record)
+@router.patch("/{record_id}", response_model=answers.Record)
 async def edit_record(context: Ctx, caller: Reviewer, record_id: Id, edit: shapes.Edit) -> Any:
     """Edits outlast later runs. Editing an approved record makes a version to approve."""
     changes = edit.model_dump(exclude={"revision", "operations"}, exclude_unset=True)
@@ -122,7 +124,7 @@ def _add_decision_route(
         return await show_record(context, caller, record_id)
 
     path, name = f"/{{record_id}}/{action}", f"{action}_record"
-    router.post(path, name=name, description=meaning, response_model=shapes.Record)(decide)
+    router.post(path, name=name, description=meaning, response_model=answers.Record)(decide)
 
 
 _add_decision_route("approve", "Publish the version under review.")
@@ -156,7 +158,7 @@ async def read_numbered_file(
     raise NotFound(f"Record {record_id} has no file" + ("" if number == MAIN else f" {number}"))
 
 
-@router.put("/{record_id}/file", response_model=shapes.Record)
+@router.put("/{record_id}/file", response_model=answers.Record)
 async def upload_file(
     context: Ctx, caller: Reviewer, request: Request, record_id: Id, revision: int | None = None
 ) -> Any:

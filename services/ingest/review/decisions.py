@@ -259,5 +259,5 @@ def _check_revision(tx: Connection, record: Record, expected: int | None) -> Non
 
 
 def _check_open(record: Record) -> None:
-    if record.status in ("rejected", "withdrawn"):
+    if record.status in (RecordStatus.REJECTED, RecordStatus.WITHDRAWN):
         raise Conflict(f"Record {record.id} is {record.status}. Undo that, or approve it, first.")

@@ -17,9 +17,11 @@ from accessio.services.linkrobust.archive.recording import Recording
 from accessio.services.linkrobust.documents import changes
 from accessio.services.linkrobust.messages import ArchiveLink, SavePageNow
 from accessio.services.linkrobust.settings import DAY, LinkSettings
+from accessio.services.linkrobust.statuses import LinkStatus
 from accessio.shared.context import Context
-from accessio.shared.db.database import insert_or, storable
+from accessio.shared.db.database import storable
 from accessio.shared.db.tables.links import snapshots
+from accessio.shared.db.upsert import insert_missing
 from accessio.shared.fetching import HostBusy
 from accessio.shared.fetching.urls import resolve
 from accessio.shared.queue import outbox
@@ -38,20 +40,22 @@ async def archive_link(context: Context, batch: list[ArchiveLink]) -> Commit | N
         return None
     if not (url := resolve(link.url)):
         problem = "Only http and https addresses can be archived."
-        return partial(changes.record_outcome, work=work, status="unsupported", problem=problem)
+        return partial(
+            changes.record_outcome, work=work, status=LinkStatus.UNSUPPORTED, problem=problem
+        )
     delay = None
     try:
         outcome = await _first_that_lives(context, link, work)
     except HostBusy as busy:
-        outcome = {"status": "failed", "problem": str(busy)}
+        outcome = {"status": LinkStatus.FAILED, "problem": str(busy)}
         delay = settings.retry_delay(work.tries + 1) and busy.retry_after
     except NoSnapshot as failure:
         outcome = {"status": failure.status, "problem": storable(str(failure))}
         delay = settings.retry_delay(work.tries + 1) if failure.transient else None
-        if failure.status != "private" and not (link.snapshot_id or link.archive_url):
+        if failure.status != LinkStatus.PRIVATE and not (link.snapshot_id or link.archive_url):
             outcome |= await _earlier_snapshot(context, url, link, settings)
     # A page that turned us away may still let the Internet Archive in.
-    alive = ("archived", "failed")
+    alive = (LinkStatus.ARCHIVED, LinkStatus.FAILED)
     submitted = work.tries and link.status in alive
     submit = settings.save_page_now_key and outcome["status"] in alive and not submitted
 
@@ -82,14 +86,14 @@ async def _first_that_lives(
                 if other.startswith(reading) and other != reading
             ]
             return {
-                "status": "archived",
+                "status": LinkStatus.ARCHIVED,
                 "problem": await _doubt(context, snapshot_id, longer),
                 "snapshot_id": snapshot_id,
                 "url": reading,
             }
         except NoSnapshot as failure:
             failures.append(failure)
-            if failure.status != "dead":
+            if failure.status != LinkStatus.DEAD:
                 break
     raise failures[0]
 
@@ -136,11 +140,7 @@ def keep_snapshot(tx: Connection, url: str, taken: dict[str, Any], settings: Lin
         "checked_at": now,
         "next_check_at": now + settings.link_check_days * DAY,
     }
-    tx.execute(
-        insert_or(tx, snapshots)
-        .values(taken | identity | watch | {"url": url})
-        .on_conflict_do_nothing()
-    )
+    insert_missing(tx, snapshots, [taken | identity | watch | {"url": url}])
     return int(tx.execute(sa.select(snapshots.c.id).filter_by(**identity)).scalar_one())
 
 

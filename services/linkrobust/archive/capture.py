@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from accessio.services.linkrobust.archive import content as contents
 from accessio.services.linkrobust.archive.content import Content
@@ -12,6 +12,7 @@ from accessio.services.linkrobust.archive.recording import Recording
 from accessio.services.linkrobust.archive.rendering import render
 from accessio.services.linkrobust.archive.replay import RENDERED
 from accessio.services.linkrobust.settings import LinkSettings
+from accessio.services.linkrobust.statuses import LinkStatus
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.errors import AccessioError, Unavailable
@@ -28,9 +29,7 @@ DESCRIPTION = "Snapshot of "  # in the WARC, before the address
 class NoSnapshot(AccessioError):
     """`dead`: the page is gone. `failed`: it may be there, but was not had."""
 
-    def __init__(
-        self, status: Literal["dead", "failed", "private"], message: str, transient: bool = False
-    ) -> None:
+    def __init__(self, status: LinkStatus, message: str, transient: bool = False) -> None:
         super().__init__(message)
         self.status = status
         self.transient = transient
@@ -87,23 +86,33 @@ async def visit(context: Context, recording: Recording, url: str) -> Visit:
         if is_page(seen.page) and (
             error := contents.disguised_error(url, seen.page.url, seen.content)
         ):
-            raise NoSnapshot("dead" if error[0] else "failed", error[1], transient=not error[0])
+            raise NoSnapshot(
+                LinkStatus.DEAD if error[0] else LinkStatus.FAILED, error[1], transient=not error[0]
+            )
         if not seen.page.content:
-            raise NoSnapshot("failed", "It gives an empty file.", transient=True)
+            raise NoSnapshot(LinkStatus.FAILED, "It gives an empty file.", transient=True)
         if await _is_catch_all(context, url, seen):
-            raise NoSnapshot("dead", "It shows the page that this site has for unknown addresses.")
+            raise NoSnapshot(
+                LinkStatus.DEAD, "It shows the page that this site has for unknown addresses."
+            )
         return seen
     except (NoSnapshot, HostBusy, Unavailable):
         raise
     except FetchError as error:
         gone = error.status in (404, 410) or error.cause == "dns"
-        status: Any = "private" if error.cause == "refused" else "dead" if gone else "failed"
+        status = (
+            LinkStatus.PRIVATE
+            if error.cause == "refused"
+            else LinkStatus.DEAD
+            if gone
+            else LinkStatus.FAILED
+        )
         raise NoSnapshot(status, str(error), error.transient) from None
     except AccessioError as error:
         # ProcessPool's and PDF readers' messages are predicates; the browser's are sentences.
         text = str(error)
         raise NoSnapshot(
-            "failed", text if text[0].isupper() else f"The page {text}.", True
+            LinkStatus.FAILED, text if text[0].isupper() else f"The page {text}.", True
         ) from None
 
 
@@ -121,7 +130,9 @@ async def _open(context: Context, recording: Recording, url: str) -> Visit:
             break
         url = target
     else:
-        raise NoSnapshot("failed", "It sends its reader from one page to the next without end.")
+        raise NoSnapshot(
+            LinkStatus.FAILED, "It sends its reader from one page to the next without end."
+        )
     choice = context.settings.of(LinkSettings).snapshot_browser
     if choice == "never" or (choice == "auto" and not content.needs_browser):
         return Visit(page, content, began)
@@ -134,7 +145,9 @@ async def _open(context: Context, recording: Recording, url: str) -> Visit:
 
 def _whole(response: Response) -> Response:
     if response.raise_for_status().status not in (200, 203):
-        raise NoSnapshot("failed", f"It answered HTTP {response.status}, with no whole page.", True)
+        raise NoSnapshot(
+            LinkStatus.FAILED, f"It answered HTTP {response.status}, with no whole page.", True
+        )
     return response
 
 
@@ -162,7 +175,7 @@ async def _keep_parts(context: Context, recording: Recording, page: Part) -> int
         try:
             wanted = await context.pool.call(wanted_parts, page, known)
         except AccessioError as error:
-            raise NoSnapshot("failed", f"The page {error}.") from None
+            raise NoSnapshot(LinkStatus.FAILED, f"The page {error}.") from None
         await recording.parts(wanted, page.url, deadline)
         deeper = False
         for url in wanted:

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.linkrobust.archive.replay import file_suffix, replay
+from accessio.services.linkrobust.statuses import LinkStatus
 from accessio.services.linkrobust.tables import document_links, snapshot_citations
 from accessio.shared.context import Context
 from accessio.shared.db.database import in_chunks
@@ -29,7 +30,7 @@ _IS_PUBLIC = sa.exists().where(
     _current.c.url_hash == snapshots.c.url_hash,
     snapshot_citations.c.snapshot_id == snapshots.c.id,
     document_links.c.id == snapshot_citations.c.link_id,
-    document_links.c.status != "removed",
+    document_links.c.status != LinkStatus.REMOVED,
     link_documents.c.id == document_links.c.document_id,
     IS_PUBLISHED,
 )

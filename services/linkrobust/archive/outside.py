@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from accessio.services.linkrobust.settings import DAY, LinkSettings
 from accessio.services.linkrobust.tables import archive_turns
-from accessio.shared.db.database import insert_or
+from accessio.shared.db.upsert import insert_missing
 from accessio.shared.errors import AccessioError
 from accessio.shared.fetching import Fetcher, FetchError, Request
 from accessio.shared.fetching.exchange import parse_retry_after
@@ -51,8 +51,7 @@ async def nearest_memento(fetcher: Fetcher, timegate: str, url: str, when: float
 def take_turn(tx: Connection, settings: LinkSettings, now: float) -> float:
     """Zero if a page may be submitted now, which is then counted; else seconds to wait."""
     today = int(now // DAY)
-    fresh = insert_or(tx, archive_turns).values(archive="save", next_at=0, day=today, taken=0)
-    tx.execute(fresh.on_conflict_do_nothing())
+    insert_missing(tx, archive_turns, [{"archive": "save", "next_at": 0, "day": today, "taken": 0}])
     turn = tx.execute(archive_turns.select().with_for_update()).one()
     taken = turn.taken if turn.day == today else 0
     if taken >= settings.save_page_now_per_day:

@@ -13,6 +13,7 @@ from accessio.services.linkrobust.archive.content import similarity
 from accessio.services.linkrobust.archive.recording import Recording
 from accessio.services.linkrobust.messages import CheckSnapshot
 from accessio.services.linkrobust.settings import DAY, LinkSettings
+from accessio.services.linkrobust.statuses import LinkStatus
 from accessio.services.linkrobust.tables import document_links
 from accessio.shared.context import Context
 from accessio.shared.db.database import settings_of, storable
@@ -43,7 +44,7 @@ def queue_checks(tx: Connection, which: sa.ColumnElement[bool]) -> int:
 
 def cited_by(*conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
     cites = document_links.c.snapshot_id == _s.id
-    return sa.exists().where(cites, document_links.c.status != "removed", *conditions)
+    return sa.exists().where(cites, document_links.c.status != LinkStatus.REMOVED, *conditions)
 
 
 async def queue_due_checks(context: Context) -> None:
@@ -67,7 +68,7 @@ async def check_snapshot(context: Context, batch: list[CheckSnapshot]) -> Commit
         raise Wait(busy.retry_after) from None
     except NoSnapshot as failure:
         failures = snapshot.failures + 1
-        rotten = (failure.status == "dead" and not failure.transient) or (
+        rotten = (failure.status == LinkStatus.DEAD and not failure.transient) or (
             failures >= FAILURES_TO_ROT and failure.transient
         )
         health = "rotten" if rotten else "failing"

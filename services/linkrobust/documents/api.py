@@ -1,7 +1,7 @@
 """Sending in PDFs and addresses, following their links, and correcting them."""
 
 from operator import attrgetter
-from typing import Annotated, Literal
+from typing import Annotated
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -9,17 +9,20 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Connection
 
+from accessio.answers import Time
+from accessio.services.linkrobust import statuses
 from accessio.services.linkrobust.archive import watching
 from accessio.services.linkrobust.documents import changes, views
 from accessio.services.linkrobust.documents.block_list import parse_entries
 from accessio.services.linkrobust.documents.finding import LARGEST_PDF, store_pdf
 from accessio.services.linkrobust.documents.views import DocumentView, DocumentWithLinks, LinkView
 from accessio.services.linkrobust.notify import notifying
+from accessio.services.linkrobust.statuses import DeliveryStatus, LinkStatus
 from accessio.services.linkrobust.tables import document_links, link_deliveries
 from accessio.shared.api.access import Admin, Forbidden, Reader, Reviewer, authorize
 from accessio.shared.api.incoming import bearer_token
 from accessio.shared.api.tokens import Caller
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, Time, save_body
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, save_body
 from accessio.shared.context import Context
 from accessio.shared.db.paging import page_of
 from accessio.shared.db.tables.links import link_documents, snapshots
@@ -111,7 +114,7 @@ class Delivery(BaseModel):
     activity_id: str
     target: str
     inbox: str | None
-    status: Literal["waiting", "delivered", "failed"]
+    status: DeliveryStatus
     location: str | None
     attempts: list[Attempt]
     created_at: Time
@@ -186,7 +189,7 @@ async def list_link_documents(
     context: Ctx,
     caller: Reader,
     record_id: _After = None,
-    status: views.DocumentStatus | None = None,
+    status: statuses.DocumentStatus | None = None,
     after: _After = None,
     limit: Limit = 50,
 ) -> Page[DocumentView]:
@@ -254,7 +257,7 @@ async def list_links(
     """Links of all documents, by what their live pages were last seen to do."""
     where = [
         snapshots.c.health == health,
-        document_links.c.status != "removed",
+        document_links.c.status != LinkStatus.REMOVED,
         document_links.c.id > (after or 0),
     ]
     items = await context.database.read(views.list_links, context.settings, where, limit + 1)

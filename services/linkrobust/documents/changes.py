@@ -18,12 +18,13 @@ from accessio.services.linkrobust.extraction import addresses
 from accessio.services.linkrobust.extraction.found import FoundLink
 from accessio.services.linkrobust.messages import AnnounceLinks, ArchiveLink, FindLinks, LinkWork
 from accessio.services.linkrobust.preservation import manifests
+from accessio.services.linkrobust.statuses import DocumentStatus, LinkStatus
 from accessio.services.linkrobust.tables import document_links as links
 from accessio.services.linkrobust.tables import link_blocks, snapshot_citations
-from accessio.shared.db.database import insert_or, lock, settings_of, storable
+from accessio.shared.db.database import lock, settings_of, storable
 from accessio.shared.db.tables.links import link_documents as documents
 from accessio.shared.db.tables.links import snapshots
-from accessio.shared.db.upsert import insert_missing
+from accessio.shared.db.upsert import insert_missing, newly_inserted
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.fetching.urls import host_of, resolve
 from accessio.shared.queue import outbox
@@ -46,15 +47,14 @@ def _create(
         "kind": kind,
         "title": storable(title)[:500],
         "published": False,
-        "status": "reading",
+        "status": DocumentStatus.READING,
         "page_problems": [],
         "recipients": msgspec.to_builtins(list(recipients)),
         "announced": kind != "record",
         "created_at": time.time(),
         **about,
     }
-    insert = insert_or(tx, documents).values(row).on_conflict_do_nothing()
-    document_id: int | None = tx.scalar(insert.returning(documents.c.id))
+    document_id: int | None = next(iter(newly_inserted(tx, documents.c.id, [row])), None)
     if document_id and kind != "record":  # a record's own manifest brings that one back
         manifests.documents_changed(tx, document_id)
     return document_id
@@ -73,11 +73,15 @@ def add_pdf(
 def read_again(tx: Connection, document_id: int) -> None:
     lock(tx, [trace_of(document_id)])
     document = document_row(tx, document_id)
-    if document.status != "failed":
+    if document.status != DocumentStatus.FAILED:
         raise Conflict(f"Document {document_id} is {document.status}, not failed.")
     if not document.sha256:
         raise Conflict(f"The PDF of document {document_id} never arrived. Offer it again.")
-    tx.execute(documents.update().filter_by(id=document_id).values(status="reading", problem=None))
+    tx.execute(
+        documents.update()
+        .filter_by(id=document_id)
+        .values(status=DocumentStatus.READING, problem=None)
+    )
     outbox.send(tx, [FindLinks(document_id=document_id, trace=trace_of(document_id))])
 
 
@@ -123,7 +127,7 @@ def add_missed_link(tx: Connection, document_id: int, url: str, page: int | None
     """An address that the document has already gains a page, and stays one link."""
     lock(tx, [trace_of(document_id)])
     document = document_row(tx, document_id)
-    if document.status in ("reading", "failed"):
+    if document.status in (DocumentStatus.READING, DocumentStatus.FAILED):
         raise Conflict(f"Document {document_id} has not been read, so no link can be added.")
     pages = document.pages or 0
     if page and page > pages:
@@ -135,7 +139,7 @@ def add_missed_link(tx: Connection, document_id: int, url: str, page: int | None
     if known is None:
         row = {"url": url, "places": places, "alternatives": [], "corrected_by": by}
         _insert_links(tx, document_id, [row])
-    elif known.status == "removed":
+    elif known.status == LinkStatus.REMOVED:
         raise Conflict(f"{known.url} is listed already, but was left out. Bring it back instead.")
     elif page and all(place["page"] != page for place in known.places):
         tx.execute(links.update().filter_by(id=known.id).values(places=[*known.places, *places]))
@@ -153,7 +157,7 @@ def _insert_links(
     tx: Connection, document_id: int, rows: list[dict[str, Any]], fresh: bool = False
 ) -> None:
     if rows:
-        common = {"document_id": document_id, "edition": 1, "status": "waiting"}
+        common = {"document_id": document_id, "edition": 1, "status": LinkStatus.WAITING}
         values = [{**row, **common, "found_url": row["url"]} for row in rows]
         _queue(tx, tx.execute(links.insert().returning(links), values).all(), fresh)
     update_status(tx, document_id)
@@ -180,7 +184,10 @@ def revise_link(
     tx: Connection, link_id: int, by: str, url: str | None = None, remove: bool = False
 ) -> int:
     """Correct a link, remove it or, with neither, archive it afresh. Returns its document's id."""
-    change: dict[str, Any] = {"status": "removed" if remove else "waiting", "problem": None}
+    change: dict[str, Any] = {
+        "status": LinkStatus.REMOVED if remove else LinkStatus.WAITING,
+        "problem": None,
+    }
     if url is not None:
         change |= {"url": typed_url(url), "alternatives": [], "corrected_by": by}
         change |= dict.fromkeys(("snapshot_id", "archive_url", "archive_at", "archive_problem"))
@@ -252,9 +259,13 @@ def follow_record(tx: Connection, record_id: int, new_id: int) -> None:
 
 def resume(tx: Connection) -> None:
     """After a rebuild: queue the work that its manifests show to be unfinished."""
-    unread = documents.select().filter_by(status="reading").where(documents.c.sha256.is_not(None))
+    unread = (
+        documents.select()
+        .filter_by(status=DocumentStatus.READING)
+        .where(documents.c.sha256.is_not(None))
+    )
     outbox.send(tx, [FindLinks(document_id=d.id, trace=trace_of(d.id)) for d in tx.execute(unread)])
-    _queue(tx, tx.execute(links.select().filter_by(status="waiting")).all())
+    _queue(tx, tx.execute(links.select().filter_by(status=LinkStatus.WAITING)).all())
 
 
 def update_status(tx: Connection, document_id: int) -> None:
@@ -262,19 +273,21 @@ def update_status(tx: Connection, document_id: int) -> None:
     # Without the lock, the last two links could each still see the other waiting.
     lock(tx, [trace_of(document_id)])
     waiting = tx.scalar(
-        sa.select(links.c.id).filter_by(document_id=document_id, status="waiting").limit(1)
+        sa.select(links.c.id).filter_by(document_id=document_id, status=LinkStatus.WAITING).limit(1)
     )
-    _set_status(tx, document_id, status="archiving" if waiting else "done")
+    _set_status(
+        tx, document_id, status=DocumentStatus.ARCHIVING if waiting else DocumentStatus.DONE
+    )
 
 
 def fail(tx: Connection, document_id: int, problem: str) -> None:
-    _set_status(tx, document_id, status="failed", problem=storable(problem))
+    _set_status(tx, document_id, status=DocumentStatus.FAILED, problem=storable(problem))
 
 
 def _set_status(tx: Connection, document_id: int, **values: str) -> None:
     update = documents.update().filter_by(id=document_id).values(values)
     recipients = tx.scalar(update.returning(documents.c.recipients))
-    if recipients is None or values["status"] == "archiving":
+    if recipients is None or values["status"] == DocumentStatus.ARCHIVING:
         return
     manifests.documents_changed(tx, document_id)
     if recipients:
@@ -287,7 +300,7 @@ def add_recipients(tx: Connection, document_id: int, recipients: Sequence[Recipi
     known = msgspec.convert(row.recipients, list[Recipient])
     everyone = msgspec.to_builtins(list(dict.fromkeys([*known, *recipients])))
     tx.execute(documents.update().filter_by(id=document_id).values(recipients=everyone))
-    if row.status in ("done", "failed"):
+    if row.status in (DocumentStatus.DONE, DocumentStatus.FAILED):
         _set_status(tx, document_id, status=row.status)
 
 

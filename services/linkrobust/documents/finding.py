@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from accessio.services.linkrobust.documents import changes
 from accessio.services.linkrobust.extraction.document import ExtractionSettings, extract
 from accessio.services.linkrobust.messages import FindLinks
+from accessio.services.linkrobust.statuses import DocumentStatus
 from accessio.shared.context import Context
 from accessio.shared.db.tables.links import link_documents
 from accessio.shared.errors import BadInput, NotFound
@@ -81,7 +82,9 @@ async def find_links(context: Context, batch: list[FindLinks]) -> Commit | None:
             "pages": found.pages,
             "page_problems": msgspec.to_builtins(found.problems),
         }
-        unread = link_documents.update().filter_by(id=work.document_id, status="reading")
+        unread = link_documents.update().filter_by(
+            id=work.document_id, status=DocumentStatus.READING
+        )
         if tx.execute(unread.values(read)).rowcount:
             changes.add_links(tx, work.document_id, found.links)
 

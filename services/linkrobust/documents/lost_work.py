@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from accessio.services.linkrobust.documents import changes
 from accessio.services.linkrobust.messages import ArchiveLink, DeliverNotification, FindLinks
+from accessio.services.linkrobust.statuses import DeliveryStatus, DocumentStatus, LinkStatus
 from accessio.services.linkrobust.tables import document_links, link_deliveries
 from accessio.shared.db.tables.links import link_documents
 from accessio.shared.queue import inspection
@@ -26,14 +27,20 @@ def _left_waiting(
 
 
 def fail_lost_work(tx: Connection) -> None:
-    for document_id in _left_waiting(tx, link_documents.c.id, "reading", FindLinks):
+    for document_id in _left_waiting(tx, link_documents.c.id, DocumentStatus.READING, FindLinks):
         changes.fail(tx, document_id, GIVEN_UP)
-    for document_id in _left_waiting(tx, link_documents.c.id, "archiving", ArchiveLink):
-        waiting = document_links.update().filter_by(document_id=document_id, status="waiting")
-        tx.execute(waiting.values(status="failed", problem=GIVEN_UP))
+    for document_id in _left_waiting(
+        tx, link_documents.c.id, DocumentStatus.ARCHIVING, ArchiveLink
+    ):
+        waiting = document_links.update().filter_by(
+            document_id=document_id, status=LinkStatus.WAITING
+        )
+        tx.execute(waiting.values(status=LinkStatus.FAILED, problem=GIVEN_UP))
         changes.update_status(tx, document_id)
     for document_id in _left_waiting(
-        tx, link_deliveries.c.document_id, "waiting", DeliverNotification
+        tx, link_deliveries.c.document_id, DeliveryStatus.WAITING, DeliverNotification
     ):
-        waiting = link_deliveries.update().filter_by(document_id=document_id, status="waiting")
-        tx.execute(waiting.values(status="failed"))
+        waiting = link_deliveries.update().filter_by(
+            document_id=document_id, status=DeliveryStatus.WAITING
+        )
+        tx.execute(waiting.values(status=DeliveryStatus.FAILED))

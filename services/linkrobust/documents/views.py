@@ -10,12 +10,12 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from accessio.services.linkrobust.archive import mementos
+from accessio.services.linkrobust.statuses import DocumentStatus, LinkStatus
 from accessio.services.linkrobust.tables import document_links
 from accessio.shared.db.tables.links import link_documents, snapshots
 from accessio.shared.errors import NotFound
 from accessio.shared.settings import Settings
 
-DocumentStatus = Literal["reading", "archiving", "done", "failed"]
 Health = Literal["unchanged", "drifted", "failing", "rotten"]
 
 
@@ -55,7 +55,7 @@ class LinkView(BaseModel):
     url: str
     found_url: str
     corrected_by: str | None
-    status: Literal["waiting", "archived", "dead", "failed", "private", "unsupported", "removed"]
+    status: LinkStatus
     problem: str | None
     places: list[Place]
     snapshot: SnapshotView | None  # the one that is cited
@@ -112,7 +112,7 @@ class DocumentWithLinks(DocumentView):
 
     @property
     def cited(self) -> list[LinkView]:
-        return [link for link in self.links if link.status != "removed"]
+        return [link for link in self.links if link.status != LinkStatus.REMOVED]
 
 
 _DOCUMENTS = sa.select(link_documents, mementos.IS_PUBLISHED.label("is_published"))
@@ -140,7 +140,7 @@ def list_documents(
         counted.where(groups[0].in_([row.id for row in rows]))
     ):
         counts[document_id][status] += count
-        if health not in (None, "unchanged") and status != "removed":
+        if health not in (None, "unchanged") and status != LinkStatus.REMOVED:
             counts[document_id][health] += count
     return [
         DocumentView.model_validate(

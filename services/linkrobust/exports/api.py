@@ -15,6 +15,7 @@ from accessio.services.linkrobust.exports import files
 from accessio.services.linkrobust.exports.formats import FORMATS
 from accessio.services.linkrobust.exports.picture import highlighted
 from accessio.services.linkrobust.extraction.found import Box
+from accessio.services.linkrobust.statuses import LinkStatus
 from accessio.shared.api.incoming import own_address
 from accessio.shared.api.web import API, Ctx, Id
 from accessio.shared.context import Context
@@ -91,7 +92,7 @@ async def page_picture(context: Ctx, document: Followed, number: Id) -> Response
     """A page with its links highlighted, each numbered by its place in `links`."""
     if not document.sha256 or number > (document.pages or 0):
         raise NotFound(f"Document {document.id} has no page {number}")
-    tones = {"archived": "good", "waiting": "busy"}
+    tones = {LinkStatus.ARCHIVED: "good", LinkStatus.WAITING: "busy"}
     lines = [
         (
             label,
@@ -100,7 +101,7 @@ async def page_picture(context: Ctx, document: Followed, number: Id) -> Response
         )
         for label, link in enumerate(document.links, 1)
         for place in link.places
-        if link.status != "removed" and number - place.page in (0, 1)
+        if link.status != LinkStatus.REMOVED and number - place.page in (0, 1)
     ]
     async with context.store.local(document_key(document.sha256)) as path:
         return Response(

@@ -8,6 +8,7 @@ import msgspec
 
 from accessio.services.linkrobust.archive.mementos import as_uri
 from accessio.services.linkrobust.documents.views import DocumentWithLinks, LinkView
+from accessio.services.linkrobust.statuses import LinkStatus
 from accessio.shared.api.linked_data import JSON_LD, TURTLE, read_graph
 from accessio.shared.tabular.csv_writing import csv_lines
 
@@ -66,11 +67,11 @@ def robust_link(link: LinkView, beside: bool) -> dict[str, Any]:
 
 def why_no_snapshot(link: LinkView) -> str:
     return {
-        "waiting": "not archived yet",
-        "dead": "the page was already gone",
-        "private": "a private address, not fetched",
-        "unsupported": "not a web page",
-        "archived": "held at the library",
+        LinkStatus.WAITING: "not archived yet",
+        LinkStatus.DEAD: "the page was already gone",
+        LinkStatus.PRIVATE: "a private address, not fetched",
+        LinkStatus.UNSUPPORTED: "not a web page",
+        LinkStatus.ARCHIVED: "held at the library",
     }.get(link.status, "the page could not be had")
 
 

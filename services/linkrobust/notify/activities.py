@@ -8,6 +8,7 @@ import msgspec
 from accessio.services.linkrobust.archive.mementos import as_uri
 from accessio.services.linkrobust.documents.views import DocumentWithLinks
 from accessio.services.linkrobust.exports.formats import LINK_TERMS, citations, identifier_of
+from accessio.services.linkrobust.statuses import DocumentStatus
 from accessio.shared.api.linked_data import INBOX_PATH, NOTIFY_CONTEXTS, NOTIFY_TERMS
 from accessio.shared.fetching import redacted
 from accessio.shared.queue.messages.links import Recipient
@@ -29,7 +30,7 @@ def activity(
     if recipient.in_reply_to:
         body["inReplyTo"] = recipient.in_reply_to
     cited = {"id": identifier_of(document), "type": "Document"}
-    if document.status == "failed":
+    if document.status == DocumentStatus.FAILED:
         refused = {"id": recipient.in_reply_to, "type": "Offer", "object": cited}
         body |= {"type": "Reject", "summary": document.problem}
         body["object"] = refused if recipient.in_reply_to else cited

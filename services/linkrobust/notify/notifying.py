@@ -15,11 +15,13 @@ from accessio.services.linkrobust.messages import AnnounceLinks, DeliverNotifica
 from accessio.services.linkrobust.notify import sending
 from accessio.services.linkrobust.notify.activities import activity
 from accessio.services.linkrobust.settings import LinkSettings
+from accessio.services.linkrobust.statuses import DeliveryStatus, DocumentStatus
 from accessio.services.linkrobust.tables import document_links
 from accessio.services.linkrobust.tables import link_deliveries as deliveries
 from accessio.shared.context import Context
-from accessio.shared.db.database import insert_or, settings_of, storable
+from accessio.shared.db.database import settings_of, storable
 from accessio.shared.db.tables.links import link_documents
+from accessio.shared.db.upsert import newly_inserted
 from accessio.shared.errors import AccessioError, BadInput, Conflict, NotFound, Unavailable
 from accessio.shared.fetching.urls import redacted, resolve
 from accessio.shared.queue import outbox
@@ -56,7 +58,7 @@ def _activities(
         document = document_with_links(connection, settings, document_id)
     except NotFound:
         return []  # taken down meanwhile
-    if document.status not in ("done", "failed") or (
+    if document.status not in (DocumentStatus.DONE, DocumentStatus.FAILED) or (
         document.kind == "record" and not document.published
     ):
         return []
@@ -80,17 +82,17 @@ async def announce_links(context: Context, batch: list[AnnounceLinks]) -> Commit
     def commit(tx: Connection) -> None:
         for document_id, activities in news.items():
             for to, body in activities:
-                insert = insert_or(tx, deliveries).values(
-                    document_id=document_id,
-                    activity_id=body["id"],
-                    target=to.target,
-                    inbox=to.inbox,
-                    body=body,
-                    status="waiting",
-                    attempts=[],
-                    created_at=time.time(),
-                )
-                if new := tx.scalar(insert.on_conflict_do_nothing().returning(deliveries.c.id)):
+                row = {
+                    "document_id": document_id,
+                    "activity_id": body["id"],
+                    "target": to.target,
+                    "inbox": to.inbox,
+                    "body": body,
+                    "status": DeliveryStatus.WAITING,
+                    "attempts": [],
+                    "created_at": time.time(),
+                }
+                for new in newly_inserted(tx, deliveries.c.id, [row]):
                     outbox.send(
                         tx,
                         [DeliverNotification(delivery_id=new, trace=changes.trace_of(document_id))],
@@ -140,18 +142,21 @@ async def deliver(context: Context, batch: list[DeliverNotification]) -> Commit 
         origin = await context.database.read(_origin, row)
         body = {**row.body, "origin": origin, "target": target}
         code, location = await sending.post(context, inbox, body)
-        status, outcome = "delivered", f"Accepted with HTTP {code}."
+        status, outcome = DeliveryStatus.DELIVERED, f"Accepted with HTTP {code}."
     except Unavailable:
         raise
     except AccessioError as error:
         if getattr(error, "transient", False):
             delay = context.settings.of(LinkSettings).retry_delay(work.tries + 1, error)
-        status, outcome = "waiting" if delay else "failed", storable(str(error))
+        status, outcome = (
+            DeliveryStatus.WAITING if delay else DeliveryStatus.FAILED,
+            storable(str(error)),
+        )
 
     def commit(tx: Connection) -> None:
         attempts = [*row.attempts, {"at": time.time(), "outcome": outcome}][-100:]
         logged = {"status": status, "location": location, "attempts": attempts}
-        if status == "delivered":
+        if status == DeliveryStatus.DELIVERED:
             logged["inbox"] = inbox
         tx.execute(deliveries.update().filter_by(id=row.id).values(logged))
         if delay:
@@ -161,7 +166,11 @@ async def deliver(context: Context, batch: list[DeliverNotification]) -> Commit 
 
 
 def retry_delivery(tx: Connection, delivery_id: int) -> None:
-    retry = deliveries.update().filter_by(id=delivery_id, status="failed").values(status="waiting")
+    retry = (
+        deliveries.update()
+        .filter_by(id=delivery_id, status=DeliveryStatus.FAILED)
+        .values(status=DeliveryStatus.WAITING)
+    )
     if not (document_id := tx.scalar(retry.returning(deliveries.c.document_id))):
         raise Conflict(f"Delivery {delivery_id} is {_delivery(tx, delivery_id).status}, not failed")
     trace = changes.trace_of(document_id)
@@ -178,7 +187,7 @@ async def announce_approved(context: Context) -> None:
         return
     due = (
         sa.select(link_documents.c.id)
-        .filter_by(announced=False, status="done")
+        .filter_by(announced=False, status=DocumentStatus.DONE)
         .where(mementos.IS_PUBLISHED)
     )
 

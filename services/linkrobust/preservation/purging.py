@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from accessio.services.linkrobust.archive.mementos import url_hash
 from accessio.services.linkrobust.preservation import manifests
+from accessio.services.linkrobust.statuses import DocumentStatus
 from accessio.services.linkrobust.tables import document_links as links
 from accessio.services.linkrobust.tables import link_deliveries, purged_snapshots
 from accessio.services.linkrobust.tables import snapshot_citations as citations
@@ -64,7 +65,7 @@ async def purge_links(context: Context, batch: list[PurgeLinks]) -> Commit:
             changed.update(tx.scalars(citing.where(citations.c.snapshot_id.in_(ids))))
             gone = {
                 "snapshot_id": None,
-                "status": "failed",
+                "status": DocumentStatus.FAILED,
                 "problem": "Its snapshot was taken down.",
             }
             tx.execute(links.update().where(links.c.snapshot_id.in_(ids)).values(gone))

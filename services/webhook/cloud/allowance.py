@@ -6,7 +6,8 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from accessio.services.webhook.cloud.tables import cloud_account
-from accessio.shared.db.database import insert_or, lock
+from accessio.shared.db.database import lock
+from accessio.shared.db.upsert import insert_missing
 
 CALLS_PER_WINDOW = 200
 WINDOW_SECONDS = 15 * 60
@@ -40,6 +41,5 @@ def take_poll(tx: Connection, every_seconds: float) -> bool:
 
 def _account(tx: Connection) -> Row[Any]:
     lock(tx, [cloud_account.name])
-    unused = insert_or(tx, cloud_account).values(id=1, calls=[], paused_until=0, polled_at=0)
-    tx.execute(unused.on_conflict_do_nothing())
+    insert_missing(tx, cloud_account, [{"id": 1, "calls": [], "paused_until": 0, "polled_at": 0}])
     return tx.execute(cloud_account.select()).one()

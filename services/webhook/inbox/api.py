@@ -21,8 +21,8 @@ from accessio.shared.api.linked_data import (
     self_contained,
 )
 from accessio.shared.api.web import LARGEST_ID, Ctx, Id, Limit, read_body
-from accessio.shared.db.database import insert_or
 from accessio.shared.db.tables import short_hash
+from accessio.shared.db.upsert import newly_inserted
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.links import PdfOffered
@@ -106,8 +106,7 @@ def _keep(
 ) -> int:
     identity = short_hash(sender, offer_id or body)
     row = {"sender": sender, "identity": identity, "body": body, "received_at": time.time()}
-    insert = insert_or(tx, notifications).values(row).on_conflict_do_nothing()
-    if tx.scalar(insert.returning(notifications.c.id)) and offer:
+    if newly_inserted(tx, notifications.c.id, [row]) and offer:
         outbox.send(tx, [offer])
     return int(tx.execute(sa.select(notifications.c.id).filter_by(identity=identity)).scalar_one())
 

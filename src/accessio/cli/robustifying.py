@@ -20,6 +20,7 @@ from accessio.services.linkrobust.documents.views import DocumentWithLinks
 from accessio.services.linkrobust.exports import files
 from accessio.services.linkrobust.exports.formats import robust_link
 from accessio.services.linkrobust.notify.notifying import recipients_at
+from accessio.services.linkrobust.statuses import DeliveryStatus, DocumentStatus, LinkStatus
 from accessio.services.linkrobust.tables import link_deliveries
 from accessio.shared.context import Context
 from accessio.shared.errors import AccessioError, BadInput, TooLarge
@@ -111,7 +112,7 @@ async def _pdf(
 async def _finished(context: Context, document_id: int) -> DocumentWithLinks:
     await work_on_links(context, document_id)
     document = await context.database.read(views.document_with_links, context.settings, document_id)
-    if document.status != "done":
+    if document.status != DocumentStatus.DONE:
         problem = document.problem or "Some of the work was set aside: see `accessio parked list`."
         raise AccessioError(f"{document.title}: {problem}")
     return document
@@ -141,7 +142,7 @@ async def _write(
         *(
             f"not notified: {row.attempts[-1]['outcome']}"
             for row in deliveries
-            if row.status != "delivered" and row.attempts
+            if row.status != DeliveryStatus.DELIVERED and row.attempts
         ),
     ]
     for trouble in troubles:
@@ -159,6 +160,8 @@ async def _write(
     summary = f"{document.title}: {found}. See {written}"
     report(args, {**result, "counts": document.counts, "links": links}, summary)
     # A dead or private link is a finding about the document, unless it is all that was asked for.
-    failed = "failed" in document.counts or (document.kind == "address" and not kept)
+    failed = LinkStatus.FAILED in document.counts or (document.kind == "address" and not kept)
     unread = any(problem.kind == "unread_page" for problem in document.page_problems)
-    return int(failed or unread or any(row.status != "delivered" for row in deliveries))
+    return int(
+        failed or unread or any(row.status != DeliveryStatus.DELIVERED for row in deliveries)
+    )

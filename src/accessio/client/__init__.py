@@ -7,17 +7,16 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack
+from typing import Any, Generic, Literal, Self, TypedDict, TypeVar, Unpack
 from urllib.parse import quote
 
 import httpx
 import msgspec
 
 from accessio import __version__
-from accessio.client.types import (
+from accessio.answers import (
     Decided,
     LogEntry,
-    Page,
     Record,
     Run,
     RunStarted,
@@ -32,6 +31,11 @@ T = TypeVar("T")
 PAGE_ITEMS = 500
 MOST_IN_BULK = 1000
 FIRST_PAUSE_SECONDS = 0.25
+
+
+class Page(msgspec.Struct, Generic[T]):
+    items: list[T]
+    next: str | None = None
 
 
 class ApiError(Exception):

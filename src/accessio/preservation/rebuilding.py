@@ -22,13 +22,14 @@ from accessio.services.ingest.records.reinstating import reinstate, renumber
 from accessio.services.linkrobust.documents import changes as link_changes
 from accessio.services.linkrobust.preservation.recovery import recover_snapshots
 from accessio.shared.context import Context
-from accessio.shared.db.database import in_chunks, insert_or
+from accessio.shared.db.database import in_chunks
 from accessio.shared.db.numbering import skip_numbers
 from accessio.shared.db.tables import whole_schema
 from accessio.shared.db.tables.crawls import crawls
 from accessio.shared.db.tables.dumps import package_files
 from accessio.shared.db.tables.records import records
 from accessio.shared.db.tables.sources import source_versions, sources
+from accessio.shared.db.upsert import upsert
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.installation.position import read_state, set_state
 from accessio.shared.installation.refusals import INTERRUPTED, OLDER_STORE, Interruption
@@ -40,6 +41,7 @@ from accessio.shared.processes.batching import each_at_once
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.access import AccessChanged
 from accessio.shared.records.access import Access
+from accessio.shared.records.statuses import RecordStatus
 from accessio.shared.sources import queries
 from accessio.shared.sources.address_secrets import unmasked
 from accessio.shared.sources.saved import all_saved, load_saved
@@ -230,8 +232,8 @@ def _reinstate_sources(tx: Connection, saved: Sequence[dict[str, Any]], keys: se
         }
         if before and access_columns(before.source) != access_columns(source):
             outbox.send(tx, [AccessChanged(source_id=source.id)])
-        insert = insert_or(tx, sources).values(id=source.id, created_at=row["created_at"], **state)
-        tx.execute(insert.on_conflict_do_update(index_elements=["id"], set_=state))
+        state |= {"id": source.id, "created_at": row["created_at"]}
+        upsert(tx, sources, ["id"], [state], kept=["created_at"])
         changed.add(source.id)
     return len(changed)
 
@@ -267,7 +269,9 @@ def _reclaim_harvested(tx: Connection, rows: Sequence[dict[str, Any]]) -> None:
     keys: dict[tuple[str, int], dict[str, bool]] = defaultdict(dict)
     for row in rows:
         if row["key_hash"]:
-            keys[row["source_id"], row["source_version"]][row["key"]] = row["status"] != "withdrawn"
+            keys[row["source_id"], row["source_version"]][row["key"]] = (
+                row["status"] != RecordStatus.WITHDRAWN
+            )
     for (source_id, version), own in keys.items():
         # As the source was then: what it scraped before it became a harvest has no origin.
         query = sa.select(source_versions.c.definition).filter_by(source_id=source_id)

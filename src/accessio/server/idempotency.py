@@ -21,7 +21,8 @@ from accessio.server.tables import idempotent_calls as calls
 from accessio.shared.api.incoming import bearer_token
 from accessio.shared.api.tokens import holder_of
 from accessio.shared.api.web import API
-from accessio.shared.db.database import Database, insert_or
+from accessio.shared.db.database import Database
+from accessio.shared.db.upsert import newly_inserted
 from accessio.shared.errors import AccessioError, BadInput, Conflict, Unavailable
 
 _WRITING = frozenset(("POST", "PUT", "PATCH", "DELETE"))
@@ -149,8 +150,7 @@ def _claim(tx: Connection, call_id: str) -> bytes | None:
     """The earlier answer, or None if this call is the first."""
     now = time.time()
     tx.execute(calls.delete().where(calls.c.expires_at < now))
-    insert = insert_or(tx, calls).values(id=call_id, expires_at=now + KEPT_SECONDS)
-    if tx.scalar(insert.on_conflict_do_nothing().returning(calls.c.id)):
+    if newly_inserted(tx, calls.c.id, [{"id": call_id, "expires_at": now + KEPT_SECONDS}]):
         return None
     kept: bytes | None = tx.scalar(sa.select(calls.c.answer).filter_by(id=call_id))
     if kept is None:

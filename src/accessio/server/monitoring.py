@@ -18,6 +18,7 @@ from accessio.shared.db.tables.sources import runs, sources
 from accessio.shared.errors import Unavailable
 from accessio.shared.queue import inspection
 from accessio.shared.queue.worker import Worker
+from accessio.shared.sources.runs import RunStatus
 
 router = APIRouter(tags=["health"])
 
@@ -113,11 +114,11 @@ def _source_metrics(connection: Connection) -> list[Metric]:
     last, since = runs.alias(), runs.alias()
     failed_since = sa.select(sa.func.count()).where(
         since.c.source_id == sources.c.id,
-        since.c.status == "failed",
-        since.c.id > sa.func.coalesce(latest(runs.c.status == "done"), ""),
+        since.c.status == RunStatus.FAILED,
+        since.c.id > sa.func.coalesce(latest(runs.c.status == RunStatus.DONE), ""),
     )
     query = sa.select(sources.c.id, failed_since.scalar_subquery(), last.c.counts).outerjoin_from(
-        sources, last, last.c.id == latest(runs.c.status != "running")
+        sources, last, last.c.id == latest(runs.c.status != RunStatus.RUNNING)
     )
     failed_runs = GaugeMetricFamily(
         "accessio_source_failed_runs", "Failed runs since the last good one", labels=["source"]

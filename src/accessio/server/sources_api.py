@@ -7,9 +7,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
+from accessio.answers import SourceView
 from accessio.preservation.deleting import delete_source
 from accessio.previews import check_source, preview
-from accessio.services.harvester.sources.api import SourceView, show_source
+from accessio.services.harvester.sources.api import show_source
 from accessio.services.harvester.sources.saving import find_saved, save_source, source_at
 from accessio.services.transformer.importer import import_source
 from accessio.shared.api.access import Admin

@@ -14,8 +14,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from accessio.shared.errors import BadInput
-from accessio.shared.fetching import AddressPolicy, Fetcher, FetchError, HostBusy, Request, redacted
-from accessio.shared.fetching import fetcher as fetcher_module
+from accessio.shared.fetching import (
+    AddressPolicy,
+    Fetcher,
+    FetchError,
+    HostBusy,
+    Request,
+    exchange,
+    redacted,
+)
 from accessio.shared.fetching.bodies import Body, dechunked, decompressed
 from accessio.shared.fetching.politeness import RateLimiters
 from accessio.shared.fetching.urls import is_normal
@@ -36,7 +43,7 @@ def site():
 
 @pytest.fixture
 async def fetcher(monkeypatch):
-    monkeypatch.setattr(fetcher_module, "FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(exchange, "FIRST_RETRY_SECONDS", 0.01)
     async with Fetcher(LIFTED) as opened:
         yield opened
 

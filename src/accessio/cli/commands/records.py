@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from accessio.cli.session import actor, follow_up, in_context
 from accessio.cli.terminal import local_time, note, report_stored
 from accessio.shared.errors import BadInput
+from accessio.shared.records.statuses import RecordStatus
 
 if TYPE_CHECKING:
     from accessio.services.ingest.review.decisions import Act
@@ -183,7 +184,7 @@ def _waiting(context: "Context", source: str | None) -> dict[int, int | None]:
 
     waiting: dict[int, int | None] = {}
     with context.database.reading() as connection:
-        for record in each_record(connection, Search("pending", source, order="oldest")):
+        for record in each_record(connection, Search(RecordStatus.PENDING, source, order="oldest")):
             if any(flag["code"] == "no_document" for flag in record["flags"]):
                 note(f"Record {record['id']} has no document, so it waits. Approve it by number.")
             else:
