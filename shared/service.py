@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from fastapi import APIRouter
 
 M = TypeVar("M", bound=Message)
+Routers = Sequence["APIRouter"]
 
 # Runs in the transaction that deletes the handled messages. It changes only the database,
 # and sends further messages with `outbox.send`.
@@ -64,7 +65,7 @@ class Service:
     """All that a service has, declared as `SERVICE` in its `service.py`."""
 
     # A function, since FastAPI takes a quarter of a second to import and most commands need none.
-    routers: Callable[[], Sequence["APIRouter"]] = list
+    routers: Callable[[], Routers] = list
     handlers: Sequence[Handler[Any]] = ()
     periodic_tasks: Sequence[PeriodicTask] = ()
     settings: Sequence[type[FromEnvironment]] = ()

@@ -1,21 +1,17 @@
 """The crawler turns seed lists into WARC files, indexes and reports."""
 
-from typing import TYPE_CHECKING
-
 from accessio.services.crawler.crawls import control, handlers, manifests, state
 from accessio.services.crawler.messages import CrawlShare, DeliverCrawl, FinishCrawl
 from accessio.shared.service import (
     Handler,
+    Routers,
     Service,
     when_due,
     writing,
 )
 
-if TYPE_CHECKING:
-    from fastapi import APIRouter
 
-
-def _routers() -> list["APIRouter"]:
+def _routers() -> Routers:
     from accessio.services.crawler.crawls.api import router as crawls
     from accessio.services.crawler.crawls.captures_api import router as captures
     from accessio.services.crawler.crawls.plans_api import router as plans

@@ -1,16 +1,11 @@
 """The dashboard has the staff's pages and accounts."""
 
-from typing import TYPE_CHECKING
-
 from accessio.services.dashboard.accounts.sessions import forget_expired
 from accessio.services.dashboard.settings import DashboardSettings
-from accessio.shared.service import Service, writing
-
-if TYPE_CHECKING:
-    from fastapi import APIRouter
+from accessio.shared.service import Routers, Service, writing
 
 
-def _routers() -> list["APIRouter"]:
+def _routers() -> Routers:
     from accessio.services.dashboard.accounts.api import router as accounts
     from accessio.services.dashboard.api import router as pages
 

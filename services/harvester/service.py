@@ -1,7 +1,5 @@
 """The harvester keeps sources and their runs, and reads listings and repositories."""
 
-from typing import TYPE_CHECKING
-
 from accessio.services.harvester.repositories import scheduled
 from accessio.services.harvester.repositories.messages import (
     ContinueHarvest,
@@ -23,17 +21,15 @@ from accessio.shared.queue.messages.pipeline import RowsReceived, RunJudged
 from accessio.shared.service import (
     Handler,
     PeriodicTask,
+    Routers,
     Service,
     in_transaction,
     when_due,
     writing,
 )
 
-if TYPE_CHECKING:
-    from fastapi import APIRouter
 
-
-def _routers() -> list["APIRouter"]:
+def _routers() -> Routers:
     from accessio.services.harvester.repositories.api import router as harvests
     from accessio.services.harvester.runs.api import router as runs
     from accessio.services.harvester.runs.queues_api import router as queues

@@ -1,7 +1,5 @@
 """Ingest is the only writer of records: their identity, review, alerts and preservation."""
 
-from typing import TYPE_CHECKING
-
 from accessio.services.ingest.alerts import dispatch, register
 from accessio.services.ingest.alerts import upkeep as alerts
 from accessio.services.ingest.alerts.mail import MailSettings
@@ -17,13 +15,10 @@ from accessio.services.ingest.records import manifests, outlets, run_log
 from accessio.shared.queue.messages import pipeline
 from accessio.shared.queue.messages.access import AccessChanged
 from accessio.shared.queue.messages.alerts import SetAlert
-from accessio.shared.service import Handler, PeriodicTask, Service, in_transaction, writing
-
-if TYPE_CHECKING:
-    from fastapi import APIRouter
+from accessio.shared.service import Handler, PeriodicTask, Routers, Service, in_transaction, writing
 
 
-def _routers() -> list["APIRouter"]:
+def _routers() -> Routers:
     from accessio.services.ingest.alerts.api import router as alert_routes
     from accessio.services.ingest.authorities.api import router as names
     from accessio.services.ingest.holdings.api import router as holdings

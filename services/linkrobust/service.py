@@ -1,7 +1,5 @@
 """Linkrobust finds the links in PDFs, takes their snapshots, and tells others of them."""
 
-from typing import TYPE_CHECKING
-
 from accessio.services.linkrobust import messages
 from accessio.services.linkrobust.archive import archiving, watching
 from accessio.services.linkrobust.documents import finding, lost_work
@@ -13,13 +11,10 @@ from accessio.services.linkrobust.settings import LinkSettings
 from accessio.shared.queue.messages.links import PdfOffered
 from accessio.shared.queue.messages.pipeline import DocumentHeld
 from accessio.shared.queue.messages.preservation import PurgeLinks
-from accessio.shared.service import Handler, PeriodicTask, Service, in_transaction, writing
-
-if TYPE_CHECKING:
-    from fastapi import APIRouter
+from accessio.shared.service import Handler, PeriodicTask, Routers, Service, in_transaction, writing
 
 
-def _routers() -> list["APIRouter"]:
+def _routers() -> Routers:
     from accessio.services.linkrobust.archive.memento_api import router as memento
     from accessio.services.linkrobust.documents.api import router as documents
     from accessio.services.linkrobust.exports.api import router as files

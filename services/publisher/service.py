@@ -1,19 +1,14 @@
 """The publisher offers approved records by ResourceSync, OAI-PMH and sitemap."""
 
-from typing import TYPE_CHECKING
-
 from accessio.services.publisher import dumps, handlers
 from accessio.services.publisher.addresses import PublisherSettings
 from accessio.services.publisher.messages import Republish
 from accessio.shared.queue.messages.pipeline import PublicationChanged
 from accessio.shared.queue.messages.preservation import PurgeDumps
-from accessio.shared.service import Handler, PeriodicTask, Service
-
-if TYPE_CHECKING:
-    from fastapi import APIRouter
+from accessio.shared.service import Handler, PeriodicTask, Routers, Service
 
 
-def _routers() -> list["APIRouter"]:
+def _routers() -> Routers:
     from accessio.services.publisher.api import router as public
     from accessio.services.publisher.status_api import router as status
 

@@ -1,21 +1,17 @@
 """Search keeps an index of its own on each replica, and answers staff and the public from it."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from accessio.services.search.following import follower_of
 from accessio.services.search.settings import SearchSettings
 from accessio.shared.context import Context
-from accessio.shared.service import PeriodicTask, Service
-
-if TYPE_CHECKING:
-    from fastapi import APIRouter
+from accessio.shared.service import PeriodicTask, Routers, Service
 
 POLL_SECONDS = 0.5
 IDLE_SHARE = 0.05
 
 
-def _routers() -> list["APIRouter"]:
+def _routers() -> Routers:
     from accessio.services.search.api import router as staff
     from accessio.services.search.public import router as public
 

@@ -1,16 +1,11 @@
 """The transformer turns rows and a template into drafts with MODS."""
 
-from typing import TYPE_CHECKING
-
 from accessio.services.transformer import handlers
 from accessio.shared.queue.messages.pipeline import RefillDraft, RowsFound
-from accessio.shared.service import Handler, Service
-
-if TYPE_CHECKING:
-    from fastapi import APIRouter
+from accessio.shared.service import Handler, Routers, Service
 
 
-def _routers() -> list["APIRouter"]:
+def _routers() -> Routers:
     from accessio.services.transformer.refine.api import router as refine
 
     return [refine]

@@ -1,17 +1,12 @@
 """The webhook service takes calls from scrapers and the LDN inbox: it stores, then answers."""
 
-from typing import TYPE_CHECKING
-
 from accessio.services.webhook.cloud import jobs, polling
 from accessio.services.webhook.cloud.messages import FetchCloudJob, PollCloud
 from accessio.services.webhook.settings import WebhookSettings
-from accessio.shared.service import Handler, PeriodicTask, Service
-
-if TYPE_CHECKING:
-    from fastapi import APIRouter
+from accessio.shared.service import Handler, PeriodicTask, Routers, Service
 
 
-def _routers() -> list["APIRouter"]:
+def _routers() -> Routers:
     from accessio.services.webhook.api import router as rows
     from accessio.services.webhook.inbox.api import router as inbox
 

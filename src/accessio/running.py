@@ -17,6 +17,18 @@ from accessio.shared.queue.worker import Worker
 from accessio.shared.sources.runs import RunStatus
 
 LOOK_SECONDS = 0.25
+# The services and messages that carry out a takedown.
+TAKEDOWN_WORK = (
+    ("ingest", "publisher", "linkrobust"),
+    {
+        "WriteManifest",
+        "DeliverRecord",
+        "PurgeRecord",
+        "PurgeDumps",
+        "PurgeLinks",
+        "WriteLinkManifest",
+    },
+)
 _MANIFEST_WRITERS = {"WriteLinkManifest": "linkrobust", "WriteCrawlManifest": "crawler"}
 
 Progress = Callable[[dict[str, Any]], object]
@@ -70,6 +82,11 @@ async def drain(context: Context, services: Iterable[str], kinds: Collection[str
     """Embedded, handle the messages of these kinds that are due. A cluster's services do it."""
     if not context.settings.broker_url:
         await _handle_due(context, services, kinds)
+
+
+async def follow_up(context: Context) -> None:
+    """Write the manifests and deliveries that a decision calls for, as `serve` may not be up."""
+    await drain(context, ["ingest"], {"WriteManifest", "DeliverRecord"})
 
 
 async def write_manifests(context: Context, kinds: Collection[str] = MANIFEST_KINDS) -> None:

@@ -18,6 +18,7 @@ from accessio.services.ingest.exports.delivery import DeliverySettings
 from accessio.services.ingest.preservation.audits import known_faults, last_audit
 from accessio.services.ingest.preservation.scheduled_audits import DAY, next_audit_at
 from accessio.shared import logs
+from accessio.shared.browser import Browser
 from accessio.shared.context import Context
 from accessio.shared.db import schema
 from accessio.shared.db.tables.accounts import users
@@ -134,8 +135,6 @@ async def _broker(settings: Settings) -> str:
 
 
 async def _browser(settings: Settings) -> str:
-    from accessio.shared.browser import Browser
-
     browser = Browser(settings)
     try:
         async with browser.page(seconds=CHECK_SECONDS) as page:

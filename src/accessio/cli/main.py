@@ -14,13 +14,43 @@ from accessio import __version__
 from accessio.shared.errors import AccessioError, BadInput
 from accessio.shared.text.decoding import is_utf8
 
-# Each is a module in `commands/`, with `add_arguments` and `run`. Its docstring is its help.
-COMMANDS = (
-    "alerts", "backup", "crawl", "deliver", "demo", "describe", "doctor", "export", "gateway",
-    "harvest", "holdings", "links", "manual", "migrate", "names", "parked", "rebuild", "records",
-    "refine", "render", "restore", "robustify", "run", "runs", "scope", "scrape", "search", "serve",
-    "source", "takedown", "token", "user", "verify", "warcs",
-)  # fmt: skip
+# Each is a module in `commands/`, with `add_arguments` and `run`. Its docstring heads its own help.
+COMMANDS = {
+    "alerts": "look for problems, send notices, and list what needs attention",
+    "backup": "make a verified backup, or bring one up to date",
+    "crawl": "crawl a seed list to WARC files, indexes and reports",
+    "deliver": "deliver every approved record again",
+    "demo": "do the whole job on a bundled sample publisher",
+    "describe": "propose a description of each PDF from the file itself",
+    "doctor": "check the settings, the services that Accessio needs, and its state",
+    "export": "write approved records into a folder",
+    "gateway": "put separately running services behind one address",
+    "harvest": "mirror a ResourceSync or OAI-PMH source in a folder",
+    "holdings": "import what the library already holds",
+    "links": "list the links in PDFs",
+    "manual": "write the manual as HTML pages and as one PDF",
+    "migrate": "copy the embedded installation to another database and store",
+    "names": "import or list the library's own name authorities",
+    "parked": "list, retry or discard work that failed five times",
+    "rebuild": "rebuild a lost database from the store",
+    "records": "list, show, edit, approve, reject and withdraw records",
+    "refine": "apply an OpenRefine history to a file of rows",
+    "render": "print web pages to PDF",
+    "restore": "restore a backup into an empty installation",
+    "robustify": "archive the links of a PDF, and write its robust copy",
+    "run": "run a source once, to its end",
+    "runs": "list runs, and show what became of each row",
+    "scope": "check a seed list, or explain an address's scope",
+    "scrape": "print the rows of a sitemap or listing",
+    "search": "find records by their descriptions and text",
+    "serve": "run all services, or those named",
+    "source": "add, check, list, import and suggest sources",
+    "takedown": "remove records' documents and descriptions for good",
+    "token": "create, list and revoke API tokens",
+    "user": "add, list and change staff accounts",
+    "verify": "name the stored files that are damaged or missing",
+    "warcs": "transfer, pack, load or report on a crawl's files",
+}
 OPEN_FILES = 10_240
 SETTING_FLAGS = {
     "data": ("DIR", "the embedded installation's folder"),
@@ -37,14 +67,8 @@ def main(argv: list[str] | None = None) -> int:
     atexit.register(gc.freeze)
     _allow_open_files()
     words = sys.argv[1:] if argv is None else argv
-    args = _parser(words[0] if words else None).parse_args(words)
-    for name in SETTING_FLAGS:
-        # Through the environment, so that child processes see the flags too.
-        if (value := getattr(args, name, None)) is not None:
-            os.environ[f"ACCESSIO_{name.upper()}"] = value
-    args.json = getattr(args, "json", False)
     try:
-        status = _run(args, words)
+        status = _run(words)
         sys.stdout.flush()
     except AccessioError as error:
         print(f"accessio: {error}", file=sys.stderr)
@@ -61,11 +85,17 @@ def main(argv: list[str] | None = None) -> int:
     return status
 
 
-def _run(args: argparse.Namespace, words: list[str]) -> int:
-    """Bytes that are not UTF-8 may name a file, but are no text."""
+def _run(words: list[str]) -> int:
+    args = _parser(words[0] if words else None).parse_args(words)
+    for name in SETTING_FLAGS:
+        # Through the environment, so that child processes see the flags too.
+        if (value := getattr(args, name, None)) is not None:
+            os.environ[f"ACCESSIO_{name.upper()}"] = value
+    args.json = getattr(args, "json", False)
     run: Callable[[argparse.Namespace], int] = args.run
     if all(map(is_utf8, words)):
         return run(args)
+    # Bytes that are not UTF-8 may name a file, but are no text.
     for name, given in vars(args).items():
         for word in given if isinstance(given, list) else [given]:
             is_text = isinstance(word, str) and name != "data" and not os.path.lexists(word)
@@ -91,12 +121,14 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"accessio {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True, parser_class=_CommandParser)
-    for name in [chosen] if chosen in COMMANDS else COMMANDS:
-        module = importlib.import_module(f"accessio.cli.commands.{name}")
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        if name == chosen:
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
+    if chosen in COMMANDS:
+        module = importlib.import_module(f"accessio.cli.commands.{chosen}")
+        command = commands.add_parser(chosen, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    else:
+        for name, summary in COMMANDS.items():
+            commands.add_parser(name, help=summary)
     return parser
 
 

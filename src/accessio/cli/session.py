@@ -9,25 +9,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import uvloop
+
+from accessio.clock import follow_clock
+from accessio.shared.context import Context
 from accessio.shared.errors import BadInput, NotFound, Unavailable
+from accessio.shared.installation.position import read_state
+from accessio.shared.settings import Settings
 
 if TYPE_CHECKING:
-    from accessio.shared.context import Context
     from accessio.shared.sources.source import Source
 
 SOURCE_SUFFIXES = (".yaml", ".yml", ".json")
-# The services and messages that carry out a takedown.
-TAKEDOWN_WORK = (
-    ("ingest", "publisher", "linkrobust"),
-    {
-        "WriteManifest",
-        "DeliverRecord",
-        "PurgeRecord",
-        "PurgeDumps",
-        "PurgeLinks",
-        "WriteLinkManifest",
-    },
-)
 # A record's own manifests are written by its run or its decision.
 MANIFEST_KINDS = frozenset(
     ("WriteSourceManifests", "WriteLinkManifest", "WriteCrawlManifest", "WriteListManifest")
@@ -35,17 +28,12 @@ MANIFEST_KINDS = frozenset(
 
 
 def in_context(
-    command: Callable[["Context", argparse.Namespace], Awaitable[int]],
+    command: Callable[[Context, argparse.Namespace], Awaitable[int]],
     args: argparse.Namespace,
     *,
     recovering: bool = False,
     store_may_lag: bool = False,
 ) -> int:
-    import uvloop
-
-    from accessio.shared.context import Context
-    from accessio.shared.settings import Settings
-
     async def main() -> int:
         async with Context(Settings.load()) as context:
             sent: set[str] = set()
@@ -65,11 +53,8 @@ def in_context(
     return uvloop.run(main())
 
 
-async def prepare(context: "Context", *, store_may_lag: bool = False) -> None:
+async def prepare(context: Context, *, store_may_lag: bool = False) -> None:
     """Refuse a database and a store that are out of step, and finish an upgrade."""
-    from accessio.clock import follow_clock
-    from accessio.shared.installation.position import read_state
-
     await context.installation.check(store_may_lag=store_may_lag)
     with suppress(Unavailable):  # a full disk or a store that is out stops no reading
         await follow_clock(context)
@@ -82,18 +67,9 @@ async def prepare(context: "Context", *, store_may_lag: bool = False) -> None:
 
 def require_installation() -> None:
     """For a command that would otherwise succeed on a mistyped, and so empty, folder."""
-    from accessio.shared.settings import Settings
-
     settings = Settings.load()
     if not (settings.database_url or settings.data_folder.is_dir()):
         raise NotFound(f"{settings.data_folder} holds no installation. Name its folder by --data.")
-
-
-async def follow_up(context: "Context") -> None:
-    """Write the manifests and deliveries that a decision calls for, as `serve` may not be up."""
-    from accessio.running import drain
-
-    await drain(context, ["ingest"], {"WriteManifest", "DeliverRecord"})
 
 
 def actor() -> str:

@@ -5,11 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from accessio.cli.commands.robustify import work_on_links, write_files
 from accessio.cli.commands.run import summary
-from accessio.cli.robustifying import work_on_links, write_files
-from accessio.cli.session import follow_up
 from accessio.demo.publisher import SamplePublisher
-from accessio.running import run_source
+from accessio.running import follow_up, run_source
 from accessio.services.harvester.runs.views import read_log
 from accessio.services.harvester.sources.saving import save_source, set_paused
 from accessio.services.ingest.exports.folders import Export

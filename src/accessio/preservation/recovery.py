@@ -5,9 +5,8 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy import Connection
 
-from accessio.cli.session import TAKEDOWN_WORK
 from accessio.preservation.completing import complete_store
-from accessio.running import drain, write_manifests
+from accessio.running import TAKEDOWN_WORK, drain, write_manifests
 from accessio.shared.context import Context
 from accessio.shared.errors import Conflict
 from accessio.shared.installation import marks, refusals, unmarked

@@ -6,8 +6,7 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 
 from accessio import assembly
-from accessio.cli.session import TAKEDOWN_WORK
-from accessio.running import drain
+from accessio.running import TAKEDOWN_WORK, drain
 from accessio.services.ingest.records import views
 from accessio.services.ingest.records.tables import record_terms
 from accessio.services.ingest.review import decisions

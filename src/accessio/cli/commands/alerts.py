@@ -1,13 +1,13 @@
 """Look for problems, send the notices that are due, and list what needs attention."""
 
 import argparse
-from typing import TYPE_CHECKING
 
 from accessio.cli.session import in_context
 from accessio.cli.terminal import local_time, note, report
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
+from accessio.running import drain
+from accessio.services.ingest.alerts import upkeep
+from accessio.services.ingest.alerts.views import find_alerts
+from accessio.shared.context import Context
 
 MOST_LISTED = 10_000
 
@@ -20,18 +20,11 @@ def run(args: argparse.Namespace) -> int:
     return in_context(_check, args)
 
 
-async def _check(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.running import drain
-    from accessio.services.ingest.alerts import upkeep
-    from accessio.services.ingest.alerts.views import find_alerts
-
-    for task in (
-        upkeep.watch_sources,
-        upkeep.watch_work,
-        upkeep.send_digests,
-        upkeep.prune_notices,
-    ):
-        await task(context)
+async def _check(context: Context, args: argparse.Namespace) -> int:
+    await upkeep.watch_sources(context)
+    await upkeep.watch_work(context)
+    await upkeep.send_digests(context)
+    await upkeep.prune_notices(context)
     await drain(context, ["ingest"], {"SetAlert", "SendNotice"})
     found = (await context.database.read(find_alerts, "open", None, None, MOST_LISTED))["items"]
     for alert in found:

@@ -2,14 +2,12 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from accessio.cli.commands.verify import report_audit
 from accessio.cli.session import in_context, require_installation
 from accessio.cli.terminal import note, progress
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
+from accessio.preservation.backups import back_up
+from accessio.shared.context import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,9 +19,7 @@ def run(args: argparse.Namespace) -> int:
     return in_context(_back_up, args, store_may_lag=True)
 
 
-async def _back_up(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.preservation.backups import back_up
-
+async def _back_up(context: Context, args: argparse.Namespace) -> int:
     with progress("files") as bar:
         label, done = await back_up(context, args.folder, bar.update)
     verb = f"{args.folder} holds {label.rows:,} rows and"

@@ -7,8 +7,12 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from accessio.cli.terminal import note, report
 from accessio.services.crawler.scope.options import add_plan_options, list_name, plan_from
+from accessio.shared.processes.pool import ProcessPool
+from accessio.shared.settings import Settings
 
 if TYPE_CHECKING:
     from accessio.services.crawler.frontier.checkpoints import News
@@ -32,9 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from accessio.shared.processes.pool import ProcessPool
-    from accessio.shared.settings import Settings
-
     settings = Settings.load()
     pool = ProcessPool.of(settings, settings.child_processes or min(os.cpu_count() or 1, CHILDREN))
     pool.start(
@@ -102,8 +103,6 @@ def _in_words(summary: dict[str, Any], folder: Path) -> str:
 
 
 def _tell_of_seeds(folder: Path) -> None:
-    import msgspec
-
     seeds = msgspec.json.decode((folder / "reports" / "seeds.json").read_bytes())
     for seed in [seed for seed in seeds if seed["status"] != "CRAWLED"][:20]:
         note(f"Not harvested: {seed['seed']}: {seed['problem'] or 'the crawl ended before it'}")

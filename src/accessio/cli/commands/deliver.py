@@ -1,14 +1,12 @@
 """Deliver every approved record under its s3_path again, as after changing the destination."""
 
 import argparse
-from typing import TYPE_CHECKING
 
 from accessio.cli.session import in_context, require_installation
 from accessio.cli.terminal import report
+from accessio.services.ingest.exports.delivery import deliver_all, destination
+from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,9 +18,7 @@ def run(args: argparse.Namespace) -> int:
     return in_context(_deliver, args)
 
 
-async def _deliver(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.exports.delivery import deliver_all, destination
-
+async def _deliver(context: Context, args: argparse.Namespace) -> int:
     if await destination(context) is None:
         raise BadInput("Set ACCESSIO_DELIVERY_URL to say where, or use `accessio export DIR`")
     count = await context.database.write(deliver_all)

@@ -5,13 +5,12 @@ import itertools
 import os
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from accessio.cli.session import in_context
 from accessio.cli.terminal import note, report_stored
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
+from accessio.demo.publisher import SamplePublisher
+from accessio.demo.tour import tour
+from accessio.shared.context import Context
 
 # The demo must not touch a real installation, or tell anybody of its records.
 _KEPT_SETTINGS = ("ACCESSIO_CHROMIUM",)
@@ -46,10 +45,7 @@ def _unused_folder(wanted: str | None) -> Path:
     return next(f for f in folders if not f.exists() or (f.is_dir() and not any(f.iterdir())))
 
 
-async def _demo(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.demo.publisher import SamplePublisher
-    from accessio.demo.tour import tour
-
+async def _demo(context: Context, args: argparse.Namespace) -> int:
     failed = False
     with SamplePublisher() as publisher:
         note(f"A sample publisher is up at {publisher.origin}, on this machine only.\n")

@@ -1,7 +1,9 @@
 """Check the settings, the services that Accessio needs, and its state. Hints follow each fault."""
 
 import argparse
+import asyncio
 
+from accessio.cli.checkups import check_all
 from accessio.cli.terminal import report
 
 
@@ -10,14 +12,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    import asyncio
-
     return asyncio.run(_examine(args))
 
 
 async def _examine(args: argparse.Namespace) -> int:
-    from accessio.cli.checkups import check_all
-
     failed = False
     async for result in check_all():
         hint = f"\n{'':24}{result.hint}" if result.hint else ""

@@ -2,17 +2,14 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from accessio.cli.session import in_context, require_installation
 from accessio.cli.terminal import note, report
+from accessio.services.ingest.exports.folders import Bag, Export
+from accessio.services.ingest.exports.formats.exporting import MARC_FORMATS, export_as
+from accessio.services.ingest.exports.formats.spreadsheets import PRESETS
+from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
-
-MARC = ("marc", "marcxml")
-SPREADSHEETS = ("workbench", "contentdm", "ia")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--source", metavar="ID")
     parser.add_argument("--bagit", action="store_true", help="make DIR a BagIt bag")
     parser.add_argument(
-        "--format", choices=["mods", *MARC, "dspace", *SPREADSHEETS], default="mods"
+        "--format", choices=["mods", *MARC_FORMATS, "dspace", *PRESETS], default="mods"
     )
     parser.add_argument("--agency", metavar="CODE", help="your MARC organization code")
     parser.add_argument(
@@ -34,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    applies_to = {"bagit": ("mods",), "agency": MARC, "column": SPREADSHEETS}
+    applies_to = {"bagit": ("mods",), "agency": MARC_FORMATS, "column": PRESETS}
     for option, formats in applies_to.items():
         if getattr(args, option) and args.format not in formats:
             raise BadInput(f"--{option} goes only with --format {' or '.join(formats)}.")
@@ -42,11 +39,9 @@ def run(args: argparse.Namespace) -> int:
     return in_context(_export if args.format == "mods" else _export_as, args)
 
 
-async def _export_as(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.exports.formats.exporting import export_as
-
+async def _export_as(context: Context, args: argparse.Namespace) -> int:
     exported = failed = 0
-    if args.format in MARC and not context.settings.public_url:
+    if args.format in MARC_FORMATS and not context.settings.public_url:
         note("ACCESSIO_PUBLIC_URL is not set, so records link only to their publishers' copies.")
     async for done in export_as(
         context,
@@ -65,9 +60,7 @@ async def _export_as(context: "Context", args: argparse.Namespace) -> int:
     return _summed_up(args, exported, failed)
 
 
-async def _export(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.exports.folders import Bag, Export
-
+async def _export(context: Context, args: argparse.Namespace) -> int:
     exported = failed = 0
     bag = Bag(args.folder) if args.bagit else None
     folder = bag.payload_folder if bag else args.folder

@@ -8,7 +8,10 @@ import tempfile
 from pathlib import Path
 
 from accessio.cli.commands.serve import authority
+from accessio.server.application import create_app
+from accessio.server.gateway import nginx_settings, service_addresses
 from accessio.shared.errors import AccessioError
+from accessio.shared.settings import Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,10 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from accessio.server.application import create_app
-    from accessio.server.gateway import nginx_settings, service_addresses
-    from accessio.shared.settings import Settings
-
     addresses = service_addresses(args.upstream)
     nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
     if nginx is None:

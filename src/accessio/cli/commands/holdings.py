@@ -2,14 +2,18 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from accessio.cli.session import in_context
 from accessio.cli.terminal import note, report
+from accessio.services.ingest.holdings.list_files import LARGEST_LIST, read_holdings
+from accessio.services.ingest.holdings.matching import add_holdings, clear_holdings
+from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
+from accessio.shared.processes.batching import each_at_once
+from accessio.shared.records.holdings import is_address
+from accessio.shared.storage.checksums import sha256_of
+from accessio.shared.storage.store import store_at
+from accessio.shared.text.decoding import read_bytes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +33,7 @@ def run(args: argparse.Namespace) -> int:
     return in_context(args.act, args)
 
 
-async def _import(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.holdings.list_files import LARGEST_LIST, read_holdings
-    from accessio.services.ingest.holdings.matching import add_holdings
-    from accessio.shared.records.holdings import is_address
-    from accessio.shared.text.decoding import read_bytes
-
+async def _import(context: Context, args: argparse.Namespace) -> int:
     sha256s = await _files_in(args.list)
     values = list(sha256s) or read_holdings(read_bytes(Path(args.list), LARGEST_LIST), args.list)
     added = await context.database.write(add_holdings, values, args.source, sha256s)
@@ -44,9 +43,7 @@ async def _import(context: "Context", args: argparse.Namespace) -> int:
     return 0
 
 
-async def _clear(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.holdings.matching import clear_holdings
-
+async def _clear(context: Context, args: argparse.Namespace) -> int:
     count = await context.database.write(clear_holdings, args.source)
     report(args, {"removed": count}, f"Removed {count}.")
     return 0
@@ -54,10 +51,6 @@ async def _clear(context: "Context", args: argparse.Namespace) -> int:
 
 async def _files_in(named: str) -> dict[str, str]:
     """The SHA-256 of each PDF in a folder or bucket, by its path. Nothing for a list."""
-    from accessio.shared.processes.batching import each_at_once
-    from accessio.shared.storage.checksums import sha256_of
-    from accessio.shared.storage.store import store_at
-
     if named.startswith("s3://"):
         bucket = store_at(named)
         keys = [key async for key in bucket.keys("") if key.lower().endswith(".pdf")]

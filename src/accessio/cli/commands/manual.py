@@ -3,8 +3,13 @@
 import argparse
 from pathlib import Path
 
+import uvloop
+
 from accessio.cli.terminal import report
+from accessio.services.dashboard.manual import copies
+from accessio.shared.browser import Browser
 from accessio.shared.errors import BadInput
+from accessio.shared.settings import Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,12 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    import uvloop
-
-    from accessio.services.dashboard.manual import copies
-    from accessio.shared.browser import Browser
-    from accessio.shared.settings import Settings
-
     async def printed() -> bytes:
         async with Browser(Settings.load()) as browser:
             return await copies.print_book(browser)

@@ -1,9 +1,14 @@
 """Copy the embedded installation to ACCESSIO_DATABASE_URL and ACCESSIO_STORE_URL, verified."""
 
 import argparse
+import asyncio
 
 from accessio.cli.terminal import progress, report
+from accessio.preservation.moving import move
+from accessio.shared.db import schema
+from accessio.shared.db.database import Database
 from accessio.shared.errors import BadInput
+from accessio.shared.settings import Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,13 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    import asyncio
-
-    from accessio.preservation.moving import move
-    from accessio.shared.db import schema
-    from accessio.shared.db.database import Database
-    from accessio.shared.settings import Settings
-
     settings = Settings.load()
     if args.schema_only:
         Database(settings).close()

@@ -2,14 +2,19 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from accessio.cli.session import follow_up, in_context
+from accessio.cli.session import in_context
 from accessio.cli.terminal import report
-
-if TYPE_CHECKING:
-    from accessio.services.ingest.authorities.own_list import Indexed
-    from accessio.shared.context import Context
+from accessio.running import drain, follow_up
+from accessio.services.ingest.authorities.list_files import LARGEST_FILE, MOST_NAMES
+from accessio.services.ingest.authorities.own_list import (
+    Indexed,
+    index_list,
+    replace_list,
+    search_list,
+)
+from accessio.shared.context import Context
+from accessio.shared.text.decoding import read_bytes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,25 +34,16 @@ def run(args: argparse.Namespace) -> int:
     return in_context(args.act, args)
 
 
-async def _import(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.authorities.list_files import LARGEST_FILE
-    from accessio.services.ingest.authorities.own_list import index_list
-    from accessio.shared.text.decoding import read_bytes
-
+async def _import(context: Context, args: argparse.Namespace) -> int:
     indexed = index_list(read_bytes(Path(args.file), LARGEST_FILE), args.file)
     return await _replace(context, args, indexed)
 
 
-async def _clear(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.authorities.own_list import Indexed
-
+async def _clear(context: Context, args: argparse.Namespace) -> int:
     return await _replace(context, args, Indexed())
 
 
-async def _replace(context: "Context", args: argparse.Namespace, indexed: "Indexed") -> int:
-    from accessio.running import drain
-    from accessio.services.ingest.authorities.own_list import replace_list
-
+async def _replace(context: Context, args: argparse.Namespace, indexed: Indexed) -> int:
     await context.database.write(replace_list, indexed)
     await drain(context, ["ingest"], {"CheckNames"})
     await follow_up(context)
@@ -55,10 +51,7 @@ async def _replace(context: "Context", args: argparse.Namespace, indexed: "Index
     return 0
 
 
-async def _list(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.authorities.list_files import MOST_NAMES
-    from accessio.services.ingest.authorities.own_list import search_list
-
+async def _list(context: Context, args: argparse.Namespace) -> int:
     found = await context.database.read(search_list, " ".join(args.words), 0, MOST_NAMES)
     for name in found["items"]:
         report(args, name, "\t".join([name["heading"], name["uri"] or "", *name["variants"]]))

@@ -1,14 +1,12 @@
 """List, retry or discard work that failed five times."""
 
 import argparse
-from typing import TYPE_CHECKING
 
 from accessio.cli.session import in_context, require_installation
 from accessio.cli.terminal import report_stored
+from accessio.shared.context import Context
 from accessio.shared.errors import NotFound
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
+from accessio.shared.queue import inspection, outbox
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,9 +23,7 @@ def run(args: argparse.Namespace) -> int:
     return in_context(_act, args)
 
 
-async def _act(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.shared.queue import inspection, outbox
-
+async def _act(context: Context, args: argparse.Namespace) -> int:
     parked = {row["id"]: row for row in await context.database.read(inspection.parked)}
     if args.action == "list":
         for row in parked.values():

@@ -1,16 +1,13 @@
 """After the database is lost, rebuild sources, records and decisions from the store."""
 
 import argparse
-from typing import TYPE_CHECKING
 
 from accessio.cli.session import in_context
 from accessio.cli.terminal import note, progress, report
+from accessio.preservation.rebuilding import Rebuilt, rebuild
+from accessio.shared.context import Context
 from accessio.shared.errors import NotFound
 from accessio.shared.settings import Settings
-
-if TYPE_CHECKING:
-    from accessio.preservation.rebuilding import Rebuilt
-    from accessio.shared.context import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,9 +24,7 @@ def run(args: argparse.Namespace) -> int:
     return in_context(_rebuild, args, recovering=True)
 
 
-async def _rebuild(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.preservation.rebuilding import rebuild
-
+async def _rebuild(context: Context, args: argparse.Namespace) -> int:
     with progress("records") as bar:
         done = await rebuild(context, bar.update)
     status = report_rebuild(done)
@@ -42,7 +37,7 @@ async def _rebuild(context: "Context", args: argparse.Namespace) -> int:
     return status
 
 
-def report_rebuild(done: "Rebuilt") -> int:
+def report_rebuild(done: Rebuilt) -> int:
     """Say what needs a person. Returns the exit status."""
     for key in done.damaged:
         note(f"accessio: {key} is damaged, so the changes that only it held are lost.")

@@ -2,16 +2,22 @@
 
 import argparse
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from accessio.cli.session import actor, follow_up, in_context
+from accessio.cli.session import actor, in_context
 from accessio.cli.terminal import local_time, note, report_stored
+from accessio.running import follow_up
+from accessio.services.ingest.records.searching import Search
+from accessio.services.ingest.records.views import each_record, show_record, summaries
+from accessio.services.ingest.review import decisions, editing
+from accessio.services.ingest.review.decisions import Act
+from accessio.shared.context import Context
+from accessio.shared.db.database import in_chunks
 from accessio.shared.errors import BadInput
+from accessio.shared.records.mods import indented
+from accessio.shared.records.mods.fields import Operation
 from accessio.shared.records.statuses import RecordStatus
-
-if TYPE_CHECKING:
-    from accessio.services.ingest.review.decisions import Act
-    from accessio.shared.context import Context
+from accessio.shared.sources.saved import saved_source
 
 AT_ONCE = 1000
 
@@ -60,9 +66,7 @@ def run(args: argparse.Namespace) -> int:
     return in_context(_act, args)
 
 
-async def _act(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.shared.sources.saved import saved_source
-
+async def _act(context: Context, args: argparse.Namespace) -> int:
     if getattr(args, "source", None):
         await saved_source(context, args.source)  # a mistyped id would just match nothing
     status: int = await args.act(context, args)
@@ -88,10 +92,7 @@ def _line(record: dict[str, Any]) -> str:
     return f"{state}  {record['date'] or '':<10}  {record['title']}  ({record['filename']}){flags}"
 
 
-async def _list(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.records.searching import Search
-    from accessio.services.ingest.records.views import each_record
-
+async def _list(context: Context, args: argparse.Namespace) -> int:
     search = Search(args.status, args.source, args.flag, args.search, order="oldest")
     record = None
     with context.database.reading() as connection:
@@ -103,10 +104,7 @@ async def _list(context: "Context", args: argparse.Namespace) -> int:
     return 0
 
 
-async def _show(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.records.views import show_record
-    from accessio.shared.records.mods import indented
-
+async def _show(context: Context, args: argparse.Namespace) -> int:
     record = await context.database.read(show_record, args.id)
     lines = [_line(record).strip(), f"From {record['source']}: {record['url'] or 'no address'}"]
     lines += [
@@ -124,9 +122,7 @@ async def _show(context: "Context", args: argparse.Namespace) -> int:
     return 0
 
 
-async def _decide(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.review import decisions
-
+async def _decide(context: Context, args: argparse.Namespace) -> int:
     if bool(args.ids) == args.all:
         either = " or give --all" if args.action == "approve" else ""
         raise BadInput(f"Name the records to {args.action}{either}")
@@ -137,12 +133,7 @@ async def _decide(context: "Context", args: argparse.Namespace) -> int:
     return await _act_on(context, args, seen, act)
 
 
-async def _edit(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.records.searching import Search
-    from accessio.services.ingest.records.views import each_record
-    from accessio.services.ingest.review import decisions, editing
-    from accessio.shared.records.mods.fields import Operation
-
+async def _edit(context: Context, args: argparse.Namespace) -> int:
     if bool(args.ids) == bool(args.source):
         raise BadInput("Name the records to edit, or give --source")
     if not args.operations:
@@ -160,12 +151,8 @@ async def _edit(context: "Context", args: argparse.Namespace) -> int:
 
 
 async def _act_on(
-    context: "Context", args: argparse.Namespace, seen: dict[int, int | None], act: "Act"
+    context: Context, args: argparse.Namespace, seen: dict[int, int | None], act: Act
 ) -> int:
-    from accessio.services.ingest.records.views import summaries
-    from accessio.services.ingest.review import decisions
-    from accessio.shared.db.database import in_chunks
-
     refused = 0
     for ids in in_chunks(list(seen), AT_ONCE):
         refusals = await context.database.write(decisions.act_on, {i: seen[i] for i in ids}, act)
@@ -178,10 +165,7 @@ async def _act_on(
     return 0 if not refused else 2 if refused == len(seen) else 1
 
 
-def _waiting(context: "Context", source: str | None) -> dict[int, int | None]:
-    from accessio.services.ingest.records.searching import Search
-    from accessio.services.ingest.records.views import each_record
-
+def _waiting(context: Context, source: str | None) -> dict[int, int | None]:
     waiting: dict[int, int | None] = {}
     with context.database.reading() as connection:
         for record in each_record(connection, Search(RecordStatus.PENDING, source, order="oldest")):

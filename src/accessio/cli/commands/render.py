@@ -1,10 +1,19 @@
 """Print web pages to PDF, or download them where they are PDFs."""
 
 import argparse
+from contextlib import aclosing
 from pathlib import Path
 
+import uvloop
+
 from accessio.cli.terminal import note, report
+from accessio.services.renderer.folders import render_into
+from accessio.services.renderer.printing import PrintSettings
 from accessio.shared.errors import BadInput
+from accessio.shared.fetching import FetchError, normalise
+from accessio.shared.html.selectors import compile_selector
+from accessio.shared.records.drafts import Capture
+from accessio.shared.settings import Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,11 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    import uvloop
-
-    from accessio.shared.fetching import FetchError, normalise
-    from accessio.shared.html.selectors import compile_selector
-
     for selector in filter(None, (args.content, args.follow, *args.hide)):
         compile_selector(selector)
     try:
@@ -37,13 +41,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _render(args: argparse.Namespace) -> int:
-    from contextlib import aclosing
-
-    from accessio.services.renderer.folders import render_into
-    from accessio.services.renderer.printing import PrintSettings
-    from accessio.shared.records.drafts import Capture
-    from accessio.shared.settings import Settings
-
     (settings := Settings.load()).of(PrintSettings)
     hide = tuple(filter(None, args.hide))
     capture = Capture(follow=args.follow, content=args.content or None, hide=hide)

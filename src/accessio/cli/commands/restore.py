@@ -2,7 +2,6 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from accessio.cli.commands.rebuild import report_rebuild
 from accessio.cli.commands.token import token_line
@@ -10,9 +9,10 @@ from accessio.cli.commands.user import user_line
 from accessio.cli.commands.verify import report_audit
 from accessio.cli.session import in_context
 from accessio.cli.terminal import note, progress
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
+from accessio.preservation.backups import read_label, restore
+from accessio.services.dashboard.accounts.users import list_users
+from accessio.shared.api.tokens import list_tokens
+from accessio.shared.context import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,15 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from accessio.preservation.backups import read_label
-
     read_label(args.folder)
     return in_context(_restore, args, recovering=True)
 
 
-async def _restore(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.preservation.backups import restore
-
+async def _restore(context: Context, args: argparse.Namespace) -> int:
     with progress("files") as bar:
         rows, rebuilt, done = await restore(context, args.folder, bar.update)
     if rebuilt.records:
@@ -42,11 +38,8 @@ async def _restore(context: "Context", args: argparse.Namespace) -> int:
     )
 
 
-async def _report_access(context: "Context") -> dict[str, object]:
+async def _report_access(context: Context) -> dict[str, object]:
     """Whoever has lost their access since the backup has it again."""
-    from accessio.services.dashboard.accounts.users import list_users
-    from accessio.shared.api.tokens import list_tokens
-
     accounts = [user for user in await context.database.read(list_users) if not user["disabled"]]
     tokens = [token for token in await context.database.read(list_tokens) if not token["suspended"]]
     if accounts:

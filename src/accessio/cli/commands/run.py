@@ -2,14 +2,16 @@
 
 import argparse
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from accessio import assembly
 from accessio.cli.session import actor, in_context, source_file
 from accessio.cli.terminal import note, report_stored
+from accessio.running import run_source
+from accessio.services.harvester.runs.views import read_log
+from accessio.services.harvester.sources.saving import save_source
+from accessio.shared.context import Context
 from accessio.shared.sources.runs import COUNTED
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
 
 MOST_FAILURES_SHOWN = 50
 _ALWAYS_COUNTED = ("new", "revised", "unchanged", "failed")
@@ -33,12 +35,7 @@ def summary(run: dict[str, Any]) -> str:
     return ", ".join(f"{run[name]} {name.replace('_', ' ')}" for name in counted)
 
 
-async def _run(context: "Context", args: argparse.Namespace) -> int:
-    from accessio import assembly
-    from accessio.running import run_source
-    from accessio.services.harvester.runs.views import read_log
-    from accessio.services.harvester.sources.saving import save_source
-
+async def _run(context: Context, args: argparse.Namespace) -> int:
     def show_progress(run: dict[str, Any]) -> None:
         if sys.stderr.isatty():
             line = f"{run['pages']} pages, {run['rows']} rows: {summary(run)}"

@@ -1,16 +1,15 @@
 """List runs, and show what became of each row."""
 
 import argparse
-from typing import TYPE_CHECKING
 
 from accessio.cli.commands.run import summary
 from accessio.cli.session import in_context
 from accessio.cli.terminal import local_time, report_stored
+from accessio.services.harvester.runs.views import find_runs, read_log, show_run
+from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
 from accessio.shared.sources.runs import RowOutcome
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
+from accessio.shared.text.spelling import suggestion
 
 MOST_RUNS = 1_000_000_000
 
@@ -31,9 +30,7 @@ def run(args: argparse.Namespace) -> int:
     return in_context(args.act, args)
 
 
-async def _list(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.harvester.runs.views import find_runs
-
+async def _list(context: Context, args: argparse.Namespace) -> int:
     limit = min(max(args.limit, 1), MOST_RUNS)
     page = await context.database.read(find_runs, args.source, None, None, limit)
     for found in page["items"]:
@@ -42,10 +39,7 @@ async def _list(context: "Context", args: argparse.Namespace) -> int:
     return 0
 
 
-async def _log(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.harvester.runs.views import read_log, show_run
-    from accessio.shared.text.spelling import suggestion
-
+async def _log(context: Context, args: argparse.Namespace) -> int:
     known = tuple(RowOutcome)
     for outcome in args.outcome:
         if outcome not in known:

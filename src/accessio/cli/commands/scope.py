@@ -5,6 +5,8 @@ import re
 
 from accessio.cli.terminal import note, report
 from accessio.services.crawler.scope.options import add_plan_options, plan_from
+from accessio.services.crawler.scope.rules import Scope
+from accessio.services.crawler.scope.seed_lists import checked_seed_list, read_seed_list
 from accessio.shared.errors import BadInput
 
 
@@ -21,9 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from accessio.services.crawler.scope.rules import Scope
-    from accessio.services.crawler.scope.seed_lists import checked_seed_list, read_seed_list
-
     if not re.fullmatch("[LERXIPMS]+", args.hop_path):
         raise BadInput("--hop-path takes the letters L, E, R, X, I, P, M and S, such as LLE.")
     plan = plan_from(args)

@@ -2,14 +2,14 @@
 
 import argparse
 import sys
-from typing import TYPE_CHECKING
 
 from accessio.cli.session import in_context, require_installation
 from accessio.cli.terminal import note, progress, report
+from accessio.services.search.answers import Question, search
+from accessio.services.search.entries import Audience, Facet
+from accessio.services.search.following import follower_of
+from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,11 +30,7 @@ def run(args: argparse.Namespace) -> int:
     return in_context(_search, args)
 
 
-async def _search(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.search.answers import Question, search
-    from accessio.services.search.entries import Audience, Facet
-    from accessio.services.search.following import follower_of
-
+async def _search(context: Context, args: argparse.Namespace) -> int:
     follower = follower_of(context)
     if args.rebuild:
         follower.index.clear()

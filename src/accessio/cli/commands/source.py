@@ -1,14 +1,17 @@
 """Add, check, list, import and suggest sources."""
 
 import argparse
-from typing import TYPE_CHECKING
 
-from accessio.cli.session import actor, follow_up, in_context, source_file
+from accessio.cli.session import actor, in_context, source_file
 from accessio.cli.terminal import local_time, note, report_stored
+from accessio.running import follow_up
+from accessio.services.harvester.sources.saving import archive, save_source, set_paused
+from accessio.services.harvester.sources.views import source_views
+from accessio.services.ingest.identity.quarantine import end_quarantine
+from accessio.shared.context import Context
 from accessio.shared.errors import NotFound
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
+from accessio.shared.sources.saved import saved_source
+from accessio.shared.sources.source import dump_source, parse_source, source_document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,8 +47,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _print_source(args: argparse.Namespace, text: str) -> int:
-    from accessio.shared.sources.source import parse_source, source_document
-
     source = parse_source(text)
     for fault in source.faults():
         note(f"This is a draft. {fault}")
@@ -53,10 +54,7 @@ def _print_source(args: argparse.Namespace, text: str) -> int:
     return 0
 
 
-async def _add(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.harvester.sources.saving import save_source
-    from accessio.services.harvester.sources.views import source_views
-
+async def _add(context: Context, args: argparse.Namespace) -> int:
     if (source := source_file(args.target)) is None:
         raise NotFound(f"There is no source file {args.target}")
     await context.database.write(save_source, source, actor())
@@ -69,9 +67,8 @@ async def _add(context: "Context", args: argparse.Namespace) -> int:
     return 0
 
 
-async def _check(context: "Context", args: argparse.Namespace) -> int:
+async def _check(context: Context, args: argparse.Namespace) -> int:
     from accessio.previews import preview
-    from accessio.shared.sources.saved import saved_source
 
     source = source_file(args.target) or await saved_source(context, args.target)
     shown = await preview(context, source)
@@ -93,9 +90,7 @@ async def _check(context: "Context", args: argparse.Namespace) -> int:
     return 1 if shown["problems"] else 0
 
 
-async def _list(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.harvester.sources.views import source_views
-
+async def _list(context: Context, args: argparse.Namespace) -> int:
     for view in await context.database.read(source_views):
         state = "draft" if view["faults"] else "paused" if view["paused"] else "no schedule"
         state = "archived" if view["archived"] else state
@@ -107,42 +102,34 @@ async def _list(context: "Context", args: argparse.Namespace) -> int:
     return 0
 
 
-async def _show(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.shared.sources.saved import saved_source
-    from accessio.shared.sources.source import dump_source, source_document
-
+async def _show(context: Context, args: argparse.Namespace) -> int:
     source = await saved_source(context, args.target)
     report_stored(args, source_document(source), dump_source(source).rstrip("\n"))
     return 0
 
 
-async def _suggest(context: "Context", args: argparse.Namespace) -> int:
+async def _suggest(context: Context, args: argparse.Namespace) -> int:
     from accessio.services.harvester.suggest.suggesting import suggest_source
-    from accessio.shared.sources.source import dump_source
 
     source = await suggest_source(args.target, context.fetcher, context.pool)
     return _print_source(args, dump_source(source))
 
 
-async def _pause(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.harvester.sources.saving import set_paused
-
+async def _pause(context: Context, args: argparse.Namespace) -> int:
     paused = args.action == "pause"
     await context.database.write(set_paused, args.target, paused)
     report_stored(args, {"id": args.target, "paused": paused}, f"{args.target} is {args.action}d.")
     return 0
 
 
-async def _archive(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.harvester.sources.saving import archive
-
+async def _archive(context: Context, args: argparse.Namespace) -> int:
     await context.database.write(archive, args.target)
     await follow_up(context)
     report_stored(args, {"id": args.target, "archived": True}, f"{args.target} is archived.")
     return 0
 
 
-async def _delete(context: "Context", args: argparse.Namespace) -> int:
+async def _delete(context: Context, args: argparse.Namespace) -> int:
     from accessio.preservation.deleting import delete_source
 
     await follow_up(context)
@@ -152,9 +139,7 @@ async def _delete(context: "Context", args: argparse.Namespace) -> int:
     return 0
 
 
-async def _end_quarantine(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.identity.quarantine import end_quarantine
-
+async def _end_quarantine(context: Context, args: argparse.Namespace) -> int:
     count = await context.database.write(end_quarantine, args.target, args.action == "accept")
     await follow_up(context)
     report_stored(args, {"id": args.target, "count": count}, f"{count} changes {args.action}ed.")

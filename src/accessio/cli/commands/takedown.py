@@ -2,15 +2,17 @@
 
 import argparse
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from accessio.cli.commands.records import record_id
-from accessio.cli.session import TAKEDOWN_WORK, actor, in_context, require_installation
+from accessio.cli.session import actor, in_context, require_installation
 from accessio.cli.terminal import local_time, note, report_stored
+from accessio.running import TAKEDOWN_WORK, drain
+from accessio.services.ingest.preservation import takedowns
+from accessio.services.ingest.records import views
+from accessio.services.search.following import follower_of
+from accessio.shared.context import Context
 from accessio.shared.errors import AccessioError, BadInput
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,10 +31,7 @@ def run(args: argparse.Namespace) -> int:
     return in_context(_list if args.list else _lift if args.lift else _take_down, args)
 
 
-async def _take_down(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.preservation import takedowns
-    from accessio.services.ingest.records import views
-
+async def _take_down(context: Context, args: argparse.Namespace) -> int:
     if sys.stdin.isatty() and not args.yes:
         for record in await context.database.read(views.summaries, args.ids):
             note(f"{record['id']:>6}  {record['title']}")
@@ -43,18 +42,12 @@ async def _take_down(context: "Context", args: argparse.Namespace) -> int:
     return await _finish(context, args)
 
 
-async def _lift(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.preservation import takedowns
-
+async def _lift(context: Context, args: argparse.Namespace) -> int:
     await context.database.write(takedowns.lift, args.ids, actor())
     return await _finish(context, args)
 
 
-async def _finish(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.running import drain
-    from accessio.services.ingest.preservation import takedowns
-    from accessio.services.search.following import follower_of
-
+async def _finish(context: Context, args: argparse.Namespace) -> int:
     await drain(context, *TAKEDOWN_WORK)
     if (context.settings.data_folder / "search").is_dir():
         await follower_of(context).erase()
@@ -66,9 +59,7 @@ async def _finish(context: "Context", args: argparse.Namespace) -> int:
     return 0
 
 
-async def _list(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.ingest.preservation import takedowns
-
+async def _list(context: Context, args: argparse.Namespace) -> int:
     for entry in await context.database.read(takedowns.log_page, 0, None):
         report_stored(args, entry, _line(entry))
     return 0

@@ -1,13 +1,12 @@
 """Create, list and revoke API tokens."""
 
 import argparse
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from accessio.cli.session import actor, in_context
 from accessio.cli.terminal import note, report_stored
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
+from accessio.shared.api import tokens
+from accessio.shared.context import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,9 +26,7 @@ def run(args: argparse.Namespace) -> int:
     return in_context(_act, args)
 
 
-async def _act(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.shared.api import tokens
-
+async def _act(context: Context, args: argparse.Namespace) -> int:
     database = context.database
     if args.action == "list":
         for row in await database.read(tokens.list_tokens):

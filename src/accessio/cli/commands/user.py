@@ -2,15 +2,13 @@
 
 import argparse
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from accessio.cli.session import in_context
 from accessio.cli.terminal import note, report_stored
-
-if TYPE_CHECKING:
-    from accessio.shared.context import Context
-
-ROLES = ("viewer", "reviewer", "administrator")
+from accessio.services.dashboard.accounts import passwords, users
+from accessio.shared.api.tokens import ROLE_SCOPES
+from accessio.shared.context import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = actions.add_parser("add", aliases=["create"], help="make an account and print its link")
     add.add_argument("username")
     add.add_argument(
-        "--role", type=_role, choices=ROLES, help="administrator for the first, then reviewer"
+        "--role", type=_role, choices=ROLE_SCOPES, help="administrator for the first, then reviewer"
     )
     add.add_argument(
         "--password-stdin", action="store_true", help="read a password, and print no link"
@@ -28,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     link.add_argument("username", nargs="?", help="leave it out to make the first account")
     role = actions.add_parser("role", help="change what an account may do")
     role.add_argument("username")
-    role.add_argument("role", type=_role, choices=ROLES)
+    role.add_argument("role", type=_role, choices=ROLE_SCOPES)
     actions.add_parser("disable", help="switch an account off").add_argument("username")
     actions.add_parser("enable", help="switch an account on again").add_argument("username")
 
@@ -41,9 +39,7 @@ def run(args: argparse.Namespace) -> int:
     return in_context(_act, args)
 
 
-async def _act(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.services.dashboard.accounts import passwords, users
-
+async def _act(context: Context, args: argparse.Namespace) -> int:
     hashed = None
     if getattr(args, "password_stdin", False):
         # Windows begins a file with a byte order mark, which nobody could type at the log-in.

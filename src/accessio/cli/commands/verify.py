@@ -1,15 +1,15 @@
 """Read back every stored file, and name those that are damaged or missing."""
 
 import argparse
+import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from accessio.cli.session import in_context, require_installation
 from accessio.cli.terminal import note, progress, report
-
-if TYPE_CHECKING:
-    from accessio.preservation.verifying import Audit
-    from accessio.shared.context import Context
+from accessio.preservation import backups, verifying
+from accessio.preservation.verifying import Audit
+from accessio.running import drain
+from accessio.shared.context import Context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,17 +26,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.backup:
-        import asyncio
-
         return asyncio.run(_verify_backup(args))
     require_installation()
     return in_context(_verify, args, store_may_lag=True)
 
 
-async def _verify(context: "Context", args: argparse.Namespace) -> int:
-    from accessio.preservation import backups, verifying
-    from accessio.running import drain
-
+async def _verify(context: Context, args: argparse.Namespace) -> int:
     if folder := Path(args.repair) if args.repair else None:
         backups.read_label(folder)
     with progress("files") as bar:
@@ -57,14 +52,12 @@ async def _verify(context: "Context", args: argparse.Namespace) -> int:
 
 
 async def _verify_backup(args: argparse.Namespace) -> int:
-    from accessio.preservation import backups, verifying
-
     async with backups.opened(args.backup) as backup:
         with progress("files") as bar:
             return report_audit(args, await verifying.audit(backup, bar.update), "Checked")
 
 
-def report_audit(args: argparse.Namespace, done: "Audit", verb: str, **more: object) -> int:
+def report_audit(args: argparse.Namespace, done: Audit, verb: str, **more: object) -> int:
     """A line for each fault, then the totals. Returns the exit status."""
     for findings, repaired in ((done.repaired, True), (done.faults, False)):
         for found in findings:

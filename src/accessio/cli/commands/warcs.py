@@ -1,11 +1,20 @@
 """Transfer, pack or load a finished crawl, or report on another crawler's files."""
 
 import argparse
+import asyncio
 import re
 from pathlib import Path
 
 from accessio.cli.terminal import report
+from accessio.services.crawler.delivery.bags import Transfer, bucket_at
+from accessio.services.crawler.delivery.files import in_folder
+from accessio.services.crawler.delivery.wacz import count_revisits, write_wacz
+from accessio.services.crawler.reports.foreign import foreign_evidence
+from accessio.services.crawler.reports.writing import write_reports
+from accessio.services.crawler.scope.plans import LARGEST_SEED_LIST
 from accessio.shared.errors import BadInput
+from accessio.shared.settings import Settings
+from accessio.shared.text.decoding import read_bytes
 
 _WARC = re.compile(r"\.warc(\.gz)?(\.open|\.invalid)?$").search
 # At each checkpoint Heritrix sets the log aside, as crawl.log.cp00001-TIME or crawl.log.000001.
@@ -40,16 +49,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.action == "report":
         return _report(args)
-    import asyncio
-
     asyncio.run({"transfer": _transfer, "outbackcdx": _load, "wacz": _pack}[args.action](args))
     return 0
 
 
 async def _transfer(args: argparse.Namespace) -> None:
-    from accessio.services.crawler.delivery.bags import Transfer, bucket_at
-    from accessio.services.crawler.delivery.files import in_folder
-
     bucket = bucket_at(args.destination)
     for crawl_files in in_folder(args.folder, latest=args.latest):
         transfer = Transfer(crawl_files, bucket)
@@ -60,10 +64,8 @@ async def _transfer(args: argparse.Namespace) -> None:
 
 
 async def _load(args: argparse.Namespace) -> None:
-    from accessio.services.crawler.delivery.files import in_folder
     from accessio.services.crawler.delivery.outbackcdx import load
     from accessio.shared.fetching import AddressPolicy
-    from accessio.shared.settings import Settings
 
     policy = AddressPolicy(Settings.load().allow_networks)
     for crawl_files in in_folder(args.folder, latest=args.latest):
@@ -76,9 +78,6 @@ async def _load(args: argparse.Namespace) -> None:
 
 
 async def _pack(args: argparse.Namespace) -> None:
-    from accessio.services.crawler.delivery.files import in_folder
-    from accessio.services.crawler.delivery.wacz import count_revisits, write_wacz
-
     if args.out.suffix != ".wacz":
         raise BadInput(f"{args.out}: the name of a WACZ file ends in .wacz")
     crawls, partial = in_folder(args.folder, latest=args.latest), args.out.with_suffix(".wacz.part")
@@ -95,11 +94,6 @@ async def _pack(args: argparse.Namespace) -> None:
 
 
 def _report(args: argparse.Namespace) -> int:
-    from accessio.services.crawler.reports.foreign import foreign_evidence
-    from accessio.services.crawler.reports.writing import write_reports
-    from accessio.services.crawler.scope.plans import LARGEST_SEED_LIST
-    from accessio.shared.text.decoding import read_bytes
-
     warcs, logs, seeds = [], [], args.seeds
     for given in args.files:
         if given.is_dir():
