@@ -1,11 +1,13 @@
 """The harvester keeps sources and their runs, and reads listings and repositories."""
 
-from accessio.services.harvester.repositories import scheduled
-from accessio.services.harvester.repositories.messages import (
+from accessio.services.harvester.messages import (
     ContinueHarvest,
     FetchShare,
     HandOverHarvest,
+    HarvestSource,
+    WalkListing,
 )
+from accessio.services.harvester.repositories import scheduled
 from accessio.services.harvester.runs import (
     detail_pages,
     ending,
@@ -14,7 +16,6 @@ from accessio.services.harvester.runs import (
     schedules,
     walks,
 )
-from accessio.services.harvester.runs.messages import HarvestSource, WalkListing
 from accessio.services.harvester.suggest.upkeep import drop_pages
 from accessio.shared.queue.messages import RunDrained
 from accessio.shared.queue.messages.pipeline import RowsReceived, RunJudged

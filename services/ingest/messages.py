@@ -39,3 +39,17 @@ class SendNotice(Message, kw_only=True):
     @property
     def lane(self) -> str:
         return str(self.subscription_id)
+
+
+class CheckNames(Message, kw_only=True):
+    """Check the records under review again, from this id on."""
+
+    after: int = 0
+    name: str | None = None  # only those that may bear it
+
+
+class LookUpName(Message, kw_only=True):
+    """Ask the outside services for one name."""
+
+    name: str
+    corporate: bool = False

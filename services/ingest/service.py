@@ -5,16 +5,21 @@ from accessio.services.ingest.alerts import upkeep as alerts
 from accessio.services.ingest.alerts.mail import MailSettings
 from accessio.services.ingest.authorities import answers, decisions
 from accessio.services.ingest.authorities.lookups import AuthoritySettings
-from accessio.services.ingest.authorities.messages import CheckNames, LookUpName
-from accessio.services.ingest.authorities.upkeep import renew_lookups
 from accessio.services.ingest.exports import delivery
 from accessio.services.ingest.identity import captured, judging, listed, rechecks
-from accessio.services.ingest.messages import AuditFiles, DeliverRecord, PurgeRecord, SendNotice
+from accessio.services.ingest.messages import (
+    AuditFiles,
+    CheckNames,
+    DeliverRecord,
+    LookUpName,
+    PurgeRecord,
+    SendNotice,
+)
 from accessio.services.ingest.preservation import list_manifests, purging, scheduled_audits
 from accessio.services.ingest.records import manifests, outlets, run_log
 from accessio.shared.queue.messages import pipeline
-from accessio.shared.queue.messages.access import AccessChanged
 from accessio.shared.queue.messages.alerts import SetAlert
+from accessio.shared.queue.messages.pipeline import AccessChanged
 from accessio.shared.service import Handler, PeriodicTask, Routers, Service, in_transaction, writing
 
 
@@ -25,9 +30,8 @@ def _routers() -> Routers:
     from accessio.services.ingest.identity.api import router as quarantine
     from accessio.services.ingest.preservation.api import router as preservation
     from accessio.services.ingest.review.api import router as records
-    from accessio.services.ingest.review.page_images_api import router as page_images
 
-    return [records, page_images, quarantine, holdings, names, alert_routes, preservation]
+    return [records, quarantine, holdings, names, alert_routes, preservation]
 
 
 SERVICE = Service(
@@ -55,7 +59,7 @@ SERVICE = Service(
         PeriodicTask(30, alerts.watch_work),
         PeriodicTask(30, alerts.send_digests),
         PeriodicTask(6 * 3600, alerts.prune_notices),
-        PeriodicTask(60, renew_lookups),
+        PeriodicTask(60, answers.renew_lookups),
         PeriodicTask(3600, scheduled_audits.start_when_due),
         writing(3600, run_log.prune_log),
     ],

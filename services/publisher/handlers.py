@@ -1,4 +1,4 @@
-"""The publisher's handlers and periodic_tasks."""
+"""The publisher's handlers and periodic tasks."""
 
 from collections.abc import Sequence
 
@@ -12,8 +12,7 @@ from accessio.services.publisher.tables import publications
 from accessio.shared.context import Context
 from accessio.shared.db.database import in_chunks
 from accessio.shared.queue import inspection, outbox
-from accessio.shared.queue.messages.access import AccessChanged
-from accessio.shared.queue.messages.pipeline import PublicationChanged
+from accessio.shared.queue.messages.pipeline import AccessChanged, PublicationChanged
 from accessio.shared.queue.messages.preservation import PurgeDumps
 from accessio.shared.service import Commit
 

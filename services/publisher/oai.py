@@ -14,6 +14,7 @@ from accessio.services.publisher import formats, journal, reading
 from accessio.services.publisher.addresses import EVERYTHING, Addresses
 from accessio.services.publisher.reading import Row
 from accessio.services.publisher.tables import publications
+from accessio.shared.records.mods.edits import NOT_IN_XML
 from accessio.shared.records.mods.vocabulary import NAMESPACE, URI, allows
 from accessio.shared.sources.saved import names_by_id
 from accessio.shared.text.w3c_time import DAY, parse_time, write_time
@@ -39,7 +40,6 @@ _ARGUMENTS: dict[str, tuple[set[str], set[str]]] = {
 _WORD = r"[A-Za-z0-9_.!~*'()-]+"
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:[0-9]{2}Z)?"
 _SYNTAX = {"metadataPrefix": _WORD, "set": f"{_WORD}(:{_WORD})*", "from": _DATE, "until": _DATE}
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _p = publications.c
 _Number = Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
@@ -103,7 +103,7 @@ def _checked(given: Sequence[tuple[str, str]]) -> tuple[str, dict[str, str]]:
         legal = len(value) <= 2000 and bool(re.fullmatch(_SYNTAX.get(name, ".+"), value))
         if name == "identifier":
             legal = legal and allows(URI, value)
-        if not legal or _NOT_XML.search(value):
+        if not legal or NOT_IN_XML.search(value):
             raise OaiError("badArgument", f"The value of {name} is not allowed.")
     return verb, arguments
 
@@ -258,7 +258,7 @@ def _datestamp(moment: int) -> str:
 
 
 def _text(text: str) -> str:
-    return escape(_NOT_XML.sub("", text))
+    return escape(NOT_IN_XML.sub("", text))
 
 
 _ANSWERS: dict[str, Callable[[_Asked], str]] = {

@@ -17,9 +17,7 @@ from accessio.services.webhook.cloud.messages import FetchCloudJob
 from accessio.services.webhook.rows import Rows, read_export, read_json
 from accessio.services.webhook.settings import WebhookSettings
 from accessio.shared.api.access import REMEMBER_SECONDS, Pusher, authorize
-from accessio.shared.api.direct_route import DirectRoute
-from accessio.shared.api.incoming import bearer_token
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, read_body
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, DirectRoute, bearer_token, read_body
 from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
 from accessio.shared.processes.pool import ChildFailed

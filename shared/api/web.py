@@ -1,4 +1,4 @@
-"""What every service's routes have in common: context, paging, bodies and stored files."""
+"""What every service's routes have in common: context, requests, paging and stored files."""
 
 import re
 from collections.abc import AsyncIterator, Mapping
@@ -9,7 +9,9 @@ from urllib.parse import quote
 import fastapi
 from fastapi import Depends, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel
+from fastapi.routing import APIRoute
+from fastapi.security.utils import get_authorization_scheme_param
+from pydantic import BaseModel, ConfigDict
 
 from accessio.shared.context import Context
 from accessio.shared.errors import BadInput, NotFound, TooLarge
@@ -32,6 +34,12 @@ async def _context(request: Request) -> Context:
 Ctx = Annotated[Context, Depends(_context)]
 Id = Annotated[int, fastapi.Path(ge=1, le=LARGEST_ID)]
 Limit = Annotated[int, Query(ge=1, le=1000, description="Items on a page")]
+
+
+class StrictModel(BaseModel):
+    """A request's body, in which a misspelt field is refused."""
+
+    model_config = ConfigDict(extra="forbid")
 
 
 class Page(BaseModel, Generic[T]):
@@ -117,3 +125,21 @@ async def stored_file(
 
 class Count(BaseModel):
     count: int
+
+
+class DirectRoute(APIRoute):
+    """Its endpoint takes only the request and returns a response.
+
+    FastAPI describes it, and the server hands it its calls ahead of all other routing.
+    """
+
+
+def bearer_token(request: Request) -> str | None:
+    scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
+    return token if scheme.lower() == "bearer" else None
+
+
+def own_address(request: Request, path: str) -> str:
+    """For an answer to this request only. What lasts or leaves needs `Settings.public`."""
+    public: str | None = request.app.state.context.settings.public(path)
+    return public or f"{request.base_url}{path[1:]}"

@@ -136,6 +136,17 @@ def in_chunks(values: Sequence[T], size: int = MOST_PARAMETERS) -> Iterator[Sequ
     return (values[start : start + size] for start in range(0, len(values), size))
 
 
+def where_in(
+    connection: Connection, statement: Any, column: sa.ColumnElement[Any], values: Iterable[Any]
+) -> list[Row]:
+    """Run a statement where the column has one of any number of values. Returns its rows."""
+    rows: list[Row] = []
+    for chunk in in_chunks(list(values)):
+        result = connection.execute(statement.where(column.in_(chunk)))
+        rows += result if result.returns_rows else ()
+    return rows
+
+
 def storable(text: str) -> str:
     """Outside text without what a text column refuses: NUL and lone surrogates."""
     return text.encode(errors="replace").decode().replace("\0", "")

@@ -8,12 +8,13 @@ from accessio.shared.db.tables.crawls import crawl_plans, crawls
 from accessio.shared.db.tables.installation import manifest_revisions
 from accessio.shared.db.tables.links import link_documents
 from accessio.shared.db.tables.records import records
-from accessio.shared.db.tables.sources import source_versions, sources
+from accessio.shared.db.tables.sources import sources
 from accessio.shared.installation import refusals
 from accessio.shared.manifests import keys
 from accessio.shared.manifests.sealing import decode
 from accessio.shared.queue import inspection
 from accessio.shared.queue.messages.pipeline import WriteManifest
+from accessio.shared.sources.queries import saved_version
 from accessio.shared.storage.store import Store
 
 
@@ -41,16 +42,14 @@ async def is_foreign(database: Database, store: Store) -> bool:
     verdict = False
     for key in sorted([key async for key in store.keys(keys.SOURCES_FOLDER)], reverse=True):
         if (named := keys.source_named(key)) and (manifest := decode(await store.get(key), key)):
-            created_at = await database.read(_saved_at, *named)
-            if created_at == manifest["source"]["created_at"]:
-                break
-            verdict |= created_at is not None
-    else:
-        return verdict or bool(await _first_record_differs(database, store))
-    return False
+            saved = await database.read(saved_version, *named)
+            if saved and saved.created_at == manifest["source"]["created_at"]:
+                return False
+            verdict |= saved is not None
+    return verdict or await _first_record_differs(database, store)
 
 
-async def _first_record_differs(database: Database, store: Store) -> bool | None:
+async def _first_record_differs(database: Database, store: Store) -> bool:
     named = [keys.record_named(key) async for key in store.keys(keys.folder_of(1))]
     if first := min(filter(None, named), default=None):
         key = keys.manifest_key(*first)
@@ -58,13 +57,7 @@ async def _first_record_differs(database: Database, store: Store) -> bool | None
         created_at = await database.read(lambda connection: connection.scalar(query))
         if created_at and (manifest := decode(await store.get(key), key)):
             return bool(created_at != manifest["record"]["created_at"])
-    return None
-
-
-def _saved_at(connection: Connection, source_id: str, version: int) -> float | None:
-    query = sa.select(source_versions.c.created_at).filter_by(source_id=source_id, version=version)
-    saved_at: float | None = connection.scalar(query)
-    return saved_at
+    return False
 
 
 def _difference(connection: Connection, stored: list[str]) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.shared.db.database import Row, in_chunks
+from accessio.shared.db.database import Row, where_in
 from accessio.shared.db.tables.preservation import takedowns
 from accessio.shared.db.tables.records import (
     holdings,
@@ -59,9 +59,8 @@ def is_published(
 
 
 def sources_of(connection: Connection, ids: Collection[int]) -> dict[int, str]:
-    query = sa.select(_r.id, _r.source_id)
-    found = (connection.execute(query.where(_r.id.in_(chunk))) for chunk in in_chunks(list(ids)))
-    return {row.id: row.source_id for rows in found for row in rows}
+    found = where_in(connection, sa.select(_r.id, _r.source_id), _r.id, ids)
+    return {row.id: row.source_id for row in found}
 
 
 def version_with_file(
@@ -78,10 +77,8 @@ def at_addresses(connection: Connection, source_id: str, hashes: Collection[str]
     query = sa.select(
         *_r["source_id", "address_hash", "sort_date", "status", "gone_at", "failures"], has_document
     )
-    found = (
-        connection.execute(query.where(_r.address_hash.in_(c))) for c in in_chunks(list(hashes))
-    )
-    return [row for rows in found for row in rows if row.source_id == source_id]
+    found = where_in(connection, query, _r.address_hash, hashes)
+    return [row for row in found if row.source_id == source_id]
 
 
 def newest_listed_date(connection: Connection, source_id: str) -> str | None:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.shared.context import Context
-from accessio.shared.db.database import in_chunks, storable
+from accessio.shared.db.database import storable, where_in
 from accessio.shared.db.tables.sources import source_versions, sources
 from accessio.shared.errors import NotFound
 from accessio.shared.sources.source import Source, parse_source, source_document
@@ -63,11 +63,7 @@ def names_by_id(connection: Connection) -> dict[str, str]:
 
 def runnable_sources(connection: Connection, source_ids: Sequence[str]) -> dict[str, Source]:
     """Those that have something to read, and are no drafts."""
-    found = (
-        _runnable(*row)
-        for chunk in in_chunks(source_ids)
-        for row in connection.execute(_all.where(sources.c.id.in_(chunk)))
-    )
+    found = (_runnable(*row) for row in where_in(connection, _all, sources.c.id, source_ids))
     return {source.id: source for source in found if source}
 
 

@@ -14,7 +14,7 @@ from accessio.shared.errors import Unavailable
 from accessio.shared.queue import inspection
 from accessio.shared.queue.messages.pipeline import RunJudged
 from accessio.shared.queue.worker import Worker
-from accessio.shared.sources.runs import RunStatus
+from accessio.shared.sources.runs import RunStatus, Trigger
 
 LOOK_SECONDS = 0.25
 # The services and messages that carry out a takedown.
@@ -45,7 +45,7 @@ async def run_source(
     """A run that is under way, or that was cut short, is first seen to its end."""
     start = partial(start_run, recheck=recheck, whole=whole)
     finished = []
-    while (run_id := await context.database.write(start, source_id, "manual")) is None:
+    while (run_id := await context.database.write(start, source_id, Trigger.MANUAL)) is None:
         if earlier := await context.database.read(run_under_way, source_id):
             finished.append(await finish_run(context, earlier, progress))
     return await finish_run(context, run_id, progress) | {"earlier_runs": finished}

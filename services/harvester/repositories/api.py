@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from accessio.answers import RunStarted, Time
@@ -18,13 +18,13 @@ from accessio.services.harvester.repositories.tables import harvests
 from accessio.services.harvester.repositories.wording import Wording
 from accessio.services.harvester.runs.lifecycle import run_under_way, start_run
 from accessio.shared.api.access import Admin, Reader, Reviewer
-from accessio.shared.api.web import API, Ctx, Page
+from accessio.shared.api.web import API, Ctx, Page, StrictModel
 from accessio.shared.db.tables.sources import runs
 from accessio.shared.errors import Conflict, NotFound
 from accessio.shared.fetching import redacted
 from accessio.shared.records import queries as record_queries
 from accessio.shared.sources.harvest_options import HarvestOptions
-from accessio.shared.sources.runs import RowOutcome, Trigger
+from accessio.shared.sources.runs import RowOutcome, RunStatus, Trigger
 from accessio.shared.sources.saved import all_saved, load_saved
 from accessio.shared.sources.source import Source
 
@@ -67,9 +67,7 @@ class Offer(BaseModel):
     problems: list[str]
 
 
-class RunRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class RunRequest(StrictModel):
     audit: bool = Field(False, description="Compare with the source's whole list.")
     allow_mass_deletion: bool = Field(False, description="Withdraw what it lacks, even if most.")
 
@@ -135,7 +133,7 @@ def _view(connection: Connection, source: Source) -> Harvest:
         return Harvest(**view, stage="listing" if run_under_way(connection, source.id) else "new")
     harvest_state = DatabaseState(connection, source.id, row.run_id)
     view |= row._asdict() | {"notes": [*unused, *progress.notes], "held_back": progress.held_back}
-    view["stage"] = _stage(progress) if row.status == "running" else row.status or "done"
+    view["stage"] = _stage(progress) if row.status == RunStatus.RUNNING else row.status or "done"
     if run_under_way(connection, source.id) not in (None, row.run_id):
         view["stage"] = "listing"
     view["failed"] = harvest_state.tally(FAILURES)

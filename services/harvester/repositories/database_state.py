@@ -27,7 +27,7 @@ from accessio.services.harvester.repositories.tables import (
     harvests,
 )
 from accessio.shared.context import Context
-from accessio.shared.db.database import in_chunks
+from accessio.shared.db.database import in_chunks, where_in
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.sources import runs
 from accessio.shared.db.upsert import upsert
@@ -117,9 +117,8 @@ class DatabaseState(HarvestState):
 
     def find(self, uris: Collection[str]) -> dict[str, TrackedResource]:
         query = sa.select(_r.holding).where(self._ours)
-        chunks = in_chunks([short_hash(uri) for uri in uris])
-        found = (row for c in chunks for row in self._tx.scalars(query.where(_r.uri_hash.in_(c))))
-        return {row.uri: row for row in map(_holding, found)}
+        found = where_in(self._tx, query, _r.uri_hash, map(short_hash, uris))
+        return {held.uri: held for held in (_holding(row.holding) for row in found)}
 
     def scan(
         self, after: int, limit: int, *, states: Sequence[State] = (), unseen_since: int = 0
@@ -129,10 +128,8 @@ class DatabaseState(HarvestState):
         return [(number, _holding(row)) for number, row in rows]
 
     def count(self, *, states: Sequence[State] = (), unseen_since: int = 0) -> int:
-        return (
-            self._tx.scalar(sa.select(sa.func.count()).where(self._where(states, unseen_since)))
-            or 0
-        )
+        counted = sa.select(sa.func.count()).where(self._where(states, unseen_since))
+        return self._tx.scalar(counted) or 0
 
     def write(self, holdings: Collection[TrackedResource]) -> None:
         rows = [

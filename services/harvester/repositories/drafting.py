@@ -72,7 +72,7 @@ def draft_and_page(
     folder = source.s3_path if source.s3_path and "{" not in source.s3_path else source.id
     draft = Draft(
         key=entry.uri,
-        row_number=1,  # ingest takes 0 for a record that the run has not listed
+        row_number=1,  # until it is handed over
         # Of the whole resource: a new datestamp may be the only sign of a revised file.
         digest=hashlib.sha256(f"{resource.sha256} {pdf}{wording.digest}".encode()).hexdigest(),
         title=said.title or "[Untitled]",

@@ -21,7 +21,6 @@ import msgspec
 from accessio.services.harvester.repositories import places
 from accessio.services.harvester.repositories.entries import Resource
 from accessio.services.harvester.repositories.state import (
-    BATCH,
     HarvestState,
     State,
     TrackedResource,
@@ -113,13 +112,13 @@ class Mirror(HarvestState):
     def verify(self) -> int:
         """Want again each file that is missing or altered. Returns how many."""
         self._land()
-        after = damaged = 0
-        while rows := self.scan(after, BATCH):
-            spoilt = [row for _, row in rows if row.place and self._hash(row.place) != row.sha256]
+        damaged = 0
+        for rows in self.batches():
+            spoilt = [row for row in rows if row.place and self._hash(row.place) != row.sha256]
             for row in spoilt:
                 row.want_again()
             self.write(spoilt)
-            after, damaged = rows[-1][0], damaged + len(spoilt)
+            damaged += len(spoilt)
         return damaged
 
     def find(self, uris: Collection[str]) -> dict[str, TrackedResource]:

@@ -8,22 +8,22 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.harvester.messages import (
+    ContinueHarvest,
+    FetchShare,
+    HandOverHarvest,
+    HarvestSource,
+)
 from accessio.services.harvester.repositories.database_state import DatabaseState, Pipeline
 from accessio.services.harvester.repositories.downloads import SourceDown, fetch_wanted
 from accessio.services.harvester.repositories.entries import Entry
 from accessio.services.harvester.repositories.harvest import FAILURES, failure_of, take_step
 from accessio.services.harvester.repositories.landing_pages import cited_file
-from accessio.services.harvester.repositories.messages import (
-    ContinueHarvest,
-    FetchShare,
-    HandOverHarvest,
-)
 from accessio.services.harvester.repositories.progress import FetchWanted, Progress, Target
 from accessio.services.harvester.repositories.session import Session
 from accessio.services.harvester.repositories.state import HarvestState, State, TrackedResource
 from accessio.services.harvester.repositories.tables import harvests
 from accessio.services.harvester.repositories.wording import Wording
-from accessio.services.harvester.runs.messages import HarvestSource
 from accessio.shared.context import Context
 from accessio.shared.db.database import in_chunks, insert_or, storable
 from accessio.shared.db.tables.sources import runs
@@ -39,6 +39,7 @@ from accessio.shared.records import queries as record_queries
 from accessio.shared.service import Commit, Wait
 from accessio.shared.sources.address_secrets import masked, unmasked
 from accessio.shared.sources.harvest_options import HarvestOptions
+from accessio.shared.sources.runs import Trigger
 from accessio.shared.sources.saved import saved_source
 from accessio.shared.sources.source import Source
 
@@ -269,7 +270,7 @@ def _takedown_was_lifted(connection: Connection, run: RunMessage) -> bool:
 def _before(run: RunMessage, column: sa.Column[Any]) -> sa.ScalarSelect[Any]:
     """The id or the start of the harvest's run before this one."""
     earlier = (runs.c.source_id == run.source_id) & (runs.c.id < run.run_id)
-    latest = sa.select(sa.func.max(column)).where(earlier, runs.c.trigger != "recheck")
+    latest = sa.select(sa.func.max(column)).where(earlier, runs.c.trigger != Trigger.RECHECK)
     return latest.scalar_subquery()
 
 

@@ -6,7 +6,7 @@ each resource costs one request however often it changed, and a failure stays wa
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 
 from msgspec import Struct
@@ -95,6 +95,14 @@ class HarvestState(ABC):
     ) -> list[tuple[int, TrackedResource]]:
         return self.scan(after, limit, states=states)
 
+    def batches(
+        self, *, states: Sequence[State] = (), unseen_since: int = 0
+    ) -> Iterator[list[TrackedResource]]:
+        after = 0
+        while rows := self.scan(after, BATCH, states=states, unseen_since=unseen_since):
+            yield [row for _, row in rows]
+            after = rows[-1][0]
+
     def note(self, entries: list[Entry], reading: int) -> list[bool]:
         """Take the source's word on these resources. Says of each if its content is lacking."""
         rows = self.find({entry.uri for entry in entries})
@@ -166,20 +174,18 @@ class HarvestState(ABC):
             return (
                 f"The source no longer lists {absent:,} of {total:,} resources; none was deleted."
             )
-        after = 0
-        while absent and (rows := self.scan(after, BATCH, unseen_since=first_reading)):
-            for _, row in rows:
+        for rows in self.batches(unseen_since=first_reading) if absent else ():
+            for row in rows:
                 row.want(Entry(row.uri, change="absent"))
-            self.write([row for _, row in rows])
-            after = rows[-1][0]
+            self.write(rows)
         return None
 
     def revive(self, states: Sequence[State]) -> None:
         """Want again what has failed."""
-        while rows := self.scan(0, BATCH, states=states):
-            for _, row in rows:
+        for rows in self.batches(states=states):
+            for row in rows:
                 row.state, row.problem = State.WANTED, None
-            self.write([row for _, row in rows])
+            self.write(rows)
 
     def want_again(self, uris: Collection[str]) -> None:
         rows = self.find(uris).values()
@@ -189,13 +195,11 @@ class HarvestState(ABC):
 
     def forget_content(self) -> None:
         """Everything is taken anew when it is next listed."""
-        after = 0
-        while rows := self.scan(after, BATCH):
-            for _, row in rows:
+        for rows in self.batches():
+            for row in rows:
                 row.sha256, row.etag = "", None
                 row.want(None)
-            self.write([row for _, row in rows])
-            after = rows[-1][0]
+            self.write(rows)
 
     def _take(
         self,

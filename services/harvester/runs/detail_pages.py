@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from accessio.services.harvester.runs.tables import detail_pages
 from accessio.services.harvester.scraping.pages import PageLink
-from accessio.shared.db.database import Database, in_chunks
+from accessio.shared.db.database import Database, where_in
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.upsert import upsert
 from accessio.shared.records import queries as record_queries
@@ -59,11 +59,8 @@ class DetailPages:
         recent = sa.select(_d.link_hash, _d.row).where(
             _d.source_id == self._source.id, _d.read_at > time.time() - self._seconds
         )
-        known: dict[str, Row] = {
-            key: row
-            for chunk in in_chunks(keys)
-            for key, row in connection.execute(recent.where(_d.link_hash.in_(chunk)))
-        }
+        found = where_in(connection, recent, _d.link_hash, keys)
+        known = {page.link_hash: page.row for page in found}
         addresses = {key: cell_hashes(row) for key, row in known.items()}
         held = self._held(connection, set().union(*addresses.values()))
 

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from accessio.services.harvester.runs.detail_pages import cell_hashes, stated_dates
-from accessio.shared.db.database import in_chunks
+from accessio.shared.db.database import where_in
 from accessio.shared.records import queries as record_queries
 from accessio.shared.records.drafts import Row
 from accessio.shared.records.holdings import address_mark, holding_hash, is_address, name_mark
@@ -52,13 +52,9 @@ class HeldPages:
         marks = [self._marks(row) for row in rows]
         addresses = {address for own in marks for address, _ in own if address}
         names = {mark for own in marks for address, mark in own if not address}
-        found: set[tuple[str, str]] = set()
-        for chunk in in_chunks(list(addresses)):
-            by_address = connection.execute(ours.where(matched.c.value_hash.in_(chunk)))
-            found.update((address, mark) for address, mark in by_address)
-        for chunk in in_chunks(list(names)):
-            by_name = connection.execute(ours.where(matched.c.matched_key_hash.in_(chunk)))
-            found.update(("", mark) for _, mark in by_name)
+        found = {tuple(row) for row in where_in(connection, ours, matched.c.value_hash, addresses)}
+        by_name = where_in(connection, ours, matched.c.matched_key_hash, names)
+        found |= {("", mark) for _, mark in by_name}
         dates = [
             date or max((own[mark] for mark in own.keys() & found), default="")
             for date, own in zip(recorded, marks, strict=True)

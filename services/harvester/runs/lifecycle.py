@@ -7,8 +7,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.harvester.messages import HarvestSource, WalkListing
 from accessio.services.harvester.runs import order
-from accessio.services.harvester.runs.messages import HarvestSource, WalkListing
 from accessio.shared.db.database import storable
 from accessio.shared.db.tables.sources import runs, sources
 from accessio.shared.db.upsert import insert_missing, newly_inserted

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.shared.db.database import in_chunks
+from accessio.shared.db.database import where_in
 from accessio.shared.db.tables.sources import runs, sources
 from accessio.shared.queue.messages.pipeline import RowsReceived, run_began
+from accessio.shared.sources.runs import Trigger
 
 STEP = 0.001
 # Pushed rows can be overtaken in the queue by at most a few batches.
@@ -23,7 +24,7 @@ class Place(NamedTuple):
     trigger: str
 
     def came_after(self, other: "Place") -> bool:
-        is_alike = (self.trigger == "cloud") == (other.trigger == "cloud")
+        is_alike = (self.trigger == Trigger.CLOUD) == (other.trigger == Trigger.CLOUD)
         return is_alike and (self.arrival or 0) > (other.arrival or 0)
 
 
@@ -33,11 +34,8 @@ def next_sequences(tx: Connection, source_ids: Sequence[str], count: int = 1) ->
     step = sources.update().values(
         last_sequence=sa.case((last > now, last), else_=now) + count * STEP
     )
-    return {
-        row.id: row.last_sequence
-        for chunk in in_chunks(source_ids)
-        for row in tx.execute(step.where(sources.c.id.in_(chunk)).returning(sources.c.id, last))
-    }
+    stepped = where_in(tx, step.returning(sources.c.id, last), sources.c.id, source_ids)
+    return {row.id: row.last_sequence for row in stepped}
 
 
 def places_of_pushed(tx: Connection, batch: Sequence[RowsReceived]) -> list[Place]:
@@ -65,4 +63,4 @@ def places_of_pushed(tx: Connection, batch: Sequence[RowsReceived]) -> list[Plac
 
 def _arrival(pushed: RowsReceived) -> float:
     """The Cloud's jobs are fetched in any order, and their runs' ids hold their own times."""
-    return run_began(pushed.run_id) if pushed.trigger == "cloud" else pushed.queue_number
+    return run_began(pushed.run_id) if pushed.trigger == Trigger.CLOUD else pushed.queue_number

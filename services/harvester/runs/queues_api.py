@@ -4,11 +4,11 @@ from operator import itemgetter
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from accessio.answers import Time
 from accessio.shared.api.access import Admin, Reader, Reviewer
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, StrictModel
 from accessio.shared.db.paging import page_of
 from accessio.shared.errors import NotFound
 from accessio.shared.queue import inspection, outbox
@@ -35,9 +35,7 @@ class Parked(BaseModel):
     error: str
 
 
-class Retry(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Retry(StrictModel):
     ids: list[Annotated[int, Field(ge=1, le=LARGEST_ID)]] | None = Field(
         None, max_length=1000, description="All parked messages, if left out"
     )

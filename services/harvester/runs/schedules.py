@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.harvester.runs.lifecycle import start_run, start_scheduled_runs
-from accessio.shared.db.database import in_chunks
+from accessio.shared.db.database import where_in
 from accessio.shared.db.tables.sources import runs, sources
 from accessio.shared.records import queries as record_queries
 from accessio.shared.sources.cron import cron_times
@@ -49,8 +49,7 @@ def fire_schedules(tx: Connection, now: float) -> None:
         sharing[(source.cron, source.timezone) if source else None].append(state.id)
     for schedule, ids in sharing.items():
         advance = sources.update().values(next_due_at=schedule and next_due(ready[ids[0]], now))
-        for chunk in in_chunks(ids):
-            tx.execute(advance.where(sources.c.id.in_(chunk)))
+        where_in(tx, advance, sources.c.id, ids)
 
 
 def fire_rechecks(tx: Connection, now: float) -> None:

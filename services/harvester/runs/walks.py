@@ -7,11 +7,11 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from accessio.services.harvester.messages import WalkListing
 from accessio.services.harvester.runs.detail_pages import DetailPages
 from accessio.services.harvester.runs.doubts import save_doubts
 from accessio.services.harvester.runs.held_pages import HeldPages
 from accessio.services.harvester.runs.lifecycle import hand_over, has_values
-from accessio.services.harvester.runs.messages import WalkListing
 from accessio.services.harvester.scraping import Slice, walk
 from accessio.services.harvester.scraping.doubts import described, doubts_of_records
 from accessio.shared.context import Context

@@ -3,7 +3,6 @@
 import time
 from typing import Any
 
-import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.harvester.runs.schedules import next_due
@@ -11,8 +10,8 @@ from accessio.shared.db.database import lock, storable
 from accessio.shared.db.tables.sources import source_versions, sources
 from accessio.shared.errors import Conflict, NotFound
 from accessio.shared.queue import outbox
-from accessio.shared.queue.messages.access import AccessChanged
-from accessio.shared.queue.messages.pipeline import WriteSourceManifests
+from accessio.shared.queue.messages.pipeline import AccessChanged, WriteSourceManifests
+from accessio.shared.sources.queries import saved_version
 from accessio.shared.sources.saved import Saved, load_saved
 from accessio.shared.sources.source import Source, keep_secrets, parse_source, source_document
 
@@ -60,11 +59,8 @@ def access_columns(source: Source) -> dict[str, Any]:
 def set_paused(tx: Connection, source_id: str, paused: bool) -> None:
     """Resuming also takes a source out of the archive."""
     due = next_due(load_saved(tx, source_id).source, time.time())
-    if not paused:
-        tx.execute(sources.update().filter_by(id=source_id).values(archived=False))
-    tx.execute(
-        sources.update().where(sources.c.id == source_id).values(paused=paused, next_due_at=due)
-    )
+    state = {"paused": paused, "next_due_at": due} | ({} if paused else {"archived": False})
+    tx.execute(sources.update().filter_by(id=source_id).values(state))
     outbox.send(tx, [WriteSourceManifests()])
 
 
@@ -75,11 +71,6 @@ def archive(tx: Connection, source_id: str) -> None:
 
 
 def source_at(connection: Connection, source_id: str, version: int) -> Source:
-    which = (
-        source_versions.c.source_id == storable(source_id),
-        source_versions.c.version == version,
-    )
-    definition = connection.scalar(sa.select(source_versions.c.definition).where(*which))
-    if definition is None:
+    if (saved := saved_version(connection, storable(source_id), version)) is None:
         raise NotFound(f"There is no version {version} of {source_id!r}")
-    return parse_source(definition)
+    return parse_source(saved.definition)

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from accessio.answers import Time
 from accessio.services.ingest.alerts import dispatch, register, subscribers, views
@@ -13,7 +13,7 @@ from accessio.services.ingest.alerts.events import EventType
 from accessio.services.ingest.alerts.mail import MailSettings
 from accessio.services.ingest.alerts.tables import NoticeStatus
 from accessio.shared.api.access import Admin, Reader, Reviewer
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, StrictModel
 from accessio.shared.sources.cron import checked_cron, checked_zone
 
 router = APIRouter(prefix=API, tags=["alerts"])
@@ -48,9 +48,7 @@ class SourceHealth(BaseModel):
     arrivals: list[int] = Field(description="New records in each week from `first_week` on")
 
 
-class SubscriptionChoices(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class SubscriptionChoices(StrictModel):
     events: list[EventType] | None = Field(None, description="All that it can get, if left out")
     digest_cron: Annotated[str, Field(pattern=r"\S"), AfterValidator(checked_cron)] = "0 7 * * 1-5"
     timezone: Annotated[str, Field(max_length=100), AfterValidator(checked_zone)] = "UTC"

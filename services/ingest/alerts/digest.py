@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from accessio.services.ingest.alerts import events
 from accessio.services.ingest.alerts.tables import subscriptions
 from accessio.services.ingest.records import views
-from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.tables.records import records, versions, with_version
 from accessio.shared.records.statuses import RecordStatus
 from accessio.shared.sources.cron import cron_times
 from accessio.shared.sources.saved import load_saved
@@ -46,8 +46,7 @@ def rewind(tx: Connection, now: float) -> None:
 
 
 def _digest(connection: Connection, since: float) -> dict[str, Any] | None:
-    shown = (versions.c.record_id == _r.id) & (versions.c.number == _r.version)
-    fresh = sa.select(_r.id).join_from(records, versions, shown)
+    fresh = sa.select(_r.id).select_from(with_version())
     fresh = fresh.where(_r.status == RecordStatus.PENDING, versions.c.created_at > since)
     ids = connection.scalars(fresh.order_by(_r.id.desc()).limit(LISTED_RECORDS)).all()
     if not ids:

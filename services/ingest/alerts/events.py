@@ -1,4 +1,4 @@
-"""HostLeases an event into a notice for each subscriber, in the transaction that causes it."""
+"""Turns an event into a notice for each subscriber, in the transaction that causes it."""
 
 import time
 from collections.abc import Iterable, Mapping, Sequence

@@ -8,15 +8,16 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.ingest.alerts import record_checks, register, run_checks
-from accessio.services.ingest.alerts.register import DAY, Findings
+from accessio.services.ingest.alerts.register import Findings
 from accessio.services.ingest.alerts.run_checks import Run
 from accessio.services.ingest.alerts.tables import alerts, source_health
 from accessio.shared.db.tables.records import quarantines, records
 from accessio.shared.db.upsert import upsert
 from accessio.shared.sources import queries as source_queries
-from accessio.shared.sources.runs import RunStatus
+from accessio.shared.sources.runs import RunStatus, Trigger
 from accessio.shared.sources.saved import load_saved
 from accessio.shared.sources.source import Source
+from accessio.shared.text.w3c_time import DAY
 
 EXAMINE_SECONDS = 3600
 BUSY_SECONDS = 30
@@ -95,7 +96,7 @@ def _read_records(
     health["overdue_at"] = rhythm and arrived_at + rhythm.overdue_days * DAY
     # A silence counts only as far as we have listened.
     is_visited = source.has_listing or source.harvest
-    listened_at = run.started_at if run and is_visited and run.trigger != "cloud" else now
+    listened_at = run.started_at if run and is_visited and run.trigger != Trigger.CLOUD else now
     findings: Findings = {f"overdue:{source.id}": None}
     if rhythm and listened_at > health["overdue_at"]:
         findings[f"overdue:{source.id}"] = record_checks.overdue_problem(source, rhythm, arrived_at)

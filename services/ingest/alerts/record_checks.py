@@ -9,14 +9,16 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.ingest.alerts.numbering import Gap, Issue, Numbering, label_of, numbers_in
-from accessio.services.ingest.alerts.register import DAY, Findings, Problem
+from accessio.services.ingest.alerts.register import Findings, Problem
 from accessio.services.ingest.alerts.rhythm import Rhythm, rhythm_of
 from accessio.services.ingest.alerts.run_checks import Run, blank_problem, name_of
-from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.tables.records import records, versions, with_version
 from accessio.shared.records import mods
 from accessio.shared.records import queries as record_queries
+from accessio.shared.records.statuses import Cause
 from accessio.shared.sources.runs import RowOutcome
 from accessio.shared.sources.source import Source
+from accessio.shared.text.w3c_time import DAY
 
 NEWEST_RECORDS = 200
 FILLED_BEFORE = 10
@@ -29,20 +31,19 @@ _r, _v = records.c, versions.c
 
 def newest_records(connection: Connection, source_id: str) -> Newest:
     """The latest to arrive, latest first."""
-    shown = (_v.record_id == _r.id) & (_v.number == _r.version)
     query = sa.select(
         _r.created_at,
         (_r.key == "").label("is_taken_down"),
         _v.created_at.label("version_at"),
         *_v["cause", "run_id", "title", "date", "names", "mods"],
-    ).join_from(records, versions, shown)
+    ).select_from(with_version())
     query = query.where(_r.source_id == source_id).order_by(_r.id.desc())
     return connection.execute(query.limit(NEWEST_RECORDS)).all()
 
 
 def last_arrival(newest: Newest) -> float:
     """A revised document counts: some sources only ever update one page."""
-    return float(max(r.version_at if r.cause == "content" else r.created_at for r in newest))
+    return float(max(r.version_at if r.cause == Cause.CONTENT else r.created_at for r in newest))
 
 
 def source_rhythm(source: Source, newest: Newest) -> Rhythm | None:

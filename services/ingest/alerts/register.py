@@ -13,8 +13,8 @@ from accessio.shared.db.database import insert_or, lock, storable
 from accessio.shared.errors import NotFound
 from accessio.shared.logs import redact
 from accessio.shared.queue.messages.alerts import SetAlert
+from accessio.shared.text.w3c_time import DAY
 
-DAY = 24 * 3600
 # A problem that has begun this often in a day is over only when it has stayed away.
 FLAPS = 3
 QUIET_SECONDS = 6 * 3600

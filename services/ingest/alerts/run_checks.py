@@ -14,7 +14,7 @@ from accessio.shared.records.drafts import Row
 from accessio.shared.sources import queries as source_queries
 from accessio.shared.sources.cron import cron_times
 from accessio.shared.sources.placeholders import names_column
-from accessio.shared.sources.runs import RowOutcome, RunStatus, suggests_redesign
+from accessio.shared.sources.runs import RowOutcome, RunStatus, Trigger, suggests_redesign
 from accessio.shared.sources.source import Source
 
 Run = sa.Row[Any]
@@ -87,7 +87,7 @@ def _blank_problem(tx: Connection, source: Source, run: Run) -> Problem | None:
 def _has_second_chance(source: Source, latest: Sequence[Run], now: float) -> bool:
     run, *earlier = latest
     if (
-        run.trigger != "schedule"
+        run.trigger != Trigger.SCHEDULE
         or not source.cron
         or not earlier
         or earlier[0].status != RunStatus.DONE

@@ -5,11 +5,12 @@ import time
 
 from sqlalchemy import Connection
 
-from accessio.services.ingest.alerts import digest, health, register
+from accessio.services.ingest.alerts import digest, health
 from accessio.services.ingest.alerts.tables import NoticeStatus, alerts, notices
 from accessio.services.ingest.alerts.work_checks import WorkWatch
 from accessio.shared.context import Context
 from accessio.shared.errors import Unavailable
+from accessio.shared.text.w3c_time import DAY
 
 log = logging.getLogger(__name__)
 
@@ -41,9 +42,9 @@ async def send_digests(context: Context) -> None:
 
 async def prune_notices(context: Context) -> None:
     def prune(tx: Connection) -> None:
-        now, day = time.time(), register.DAY
-        old = notices.c.created_at < now - NOTICE_DAYS * day
+        now = time.time()
+        old = notices.c.created_at < now - NOTICE_DAYS * DAY
         tx.execute(notices.delete().where(old, notices.c.status != NoticeStatus.WAITING))
-        tx.execute(alerts.delete().where(alerts.c.resolved_at < now - RESOLVED_ALERT_DAYS * day))
+        tx.execute(alerts.delete().where(alerts.c.resolved_at < now - RESOLVED_ALERT_DAYS * DAY))
 
     await context.database.write(prune)

@@ -13,6 +13,7 @@ from accessio.services.ingest.alerts.tables import alerts, notices, source_healt
 from accessio.shared.db.database import storable
 from accessio.shared.db.paging import page_by_id
 from accessio.shared.sources.saved import all_saved, load_saved
+from accessio.shared.text.w3c_time import DAY
 
 State = Literal["open", "dismissed", "resolved"]
 
@@ -62,7 +63,7 @@ def health_views(connection: Connection, only: str | None, now: float) -> list[d
     open_alerts = defaultdict(list)
     for alert in connection.execute(trouble.order_by(_a.id)):
         open_alerts[alert.source_id].append(register.view(alert))
-    today = _EPOCH + timedelta(now // register.DAY)
+    today = _EPOCH + timedelta(now // DAY)
     first_monday = today - timedelta(today.weekday(), weeks=CHART_WEEKS - 1)
     views = []
     for source, _ in saved:

@@ -18,8 +18,8 @@ from accessio.services.ingest.authorities.lookups import (
     reconcile,
 )
 from accessio.services.ingest.authorities.matching import Setup, load_setup
-from accessio.services.ingest.authorities.messages import CheckNames, LookUpName
 from accessio.services.ingest.authorities.tables import name_lookups
+from accessio.services.ingest.messages import CheckNames, LookUpName
 from accessio.shared.context import Context
 from accessio.shared.db.database import lock, storable
 from accessio.shared.db.upsert import upsert
@@ -109,3 +109,8 @@ async def _ask_each(
 def _fail(rows: list[dict[str, Any]], error: FetchError) -> None:
     for row in rows:
         row.update(error=storable(str(error)), due_at=time.time() + RETRY_SECONDS)
+
+
+async def renew_lookups(context: Context) -> None:
+    if await context.database.read(has_due, time.time()):
+        await context.database.write(renew_due, time.time())

@@ -4,7 +4,7 @@ import asyncio
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from accessio.answers import Time
 from accessio.services.ingest.authorities import decisions, own_list, views
@@ -12,16 +12,14 @@ from accessio.services.ingest.authorities.list_files import LARGEST_FILE
 from accessio.services.ingest.authorities.lookups import read_manifest
 from accessio.services.ingest.authorities.matching import State, load_setup
 from accessio.shared.api.access import Admin, Reader, Reviewer
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, read_body
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, StrictModel, read_body
 from accessio.shared.errors import BadInput
 from accessio.shared.fetching import FetchError, normalise, redacted
 
 router = APIRouter(prefix=API, tags=["names"])
 
 
-class AuthorityServices(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class AuthorityServices(StrictModel):
     loc: bool = Field(False, description="Whether id.loc.gov is asked")
     reconciliation_url: str | None = Field(None, max_length=2000)
 
@@ -56,9 +54,7 @@ class RecordName(BaseModel):
     error: str | None
 
 
-class NewNameMatch(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewNameMatch(StrictModel):
     name: str
     heading: str | None = Field(None, description="Left out, the name is accepted as written")
     uri: str | None = Field(None, description="Or an LC control number, or an ORCID")

@@ -17,9 +17,9 @@ from accessio.services.ingest.authorities.matching import (
     NameCheck,
     load_setup,
 )
-from accessio.services.ingest.authorities.messages import CheckNames
 from accessio.services.ingest.authorities.own_list import SETTLE_SECONDS
 from accessio.services.ingest.authorities.tables import name_matches
+from accessio.services.ingest.messages import CheckNames
 from accessio.services.ingest.preservation.list_manifests import MANIFESTS, NAME_MATCHES
 from accessio.services.ingest.records import versioning
 from accessio.services.ingest.records.model import Record

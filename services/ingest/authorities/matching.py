@@ -10,7 +10,6 @@ from lxml import etree
 from sqlalchemy import Connection
 
 from accessio.services.ingest.authorities.forms import key_of
-from accessio.services.ingest.authorities.messages import LookUpName
 from accessio.services.ingest.authorities.mods_names import (
     has_authority,
     named_elements,
@@ -23,6 +22,7 @@ from accessio.services.ingest.authorities.tables import (
     name_lookups,
     name_matches,
 )
+from accessio.services.ingest.messages import LookUpName
 from accessio.shared.db.database import in_chunks
 from accessio.shared.queue.messages import Message
 from accessio.shared.records.drafts import Flag

@@ -10,13 +10,13 @@ from sqlalchemy import Connection
 from accessio.services.ingest.authorities.forms import fold, keys_of_heading, near_key
 from accessio.services.ingest.authorities.list_files import read_list
 from accessio.services.ingest.authorities.matching import load_setup
-from accessio.services.ingest.authorities.messages import CheckNames
 from accessio.services.ingest.authorities.tables import (
     authority_keys,
     authority_names,
     authority_setup,
     name_lookups,
 )
+from accessio.services.ingest.messages import CheckNames
 from accessio.services.ingest.preservation.list_manifests import MANIFESTS, NAME_LIST
 from accessio.shared.db.database import insert_rows, lock, storable
 from accessio.shared.db.paging import page_by_id

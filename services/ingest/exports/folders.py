@@ -19,9 +19,9 @@ from accessio.services.ingest.exports.copies import Copy, copies_of, placed_file
 from accessio.services.ingest.exports.tables import exported_files
 from accessio.services.ingest.records.filenames import paths_of
 from accessio.shared.context import Context
-from accessio.shared.db.database import Row, in_chunks
+from accessio.shared.db.database import Row, where_in
 from accessio.shared.db.tables import short_hash
-from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.tables.records import records, versions, with_version
 from accessio.shared.db.upsert import upsert
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.records.files import MAIN
@@ -99,8 +99,7 @@ class Export:
 
     def _page(self, connection: Connection, after: int) -> Sequence[Row]:
         query = sa.select(*OUTGOING)
-        shown = (_v.record_id == _r.id) & (_v.number == self._number)
-        query = query.join_from(records, versions, shown).where(self._is_wanted, self._ours)
+        query = query.select_from(with_version(self._number)).where(self._is_wanted, self._ours)
         return connection.execute(query.where(_r.id > after).order_by(_r.id).limit(AT_ONCE)).all()
 
     def _digests_of_ours(self, connection: Connection, rows: Sequence[Row]) -> set[tuple[str, str]]:
@@ -196,9 +195,8 @@ class Export:
         written = connection.execute(
             noted.where(_e.folder_hash == self._folder_hash, self._ours)
         ).all()
-        shown = (_v.record_id == _r.id) & (_v.number == self._number)
         files = sa.select(*place, *_v["files", "sha256", "size", "url"], _r.id)
-        files = files.join_from(records, versions, shown).where(self._is_wanted, self._ours)
+        files = files.select_from(with_version(self._number)).where(self._is_wanted, self._ours)
         wanted = {
             (row.id, key)
             for row in connection.execute(files)
@@ -211,9 +209,8 @@ class Export:
         return outdated, connection.execute(out.where(self._ours)).all()
 
     def _forget(self, tx: Connection, noted: Sequence[Row]) -> None:
-        for chunk in in_chunks([row.key_hash for row in noted]):
-            ours = exported_files.delete().filter_by(folder_hash=self._folder_hash)
-            tx.execute(ours.where(_e.key_hash.in_(chunk)))
+        ours = exported_files.delete().filter_by(folder_hash=self._folder_hash)
+        where_in(tx, ours, _e.key_hash, (row.key_hash for row in noted))
 
 
 def _digest(path: Path) -> str | None:

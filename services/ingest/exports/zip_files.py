@@ -101,5 +101,5 @@ def _member(name: str) -> zipfile.ZipInfo:
 
 def _shown(connection: Connection, ids: Sequence[int], published: bool) -> Sequence[Any]:
     query = sa.select(*OUTGOING)
-    query = query.join_from(records, versions, which_version(published)).where(_r.id.in_(ids))
+    query = query.select_from(which_version(published)).where(_r.id.in_(ids))
     return connection.execute(query.order_by(_r.id)).all()

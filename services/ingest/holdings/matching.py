@@ -14,7 +14,7 @@ from accessio.services.ingest.preservation.list_manifests import HOLDINGS, MANIF
 from accessio.services.ingest.records.model import Sighting, address
 from accessio.services.ingest.records.record_set import RecordSet
 from accessio.services.ingest.records.versioning import MAYBE_HELD
-from accessio.shared.db.database import in_chunks, storable
+from accessio.shared.db.database import storable, where_in
 from accessio.shared.db.tables.records import holdings
 from accessio.shared.db.upsert import newly_inserted, upsert
 from accessio.shared.queue.messages.pipeline import DraftsMade
@@ -52,13 +52,12 @@ def _note_digests(tx: Connection, source_id: str, sha256s: Mapping[str, str]) ->
     by_name = defaultdict(set)
     for value, sha256 in sha256s.items():
         by_name[holding_hash(value)].add(sha256)
-    for chunk in in_chunks(list(by_name)):
-        named = holdings.select().where(_h.source_id == source_id, _h.value_hash.in_(chunk))
-        rows = [
-            row._asdict() | {"sha256s": sorted(by_name[row.value_hash].union(row.sha256s or ()))}
-            for row in tx.execute(named)
-        ]
-        upsert(tx, holdings, ["value_hash", "source_id"], rows)
+    ours = holdings.select().filter_by(source_id=source_id)
+    rows = [
+        row._asdict() | {"sha256s": sorted(by_name[row.value_hash].union(row.sha256s or ()))}
+        for row in where_in(tx, ours, _h.value_hash, by_name)
+    ]
+    upsert(tx, holdings, ["value_hash", "source_id"], rows)
 
 
 def clear_holdings(tx: Connection, source_id: str | None) -> int:
@@ -125,11 +124,9 @@ def without_copies(record_set: RecordSet, batch: Sequence[Sighting]) -> list[Sig
 
 def _holdings_named(record_set: RecordSet, hashes: Collection[str]) -> dict[str, sa.Row[Any]]:
     ours = holdings.select().where(_h.source_id.in_(("", record_set.source_id)))
-    rows = (
-        record_set.tx.execute(ours.where(_h.value_hash.in_(c))) for c in in_chunks(list(hashes))
-    )
+    rows = where_in(record_set.tx, ours, _h.value_hash, hashes)
     # The source's own holding comes last, and so outranks one for any source.
-    return {r.value_hash: r for chunk in rows for r in sorted(chunk, key=lambda r: r.source_id)}
+    return {row.value_hash: row for row in sorted(rows, key=lambda row: row.source_id)}
 
 
 def _proves(record_set: RecordSet, holding: sa.Row[Any], draft: Draft, claimants: int) -> bool:

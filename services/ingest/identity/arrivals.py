@@ -19,7 +19,7 @@ from accessio.services.ingest.records.model import (
     title_hash,
 )
 from accessio.services.ingest.records.record_set import RecordSet
-from accessio.shared.db.database import in_chunks
+from accessio.shared.db.database import where_in
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.records import records
 from accessio.shared.records.drafts import Flag
@@ -143,11 +143,5 @@ class Arrivals:
     ) -> dict[str, int | None]:
         by = (column, _r.source_id)
         query = sa.select(*by, sa.func.min(_r.id)).group_by(*by).order_by(sa.func.min(_r.id).desc())
-        return {
-            value: record_id
-            for chunk in in_chunks(list(values))
-            for value, owner, record_id in self._record_set.tx.execute(
-                query.where(column.in_(chunk))
-            )
-            if source_id in (None, owner)
-        }
+        found = where_in(self._record_set.tx, query, column, values)
+        return {value: first for value, owner, first in found if source_id in (None, owner)}

@@ -15,10 +15,10 @@ from accessio.shared.records.statuses import (
     FOLLOWED,
 )
 from accessio.shared.sources.queries import RunFacts
+from accessio.shared.text.w3c_time import DAY
 
 FIRST_RETRY_SECONDS = 15 * 60
 RECHECKS_AT_ONCE = 2000
-DAY = 24 * 3600
 
 
 def is_due(record_set: RecordSet, record: Record) -> bool:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from accessio.services.ingest.records.model import Record, Sighting
 from accessio.services.ingest.records.record_set import RecordSet
-from accessio.shared.db.database import in_chunks
+from accessio.shared.db.database import where_in
 from accessio.shared.db.tables.records import records, staged_changes
 from accessio.shared.records.statuses import (
     StagedKind,
@@ -61,10 +61,7 @@ def quarantined_digests(record_set: RecordSet) -> dict[int, str]:
 
 def unstage(record_set: RecordSet, outdated: Sequence[Record]) -> set[int]:
     """Drop the revisions that a later sighting replaces. Returns the quarantined records."""
-    quarantined = set()
-    for chunk in in_chunks([record.id for record in outdated]):
-        drop = staged_changes.delete().where(_s.record_id.in_(chunk), _s.kind != StagedKind.MOVE)
-        for record_id, kind in record_set.tx.execute(drop.returning(_s.record_id, _s.kind)):
-            if kind == StagedKind.QUARANTINED:
-                quarantined.add(record_id)
-    return quarantined
+    drop = staged_changes.delete().where(_s.kind != StagedKind.MOVE)
+    ids = (record.id for record in outdated)
+    dropped = where_in(record_set.tx, drop.returning(_s.record_id, _s.kind), _s.record_id, ids)
+    return {row.record_id for row in dropped if row.kind == StagedKind.QUARANTINED}

@@ -4,13 +4,13 @@ from operator import itemgetter
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from accessio.answers import Takedown, Time
 from accessio.services.ingest.preservation import audits, scheduled_audits, takedowns
 from accessio.shared.api.access import Admin, Reader
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, StrictModel
 from accessio.shared.db.database import storable
 from accessio.shared.db.paging import page_of
 
@@ -38,9 +38,7 @@ class Fault(BaseModel):
     found_at: Time
 
 
-class TakedownOrder(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class TakedownOrder(StrictModel):
     records: list[Annotated[int, Field(ge=1, le=LARGEST_ID)]] = Field(
         min_length=1, max_length=takedowns.MOST_AT_ONCE
     )

@@ -68,8 +68,7 @@ def note_digests(tx: Connection, findings: Sequence[Finding]) -> None:
         {"key": seen.file.key, "folder": top_folder(seen.file.key), "sha256": seen.sha256}
         for seen in filter(is_first_sight, findings)
     ]
-    if digests:
-        insert_missing(tx, noted_digests, digests)
+    insert_missing(tx, noted_digests, digests)
 
 
 def keep_findings(tx: Connection, findings: Sequence[Finding], position: AuditFiles) -> None:

@@ -15,9 +15,9 @@ from accessio.shared.queue import inspection, outbox
 from accessio.shared.service import Commit
 from accessio.shared.settings import FromEnvironment
 from accessio.shared.storage.inventory import first_use
+from accessio.shared.text.w3c_time import DAY
 
 SLICE_SECONDS = 30.0
-DAY = 24 * 3600
 MOST_DAYS = 36_500  # more may lead past the last date that can be written
 
 

@@ -13,7 +13,7 @@ from accessio.services.ingest.records.filenames import path_hash
 from accessio.services.ingest.records.model import Record, Sighting, Version
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
 from accessio.services.ingest.records.tables import history
-from accessio.shared.db.database import in_chunks, storable
+from accessio.shared.db.database import storable, where_in
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.preservation import takedowns
 from accessio.shared.db.tables.records import record_files, records, run_log, staged_changes
@@ -24,6 +24,7 @@ from accessio.shared.records.captures import Document
 from accessio.shared.records.drafts import Draft, Flag
 from accessio.shared.records.files import files_of
 from accessio.shared.records.mods.vocabulary import NAMESPACE
+from accessio.shared.records.queries import sources_of
 from accessio.shared.records.statuses import RecordStatus, VersionStatus
 from accessio.shared.sources.address_secrets import MASK, unmasked
 from accessio.shared.sources.runs import RowOutcome
@@ -149,15 +150,15 @@ def _take_down(record_set: RecordSet, record: Record, actor: str, reason: str) -
 
 def _empty(record: Record, held: dict[int, Version]) -> None:
     for number, version in held.items():
-        lasting = (version.cause, version.run_id, version.created_at)
-        kept: dict[str, Any] = dict(zip(("cause", "run_id", "created_at"), lasting, strict=True))
         held[number] = Version(
             number=number,
             status=VersionStatus.REJECTED,
             title=TITLE,
             mods=_MODS,
             flags=(_FLAG,),
-            **kept,
+            cause=version.cause,
+            run_id=version.run_id,
+            created_at=version.created_at,
         )
     record.key, record.key_hash, record.edits = "", None, {}
     record.status, record.further = RecordStatus.REJECTED, ()
@@ -171,8 +172,7 @@ def _empty(record: Record, held: dict[int, Version]) -> None:
 
 
 def _sources_of(tx: Connection, record_ids: Collection[int]) -> set[str]:
-    query = sa.select(records.c.id, records.c.source_id).where(records.c.id.in_(record_ids))
-    found = {row.id: row.source_id for row in tx.execute(query)}
+    found = sources_of(tx, record_ids)
     if unknown := sorted(set(record_ids) - found.keys()):
         raise NotFound(f"There is no record {unknown[0]}")
     return set(found.values())
@@ -216,17 +216,13 @@ def _any_marks(tx: Connection) -> bool:
 
 def _owners(tx: Connection, marks: Sequence[set[str]]) -> list[int | None]:
     """For each set, the taken-down record that has one of its marks."""
-    found = {
-        row.mark: row.record_id
-        for chunk in in_chunks(list(set().union(*marks)))
-        for row in tx.execute(takedown_marks.select().where(_marks.mark.in_(chunk)))
-    }
+    rows = where_in(tx, takedown_marks.select(), _marks.mark, set().union(*marks))
+    found = {row.mark: row.record_id for row in rows}
     return [min((found[mark] for mark in own if mark in found), default=None) for own in marks]
 
 
 def _mark(tx: Connection, record_id: int, marks: Collection[str]) -> None:
-    if rows := [{"mark": mark, "record_id": record_id} for mark in marks]:
-        insert_missing(tx, takedown_marks, rows)
+    insert_missing(tx, takedown_marks, [{"mark": mark, "record_id": record_id} for mark in marks])
 
 
 def _purge_too(record_set: RecordSet, run_id: str, record_id: int, sha256: str) -> None:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.ingest.records.model import Record
-from accessio.shared.db.database import in_chunks
+from accessio.shared.db.database import where_in
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.records import records
 
@@ -32,11 +32,9 @@ def assign_filenames(tx: Connection, new: Sequence[Record], reserved: set[Record
     for record in new:
         record.wanted_path_hash = path_hash(record.s3_path, record.filename)
     wanted = records.c.wanted_path_hash
-    claimants: Counter[str] = Counter()
-    for chunk in in_chunks(list({record.wanted_path_hash for record in new})):
-        counts = sa.select(wanted, sa.func.count()).where(wanted.in_(chunk)).group_by(wanted)
-        for name, count in tx.execute(counts):
-            claimants[name] = count
+    counts = sa.select(wanted, sa.func.count().label("claimants")).group_by(wanted)
+    held = where_in(tx, counts, wanted, {record.wanted_path_hash for record in new})
+    claimants = Counter({row.wanted_path_hash: row.claimants for row in held})
     waiting, given = list(new), set[str]()
     while waiting:
         for record in waiting:
@@ -54,6 +52,5 @@ def assign_filenames(tx: Connection, new: Sequence[Record], reserved: set[Record
 
 
 def taken(tx: Connection, hashes: Sequence[str]) -> set[str]:
-    held = sa.select(records.c.path_hash)
-    chunks = in_chunks(hashes)
-    return {h for chunk in chunks for h in tx.scalars(held.where(records.c.path_hash.in_(chunk)))}
+    held = where_in(tx, sa.select(records.c.path_hash), records.c.path_hash, hashes)
+    return {row.path_hash for row in held}

@@ -14,7 +14,7 @@ from accessio.services.ingest.messages import DeliverRecord
 from accessio.services.ingest.records.model import Record, Version
 from accessio.services.ingest.records.tables import history, record_terms
 from accessio.services.ingest.records.terms import terms_of
-from accessio.shared.db.database import in_chunks, insert_rows
+from accessio.shared.db.database import insert_rows, where_in
 from accessio.shared.db.tables.records import record_files, versions
 from accessio.shared.db.upsert import insert_missing
 from accessio.shared.queue.messages import Message
@@ -49,10 +49,9 @@ class History:
 
     def load(self, wanted: Iterable[Record]) -> None:
         missing = {record.id: record for record in wanted if record not in self._versions}
-        for chunk in in_chunks(list(missing)):
-            for row in self._tx.execute(versions.select().where(versions.c.record_id.in_(chunk))):
-                own = self._versions.setdefault(missing[row.record_id], {})
-                own[row.number] = msgspec.convert(row, Version, from_attributes=True)
+        for row in where_in(self._tx, versions.select(), versions.c.record_id, missing):
+            own = self._versions.setdefault(missing[row.record_id], {})
+            own[row.number] = msgspec.convert(row, Version, from_attributes=True)
         for record in missing.values():
             own = self._versions[record]
             terms, files = terms_of(record, own[record.version]), {v.sha256 for v in own.values()}
@@ -95,8 +94,7 @@ class History:
                 self._tx.execute(statement, rows)
         for table, rows in ((versions, added), (record_terms, new_terms), (history, entries)):
             insert_rows(self._tx, table, rows)
-        if files:
-            insert_missing(self._tx, record_files, files)
+        insert_missing(self._tx, record_files, files)
         if entries:
             announce(self._tx, record_events(self._entries))
         self._entries.clear()

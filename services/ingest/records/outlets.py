@@ -8,8 +8,7 @@ from sqlalchemy import Connection
 from accessio.services.ingest.messages import DeliverRecord
 from accessio.shared.db.tables.records import records
 from accessio.shared.queue import outbox
-from accessio.shared.queue.messages.access import AccessChanged
-from accessio.shared.queue.messages.pipeline import PublicationChanged
+from accessio.shared.queue.messages.pipeline import AccessChanged, PublicationChanged
 
 
 def tell_outlets(tx: Connection, batch: Sequence[AccessChanged]) -> None:

@@ -15,7 +15,7 @@ from accessio.services.ingest.authorities.matching import NameCheck
 from accessio.services.ingest.records.history import History
 from accessio.services.ingest.records.model import Record, Version
 from accessio.services.ingest.records.run_log import RunLog
-from accessio.shared.db.database import in_chunks, lock, storable
+from accessio.shared.db.database import lock, storable, where_in
 from accessio.shared.db.tables.records import records
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages import Message
@@ -59,9 +59,8 @@ class RecordSet:
     ) -> list[Record]:
         # Only a key's index begins with the source. Others would be passed over for that one.
         ours = [records.c.source_id == self.source_id] if column is records.c.key_hash else []
-        query = records.select().where(*ours, *where)
-        found = (self.tx.execute(query.where(column.in_(c))) for c in in_chunks(list(values)))
-        return self._load(row for rows in found for row in rows if row.source_id == self.source_id)
+        found = where_in(self.tx, records.select().where(*ours, *where), column, values)
+        return self._load(row for row in found if row.source_id == self.source_id)
 
     def count(self, *where: sa.ColumnElement[bool]) -> int:
         ours = sa.select(sa.func.count()).where(records.c.source_id == self.source_id, *where)
@@ -80,8 +79,7 @@ class RecordSet:
             for name, value in values.items():
                 setattr(record, name, value)
                 setattr(self._stored[record], name, value)
-        for chunk in in_chunks([record.id for record in many]):
-            self.tx.execute(records.update().where(records.c.id.in_(chunk)).values(values))
+        where_in(self.tx, records.update().values(values), records.c.id, (r.id for r in many))
 
     def changed(
         self,

@@ -18,6 +18,7 @@ from accessio.services.ingest.records.model import Record, Version
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
 from accessio.services.ingest.records.tables import record_terms
 from accessio.services.ingest.records.terms import terms_of
+from accessio.shared.db.database import insert_rows
 from accessio.shared.db.numbering import last_number, skip_numbers
 from accessio.shared.db.tables.records import record_files, records, run_log, staged_changes
 from accessio.shared.manifests.sealing import Manifest
@@ -68,9 +69,8 @@ def reinstate(tx: Connection, manifests: Sequence[Manifest]) -> None:
             record_set.outgoing += _announcements(record_set, record, held, was_public)
             for takedown in manifest.get("takedowns", ()):
                 record_set.outgoing += _purges(record.id, takedown)
-        for table, rows in ((record_terms, terms), (record_files, files)):
-            if rows:
-                tx.execute(table.insert(), rows)
+        insert_rows(tx, record_terms, terms)
+        insert_rows(tx, record_files, files)
     delivery.reclaim(tx, ids)
 
 

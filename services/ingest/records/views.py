@@ -1,6 +1,7 @@
 """Finds and shows records."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from sqlalchemy import Connection
 from accessio.services.ingest.records.searching import Search, matching
 from accessio.services.ingest.records.tables import history
 from accessio.shared.db.database import Row
-from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.tables.records import records, versions, with_version
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.records.access import EMBARGO, LEVEL
 from accessio.shared.records.files import MAIN, files_of
@@ -27,7 +28,6 @@ from accessio.shared.text.spelling import suggestion
 MOST_COUNTED = 1000
 
 _r, _v = records.c, versions.c
-SHOWN_VERSION = (_v.record_id == _r.id) & (_v.number == _r.version)
 _SUMMARY = (
     _r.id,
     _r.source_id.label("source"),
@@ -75,16 +75,14 @@ def find_records(
     return {"items": items, "next": following}
 
 
-def which_version(published: bool) -> sa.ColumnElement[bool]:
-    return (_v.record_id == _r.id) & (
-        _v.number == (_r.published_version if published else _r.version)
-    )
+def which_version(published: bool) -> sa.Join:
+    return with_version(_r.published_version if published else _r.version)
 
 
 def summaries(
     connection: Connection, ids: Sequence[int], published: bool = False
 ) -> list[dict[str, Any]]:
-    query = sa.select(*_SUMMARY).join_from(records, versions, which_version(published))
+    query = sa.select(*_SUMMARY).select_from(which_version(published))
     found = {row.id: row for row in connection.execute(query.where(_r.id.in_(ids)))}
     return [_summary(found[record_id]) for record_id in ids if record_id in found]
 
@@ -114,25 +112,20 @@ def count_records(
     """Records of one status: in all, by source, and by flag among the newest."""
     of_status = sa.select(_r.id).where(_r.status == status)
     newest = of_status.order_by(_r.id.desc()).limit(MOST_COUNTED)
-    flags: dict[str, int] = {}
-    listed = (
-        sa.select(_v.flags).join_from(records, versions, SHOWN_VERSION).where(_r.id.in_(newest))
-    )
+    listed = sa.select(_v.flags).select_from(with_version()).where(_r.id.in_(newest))
     rows = connection.scalars(listed).all()
-    for own in filter(None, rows):
-        for code in {"any", *(flag["code"] for flag in own)}:
-            flags[code] = flags.get(code, 0) + 1
+    flags = Counter(code for own in rows if own for code in {"any", *(f["code"] for f in own)})
     own_ids = of_status.where(_r.source_id == IDS.c.id).correlate(IDS).limit(MOST_COUNTED)
     counted = sa.select(sa.func.count()).select_from(own_ids.subquery()).scalar_subquery()
     each = connection.execute(sa.select(IDS.c.id, counted)).all() if by_source else []
     own_counts = {name: n for name, n in each if n}
-    return {"total": len(rows), "sources": own_counts, "flags": flags, "most": MOST_COUNTED}
+    return {"total": len(rows), "sources": own_counts, "flags": dict(flags), "most": MOST_COUNTED}
 
 
 def show_record(connection: Connection, record_id: int) -> dict[str, Any]:
     more = (_r.key, _r.edits, _r.gone_at, _r.next_check_at, _v.mods)
     own = (_r.access.label("own_access"), _r.embargo.label("own_embargo"))
-    query = sa.select(*_SUMMARY, *more, *own).join_from(records, versions, SHOWN_VERSION)
+    query = sa.select(*_SUMMARY, *more, *own).select_from(with_version())
     row = connection.execute(query.where(_r.id == record_id)).first()
     if row is None:
         raise NotFound(f"There is no record {record_id}")
@@ -153,10 +146,8 @@ def show_record(connection: Connection, record_id: int) -> dict[str, Any]:
 
 def version_of(connection: Connection, record_id: int, number: int | None) -> Row:
     """By default the one that staff see. It comes with the record's file name."""
-    which = (_v.record_id == _r.id) & (_v.number == (number or _r.version))
-    query = sa.select(*OUTGOING, _v.pages, _v.filename.label("new_filename")).join_from(
-        records, versions, which
-    )
+    query = sa.select(*OUTGOING, _v.pages, _v.filename.label("new_filename"))
+    query = query.select_from(with_version(number or _r.version))
     if row := connection.execute(query.where(_r.id == record_id)).first():
         return row
     raise NotFound(f"There is no record {record_id}" + (f", version {number}" if number else ""))

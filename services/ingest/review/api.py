@@ -5,7 +5,7 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from sqlalchemy import Connection
 
@@ -15,6 +15,7 @@ from accessio.services.ingest.exports.copies import outgoing_mods
 from accessio.services.ingest.records import views
 from accessio.services.ingest.records.searching import Search
 from accessio.services.ingest.review import decisions, differences, shapes
+from accessio.services.ingest.review.pictures import page_as_jpeg
 from accessio.shared.api.access import Reader, Reviewer
 from accessio.shared.api.files import served_file
 from accessio.shared.api.web import API, Ctx, Id, Limit, Page, save_body
@@ -24,7 +25,7 @@ from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.pdf.reading import identify
 from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.records import mods
-from accessio.shared.records.captures import Document
+from accessio.shared.records.captures import Document, document_key
 from accessio.shared.records.files import MAIN, File, files_of
 from accessio.shared.records.mods.fields import Operation
 from accessio.shared.records.statuses import RecordStatus
@@ -40,6 +41,7 @@ DECISIONS = {
 
 router = APIRouter(prefix=f"{API}/records", tags=["records"])
 
+Number = Annotated[int, Path(ge=1, lt=2**31)]
 VersionNumber = Annotated[int | None, Query(ge=1, lt=2**31)]
 
 
@@ -233,3 +235,21 @@ async def _passages(context: Context, before: File, after: File) -> list[dict[st
             differences.text_changes, old, new, before.media_type, after.media_type
         )
     return [passage | {"file": after.number} for passage in found]
+
+
+@router.get("/{record_id}/versions/{version}/pages/{page}", response_class=Response)
+async def page_picture(
+    context: Ctx, _: Reader, record_id: Id, version: Number, page: Number
+) -> Response:
+    """One page of the PDF, as JPEG, which every browser and tablet can show."""
+    held = await context.database.read(views.version_of, record_id, version)
+    if held.sha256 is None or page > held.pages:
+        raise NotFound(f"Record {record_id} has no page {page}")
+    async with context.store.local(document_key(held.sha256)) as pdf:
+        try:
+            picture = await context.pool.call(page_as_jpeg, pdf, page)
+        except ChildFailed as fault:
+            raise BadInput(f"Drawing page {page} {fault}") from None
+    return Response(
+        picture, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"}
+    )

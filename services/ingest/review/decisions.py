@@ -14,11 +14,11 @@ from accessio.services.ingest.records.model import Record
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
 from accessio.services.ingest.records.tables import history
 from accessio.services.ingest.review import editing
-from accessio.shared.db.database import in_chunks
 from accessio.shared.db.tables.records import records
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.records.captures import Document
 from accessio.shared.records.mods.fields import Operation
+from accessio.shared.records.queries import sources_of
 from accessio.shared.records.statuses import (
     FOLLOWED,
     Cause,
@@ -35,11 +35,8 @@ def act_on(tx: Connection, seen: Mapping[int, int | None], act: Act) -> dict[int
 
     An act that refuses must do so before it changes anything.
     """
-    owners = sa.select(records.c.source_id).distinct()
-    chunks = in_chunks(list(seen))
-    source_ids = {s for chunk in chunks for s in tx.scalars(owners.where(records.c.id.in_(chunk)))}
     refusals: dict[int, BadInput] = {id_: NotFound(f"There is no record {id_}") for id_ in seen}
-    with record_sets(tx, source_ids) as opened:
+    with record_sets(tx, sources_of(tx, seen).values()) as opened:
         for record_set in opened.values():
             found = record_set.find_by(records.c.id, seen)
             record_set.history.load(found)

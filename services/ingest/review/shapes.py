@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
-from accessio.shared.api.web import LARGEST_ID
+from accessio.shared.api.web import LARGEST_ID, StrictModel
 
 MOST_IN_BULK = 1000
 Revision = Annotated[
@@ -19,17 +19,13 @@ class Counts(BaseModel):
     most: int = Field(description="Counting stops here.")
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Operation(_Strict):
+class Operation(StrictModel):
     verb: Literal["set", "add", "remove"]
     field: str
     value: str = Field(max_length=100_000)
 
 
-class Edit(_Strict):
+class Edit(StrictModel):
     """Send the fields to change. Of `mods`, only what differs from the record counts."""
 
     revision: Revision = None
@@ -45,17 +41,17 @@ class Edit(_Strict):
     operations: list[Operation] = Field([], max_length=1000)
 
 
-class Decision(_Strict):
+class Decision(StrictModel):
     revision: Revision = None
     note: str = Field("", max_length=2000)
 
 
-class Chosen(_Strict):
+class Chosen(StrictModel):
     id: int = Field(ge=1, le=LARGEST_ID)
     revision: Revision = None
 
 
-class BulkDecision(_Strict):
+class BulkDecision(StrictModel):
     action: Literal["approve", "reject", "withdraw", "undo"]
     records: list[Chosen] = Field(max_length=MOST_IN_BULK)
     note: str = Field("", max_length=2000)

@@ -15,9 +15,8 @@ from fastapi.responses import RedirectResponse
 from accessio.services.linkrobust.archive import mementos
 from accessio.services.linkrobust.archive.mementos import Snapshot, as_uri
 from accessio.shared.api.access import Forbidden, NotSignedIn, authorize
-from accessio.shared.api.incoming import bearer_token, own_address
 from accessio.shared.api.notices import is_from_browser, notice
-from accessio.shared.api.web import Ctx, stored_file
+from accessio.shared.api.web import Ctx, bearer_token, own_address, stored_file
 from accessio.shared.context import Context
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.fetching.urls import resolve

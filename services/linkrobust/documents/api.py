@@ -6,7 +6,7 @@ from typing import Annotated
 import sqlalchemy as sa
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from accessio.answers import Time
@@ -20,9 +20,18 @@ from accessio.services.linkrobust.notify import notifying
 from accessio.services.linkrobust.statuses import DeliveryStatus, LinkStatus
 from accessio.services.linkrobust.tables import document_links, link_deliveries
 from accessio.shared.api.access import Admin, Forbidden, Reader, Reviewer, authorize
-from accessio.shared.api.incoming import bearer_token
 from accessio.shared.api.tokens import Caller
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, save_body
+from accessio.shared.api.web import (
+    API,
+    LARGEST_ID,
+    Ctx,
+    Id,
+    Limit,
+    Page,
+    StrictModel,
+    bearer_token,
+    save_body,
+)
 from accessio.shared.context import Context
 from accessio.shared.db.paging import page_of
 from accessio.shared.db.tables.links import link_documents, snapshots
@@ -50,11 +59,7 @@ async def _sender(request: Request, _: _Described) -> Caller:
 Sender = Annotated[Caller, Depends(_sender)]
 
 
-class _Given(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Audience(_Given):
+class Audience(StrictModel):
     notify: _Addresses = Field([], description="Resources that advertise an LDN inbox")
     inbox: _Addresses = Field([], description="Inboxes to post to as they are")
 
@@ -87,11 +92,11 @@ class Address(Submission):
     text: str = Field("", max_length=500)
 
 
-class Publication(_Given):
+class Publication(StrictModel):
     published: bool
 
 
-class Correction(_Given):
+class Correction(StrictModel):
     url: _Address
 
 
@@ -99,7 +104,7 @@ class MissedLink(Correction):
     page: int | None = Field(None, ge=1)
 
 
-class Citation(_Given):
+class Citation(StrictModel):
     snapshot_id: int = Field(ge=1, le=LARGEST_ID, description="One of the link's `snapshots`")
 
 
@@ -120,7 +125,7 @@ class Delivery(BaseModel):
     created_at: Time
 
 
-class BlockedAddresses(_Given):
+class BlockedAddresses(StrictModel):
     entries: list[_Address] = Field(max_length=10_000)
 
 

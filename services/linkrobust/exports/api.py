@@ -16,8 +16,7 @@ from accessio.services.linkrobust.exports.formats import FORMATS
 from accessio.services.linkrobust.exports.picture import highlighted
 from accessio.services.linkrobust.extraction.found import Box
 from accessio.services.linkrobust.statuses import LinkStatus
-from accessio.shared.api.incoming import own_address
-from accessio.shared.api.web import API, Ctx, Id
+from accessio.shared.api.web import API, Ctx, Id, own_address
 from accessio.shared.context import Context
 from accessio.shared.errors import NotFound
 from accessio.shared.records.captures import document_key

@@ -9,19 +9,21 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection
 
-from accessio.services.webhook.cloud import client
+from accessio.services.webhook.cloud import allowance, client
 from accessio.services.webhook.cloud.client import ENDED, Cloud, Job
 from accessio.services.webhook.cloud.messages import FetchCloudJob, PollCloud
 from accessio.services.webhook.cloud.tables import cloud_jobs
 from accessio.services.webhook.rows import Rows, read_json
+from accessio.services.webhook.settings import WebhookSettings
 from accessio.shared.context import Context
 from accessio.shared.db.upsert import upsert
 from accessio.shared.errors import AccessioError, BadInput
 from accessio.shared.fetching import FetchError, redacted
-from accessio.shared.queue import outbox
+from accessio.shared.queue import inspection, outbox
 from accessio.shared.queue.messages.pipeline import RowsReceived, new_run_id, run_began
 from accessio.shared.records.drafts import RowProblem
 from accessio.shared.service import Commit, Wait
+from accessio.shared.settings import Settings
 from accessio.shared.sources import queries as source_queries
 from accessio.shared.sources.runs import Trigger
 from accessio.shared.sources.saved import all_saved
@@ -174,3 +176,18 @@ def _remember(tx: Connection, jobs: Sequence[Job]) -> None:
     for job in jobs:
         state = {"status": job.status, "row_count": job.row_count}
         upsert(tx, cloud_jobs, ["id"], [{"id": job.id, **state}])
+
+
+async def start_poll(context: Context) -> None:
+    settings = context.settings.of(WebhookSettings)
+    if settings.cloud_token and settings.cloud_poll_seconds:
+        await context.database.write(_start_poll, settings.cloud_poll_seconds)
+
+
+def _start_poll(tx: Connection, every_seconds: float) -> None:
+    if allowance.take_poll(tx, every_seconds):
+        inspection.send_unless_queued(tx, PollCloud())
+
+
+def seconds_between_looks(settings: Settings) -> float:
+    return min(settings.of(WebhookSettings).cloud_poll_seconds or 60, 60)

@@ -11,7 +11,6 @@ from sqlalchemy import Connection
 from accessio.services.webhook.inbox.offers import offer_in
 from accessio.services.webhook.inbox.tables import inbox_notifications as notifications
 from accessio.shared.api.access import Reader, authorize
-from accessio.shared.api.incoming import bearer_token, own_address
 from accessio.shared.api.linked_data import (
     INBOX_PATH,
     JSON_LD,
@@ -20,7 +19,7 @@ from accessio.shared.api.linked_data import (
     read_graph,
     self_contained,
 )
-from accessio.shared.api.web import LARGEST_ID, Ctx, Id, Limit, read_body
+from accessio.shared.api.web import LARGEST_ID, Ctx, Id, Limit, bearer_token, own_address, read_body
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.upsert import newly_inserted
 from accessio.shared.errors import BadInput, Conflict, NotFound

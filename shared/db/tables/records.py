@@ -1,6 +1,20 @@
 """Records, their versions and what each run did to them. Written by ingest."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Double,
+    Index,
+    Integer,
+    Join,
+    Table,
+    Text,
+)
 from sqlalchemy import UniqueConstraint as Unique
 
 from accessio.shared.db.tables import Serial, metadata
@@ -138,3 +152,10 @@ holdings = Table(
     Column("matched_key_hash", Text),  # a file name stands for one publication only
     Column("sha256s", JSON(none_as_null=True)),  # of the library's files of this name, if known
 )
+
+
+def with_version(number: ColumnElement[Any] | int = records.c.version) -> Join:
+    """Records, each joined to one of its versions: by default the one that staff see."""
+    return records.join(
+        versions, (versions.c.record_id == records.c.id) & (versions.c.number == number)
+    )

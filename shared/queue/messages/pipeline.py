@@ -136,3 +136,10 @@ class PublicationChanged(Message, kw_only=True):
 
     record_id: int
     was_public: bool = False  # after a rebuild, when the publisher's own tables no longer say so
+
+
+class AccessChanged(Message, kw_only=True):
+    """To ingest: have the outlets look again at one record, or at all of a source."""
+
+    source_id: str
+    record_id: int | None = None

@@ -16,7 +16,7 @@ from accessio.cli.terminal import local_time
 from accessio.services.ingest.alerts.mail import MailSettings
 from accessio.services.ingest.exports.delivery import DeliverySettings
 from accessio.services.ingest.preservation.audits import known_faults, last_audit
-from accessio.services.ingest.preservation.scheduled_audits import DAY, next_audit_at
+from accessio.services.ingest.preservation.scheduled_audits import next_audit_at
 from accessio.shared import logs
 from accessio.shared.browser import Browser
 from accessio.shared.context import Context
@@ -31,6 +31,7 @@ from accessio.shared.settings import Settings
 from accessio.shared.sources.saved import all_saved
 from accessio.shared.storage.store import Store, open_store, store_at
 from accessio.shared.text.spelling import nearest
+from accessio.shared.text.w3c_time import DAY
 
 CHECK_SECONDS = 45
 LOW_DISK_BYTES = 1 << 30

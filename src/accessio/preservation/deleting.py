@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 
 from accessio.services.ingest.records.tables import history
 from accessio.shared.context import Context
-from accessio.shared.db.database import in_chunks, lock
+from accessio.shared.db.database import lock, where_in
 from accessio.shared.db.tables import whole_schema
 from accessio.shared.db.tables.links import link_documents
 from accessio.shared.db.tables.records import holdings, records, run_log
@@ -42,8 +42,7 @@ def _delete_rows(tx: Connection, source_id: str) -> dict[int, int]:
         if "source_id" in table.c:
             tx.execute(table.delete().where(table.c.source_id == source_id))
         elif "record_id" in table.c:
-            for ids in in_chunks(list(revisions)):
-                tx.execute(table.delete().where(table.c.record_id.in_(ids)))
+            where_in(tx, table.delete(), table.c.record_id, revisions)
     tx.execute(sources.delete().filter_by(id=source_id))
     outbox.send(tx, (PurgeLinks(record_id=record_id) for record_id in revisions))
     return revisions

@@ -39,7 +39,7 @@ from accessio.shared.manifests.sealing import Manifest
 from accessio.shared.manifests.tables import TableManifests, superseded_keys
 from accessio.shared.processes.batching import each_at_once
 from accessio.shared.queue import outbox
-from accessio.shared.queue.messages.access import AccessChanged
+from accessio.shared.queue.messages.pipeline import AccessChanged
 from accessio.shared.records.access import Access
 from accessio.shared.records.statuses import RecordStatus
 from accessio.shared.sources import queries

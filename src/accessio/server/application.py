@@ -23,8 +23,7 @@ from accessio.server.request_bodies import (
     require_whole_characters,
 )
 from accessio.services.dashboard.visits import unknown_address
-from accessio.shared.api.direct_route import DirectRoute
-from accessio.shared.api.web import API
+from accessio.shared.api.web import API, DirectRoute
 from accessio.shared.context import Context
 from accessio.shared.errors import AccessioError, as_outage
 from accessio.shared.queue.worker import Worker
@@ -76,7 +75,7 @@ def create_app(settings: Settings, services: Sequence[str] = assembly.SERVICES) 
     app.add_exception_handler(OSError, _full_disk_response)
     app.add_middleware(SmallBodiesFromStrangers)
     app.add_middleware(FewValuesInJson)
-    app.add_middleware(Idempotency, error_response=error_response)
+    app.add_middleware(Idempotency)
     routers = [monitoring.router, *routes.routers(services)]
     for route in (route for router in routers for route in router.routes):
         if isinstance(route, DirectRoute):

@@ -5,22 +5,21 @@ import hmac
 import re
 import secrets
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 import sqlalchemy as sa
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from fastapi import Request, Response
+from fastapi import Request
 from sqlalchemy import Connection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from accessio.server.error_answers import error_response
 from accessio.server.tables import KEPT_SECONDS
 from accessio.server.tables import idempotent_calls as calls
-from accessio.shared.api.incoming import bearer_token
 from accessio.shared.api.tokens import holder_of
-from accessio.shared.api.web import API
+from accessio.shared.api.web import API, bearer_token
 from accessio.shared.db.database import Database
 from accessio.shared.db.upsert import newly_inserted
 from accessio.shared.errors import AccessioError, BadInput, Conflict, Unavailable
@@ -56,11 +55,8 @@ class _Answer(msgspec.Struct):
 
 
 class Idempotency:
-    def __init__(
-        self, app: ASGIApp, error_response: Callable[[Request, Exception], Awaitable[Response]]
-    ) -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._error_response = error_response
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("method") in _WRITING:
@@ -70,7 +66,7 @@ class Idempotency:
                     try:
                         return await self._once(request, value, send)
                     except AccessioError as error:
-                        response = await self._error_response(request, error)
+                        response = await error_response(request, error)
                         return await response(scope, receive, send)
         return await self._app(scope, receive, send)
 

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
-from prometheus_client import REGISTRY, CollectorRegistry, Metric, generate_latest
+from prometheus_client import REGISTRY, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 from sqlalchemy import Connection
@@ -63,9 +63,8 @@ async def metrics(request: Request, context: Ctx, _: Reader) -> Response:
         *_worker_metrics(state.worker),
         *REGISTRY.collect(),
     ]
-    registry = CollectorRegistry()
-    registry.register(_Collected(families))
-    return PlainTextResponse(generate_latest(registry), media_type="text/plain; version=0.0.4")
+    text = generate_latest(_Collected(families))
+    return PlainTextResponse(text, media_type="text/plain; version=0.0.4")
 
 
 async def _answers(check: Awaitable[object]) -> bool:

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from accessio.shared.api.access import identify
-from accessio.shared.api.incoming import bearer_token
+from accessio.shared.api.web import bearer_token
 from accessio.shared.errors import AccessioError, BadInput
 
 MOST_BYTES = 16 << 10

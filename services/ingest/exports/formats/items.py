@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from accessio.shared.context import Context
 from accessio.shared.db.database import Row
-from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.tables.records import records, versions, with_version
 from accessio.shared.installation.position import read_state
 from accessio.shared.records.access import Aspect, may_see, notice
 from accessio.shared.records.files import File, files_of
@@ -57,7 +57,7 @@ async def items(context: Context, with_pending: bool, source_id: str | None) -> 
         may_see(Aspect.DESCRIPTION).label("is_described"),
         may_see(Aspect.FILES).label("is_open"),
         may_see(Aspect.FILES, on_campus=True).label("is_open_on_campus"),
-    ).join_from(records, versions, (_v.record_id == _r.id) & (_v.number == number))
+    ).select_from(with_version(number))
     query = query.where(
         _r.status.in_(FOLLOWED), _r.source_id == source_id if source_id else sa.true()
     )
