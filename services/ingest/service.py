@@ -29,9 +29,10 @@ def _routers() -> Routers:
     from accessio.services.ingest.holdings.api import router as holdings
     from accessio.services.ingest.identity.api import router as quarantine
     from accessio.services.ingest.preservation.api import router as preservation
+    from accessio.services.ingest.records.derivatives_api import router as derivatives
     from accessio.services.ingest.review.api import router as records
 
-    return [records, quarantine, holdings, names, alert_routes, preservation]
+    return [records, derivatives, quarantine, holdings, names, alert_routes, preservation]
 
 
 SERVICE = Service(

@@ -10,6 +10,7 @@ from accessio.services.ingest.records.manifests import manifests_of
 from accessio.shared.context import Context
 from accessio.shared.db.tables.preservation import takedowns
 from accessio.shared.db.tables.records import record_files, records
+from accessio.shared.derivatives.keeping import delete_with_derivatives
 from accessio.shared.manifests.keys import manifest_key
 from accessio.shared.records.captures import document_key
 from accessio.shared.service import Commit
@@ -21,7 +22,7 @@ async def purge(context: Context, batch: list[PurgeRecord]) -> Commit:
     # First, so that the record is never without a manifest.
     await context.installation.advance(await context.database.read(manifests_of, ids))
     for key in keys:
-        await context.store.delete(key)
+        await delete_with_derivatives(context.store, key)
     unfinished = takedowns.c.record_id.in_(ids) & takedowns.c.purged_at.is_(None)
 
     def commit(tx: Connection) -> None:

@@ -1,0 +1,86 @@
+"""Serves thumbnails and copies. They show a file's content, so the caller first makes sure
+that the asker may see the file itself."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+
+from fastapi import Request, Response
+
+from accessio.shared.api.web import stored_file
+from accessio.shared.context import Context
+from accessio.shared.derivatives.keeping import COPY, THUMBNAIL, derivative_key, keep, kept
+from accessio.shared.derivatives.pictures import PICTURES, draw_thumbnail
+from accessio.shared.errors import BadInput, NotFound
+from accessio.shared.processes.pool import ChildFailed
+from accessio.shared.records.captures import PDF, document_key
+from accessio.shared.records.files import File
+
+DRAWING_SECONDS = 30
+
+
+class Copy(StrEnum):
+    """A PDF that is offered beside its original. The value is its name for readers."""
+
+    SEARCHABLE = "searchable copy"  # of a scan
+    READING = "reading copy"  # of a Word file
+
+
+def has_thumbnail(files: Sequence[File]) -> bool:
+    """Whether one can be had at any time. A Word file gets one only with its reading copy."""
+    return any(map(_can_be_drawn, files))
+
+
+async def copies_of(context: Context, files: Sequence[File]) -> dict[int, Copy]:
+    """Those that are ready, by the number of their original."""
+    return {
+        file.number: Copy.SEARCHABLE if file.media_type == PDF else Copy.READING
+        for file in files
+        if await context.store.size(derivative_key(file.sha256, COPY)) is not None
+    }
+
+
+async def served_thumbnail(
+    request: Request, context: Context, files: Sequence[File], headers: Mapping[str, str]
+) -> Response:
+    """A JPEG of the first of a version's files that can be drawn. It is made if it is missing."""
+    for file in files:
+        if picture := await _thumbnail(context, file):
+            sent = {**headers, "ETag": f'"{file.sha256}-thumbnail"'}
+            if sent["ETag"] in request.headers.get("if-none-match", ""):
+                return Response(status_code=304, headers=sent)
+            return Response(picture, headers=sent, media_type="image/jpeg")
+    raise NotFound("This record has no thumbnail")
+
+
+async def served_copy(
+    request: Request, context: Context, file: File, filename: str, headers: Mapping[str, str]
+) -> Response:
+    """`filename` is the record's."""
+    if not (copy := (await copies_of(context, [file])).get(file.number)):
+        raise NotFound("This file has no searchable copy or reading copy")
+    name = f"{file.named_after(filename).rpartition('.')[0]}_{copy.name.lower()}.pdf"
+    key = derivative_key(file.sha256, COPY)
+    # One that is made again has other bytes, so the original's tag is not its own.
+    sent = {field: value for field, value in headers.items() if field != "ETag"}
+    return await stored_file(request, context.store, key, PDF, filename=name, headers=sent)
+
+
+def _can_be_drawn(file: File) -> bool:
+    return file.media_type == PDF or file.media_type in PICTURES
+
+
+async def _thumbnail(context: Context, file: File) -> bytes | None:
+    if picture := await kept(context.store, file.sha256, THUMBNAIL):
+        return picture
+    key, media_type = derivative_key(file.sha256, COPY), PDF
+    if _can_be_drawn(file):
+        key, media_type = document_key(file.sha256), file.media_type
+    try:
+        async with context.store.local(key) as path:
+            picture = await context.pool.call(
+                draw_thumbnail, str(path), media_type, seconds=DRAWING_SECONDS
+            )
+    except (NotFound, BadInput, ChildFailed):
+        return None
+    await keep(context.store, file.sha256, {THUMBNAIL: picture})
+    return picture
