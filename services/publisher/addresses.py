@@ -8,16 +8,15 @@ from urllib.parse import quote, urlsplit
 
 import msgspec
 
+from accessio.shared.public.links import ROOT as ROOT
+from accessio.shared.public.settings import library_name
 from accessio.shared.settings import FromEnvironment, Settings
 
-ROOT = "/published"
 EVERYTHING = ""  # the scope that covers all sources
-_XML_LINE = r"^[^\x00-\x1f\ufffe\uffff]+$"
 _DOMAIN = r"[a-zA-Z][a-zA-Z0-9-]*(\.[a-zA-Z][a-zA-Z0-9-]*)+"
 
 
 class PublisherSettings(FromEnvironment, frozen=True, kw_only=True):
-    repository_name: Annotated[str, msgspec.Meta(pattern=_XML_LINE)] | None = None
     admin_email: Annotated[str, msgspec.Meta(pattern=r"^\S+@(\S+\.)+\S+$")] | None = None
     campus_networks: str = ""  # separated by commas
     oai_namespace: Annotated[str, msgspec.Meta(pattern=f"^{_DOMAIN}$")] | None = None
@@ -37,6 +36,7 @@ class Addresses:
 
     def __init__(self, base: str, settings: Settings) -> None:
         self._settings = settings.of(PublisherSettings)
+        self.name = library_name(settings)
         self.base = quote(base.rstrip("/"), safe=":/[]%")
         self.records = f"{self.base}{ROOT}/records/"
         self.description = f"{self.base}/.well-known/resourcesync"
@@ -50,10 +50,6 @@ class Addresses:
 
     def package(self, package_id: int, moment: int) -> str:
         return f"{self.base}{ROOT}/dumps/{package_id}-{moment}.zip"
-
-    @cached_property
-    def name(self) -> str:
-        return self._settings.repository_name or self._public_host or "Accessio"
 
     @cached_property
     def namespace(self) -> str:

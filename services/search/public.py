@@ -1,28 +1,20 @@
 """The public's search page."""
 
 from collections.abc import Iterator
-from functools import cache
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader
 
 from accessio.services.search.answers import Hit, Question, search
 from accessio.services.search.api import Filters, offset_in
 from accessio.services.search.entries import Audience
-from accessio.services.search.settings import SearchSettings
 from accessio.shared.api.web import Ctx
+from accessio.shared.public.pages import public_page
 from accessio.shared.sources.saved import names_by_id
 
 router = APIRouter(include_in_schema=False)
 
 HITS = 10
-_HEADERS = {
-    "Cache-Control": "no-cache",
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'",
-    "X-Content-Type-Options": "nosniff",
-}
 
 
 @router.api_route("/published/search", methods=["GET", "HEAD"])
@@ -34,19 +26,17 @@ async def search_page(context: Ctx, filters: Filters, q: str = "", after: str = 
         values = {"q": q, **{facet.value: value for facet, value in filters.items()}, **changes}
         return "search?" + urlencode({name: value for name, value in values.items() if value})
 
-    host = urlsplit(settings.public_url or "").hostname
-    page = (_templates().get_template("search.html")).render(
-        library=settings.of(SearchSettings).repository_name or host or "Accessio",
-        sources=await context.database.read(names_by_id) if answer.total else {},
-        q=q,
-        filters=filters,
-        answer=answer,
-        offset=offset,
-        step=HITS,
-        address=address,
-        pieces=_pieces,
-    )
-    return HTMLResponse(page, headers=_HEADERS)
+    values = {
+        "sources": await context.database.read(names_by_id) if answer.total else {},
+        "q": q,
+        "filters": filters,
+        "answer": answer,
+        "offset": offset,
+        "step": HITS,
+        "address": address,
+        "pieces": _pieces,
+    }
+    return public_page(settings, "accessio.services.search", "search.html", values)
 
 
 def _pieces(hit: Hit) -> Iterator[tuple[str, str]]:
@@ -56,9 +46,3 @@ def _pieces(hit: Hit) -> Iterator[tuple[str, str]]:
         yield hit.snippet[at:start], hit.snippet[start:end]
         at = end
     yield hit.snippet[at:], ""
-
-
-@cache
-def _templates() -> Environment:
-    loader = PackageLoader("accessio.services.search")
-    return Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
