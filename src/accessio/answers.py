@@ -102,6 +102,7 @@ class Record(Summary):
     key: str
     abstract: str | None
     rights: str | None
+    fields: dict[str, list[str]] = field(metadata=_means("The whole description, as plain text."))
     mods: str
     edited: list[str]
     own_access: Access | None = field(metadata=_means("Null while it follows its source."))

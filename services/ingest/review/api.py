@@ -27,7 +27,7 @@ from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.records import mods
 from accessio.shared.records.captures import Document, document_key
 from accessio.shared.records.files import MAIN, File, files_of
-from accessio.shared.records.mods.fields import Operation
+from accessio.shared.records.mods.fields import Operation, values_of
 from accessio.shared.records.statuses import RecordStatus
 from accessio.shared.storage.documents import DamagedFile, keep_document, sound_file
 
@@ -101,7 +101,8 @@ async def decide_many(context: Ctx, caller: Reviewer, bulk: shapes.BulkDecision)
 async def show_record(context: Ctx, _: Reader, record_id: Id) -> Any:
     record = await context.database.read(views.show_record, record_id)
     said = mods.describe(record["mods"])
-    return record | {"abstract": said.abstract, "rights": said.rights}
+    fields = values_of(record["mods"])
+    return record | {"abstract": said.abstract, "rights": said.rights, "fields": fields}
 
 
 @router.patch("/{record_id}", response_model=answers.Record)

@@ -11,34 +11,45 @@ from accessio.shared.errors import BadInput
 from accessio.shared.records import mods
 from accessio.shared.records.access import Access
 from accessio.shared.records.files import MAIN, files_of
-from accessio.shared.records.mods.fields import REPEATING, Operation, operated_on
-from accessio.shared.records.mods.layers import difference, laid_over, with_step
+from accessio.shared.records.mods.elements import name_and_role, with_role
+from accessio.shared.records.mods.fields import (
+    FIELDS,
+    REPEATING,
+    Operation,
+    values_after,
+    values_of,
+)
+from accessio.shared.records.mods.layers import difference, laid_over, with_step, with_values
 from accessio.shared.records.mods.provenance import without_provenance
 from accessio.shared.text.file_names import safe_name
 from accessio.shared.text.spelling import suggestion
 
-SINGLE = ("title", "date", "abstract", "rights", "filename", "access", "embargo")
+# What staff can set besides the description.
+OWN = ("filename", "access", "embargo")
 
 
 def sorted_out(
     changes: Mapping[str, Any], operations: Sequence[Operation]
 ) -> tuple[dict[str, Any], list[Operation]]:
-    """The fields that have one value, and the operations on those that repeat."""
-    fields = dict(changes)
-    repeating: list[Operation] = []
-    for verb, field, value in operations:
-        if field in REPEATING:
-            # Setting a field twice gives it both values.
-            is_set = verb == "set" and ("set", field) in [each[:2] for each in repeating]
-            repeating.append(Operation("add" if is_set else verb, field, value))
-        elif field not in SINGLE:
-            known = [*SINGLE, *REPEATING]
+    """What is set outright, and the operations on the description, `fields` among them."""
+    fields, described = dict(changes), []
+    settings = [
+        Operation("set", name, value)
+        for name, values in (fields.pop("fields", None) or {}).items()
+        for value in ([values] if isinstance(values, str) else values or [""])
+    ]
+    for name in {each.field for each in settings} & FIELDS.keys() - REPEATING:
+        FIELDS[name].checked(each.value for each in settings if each.field == name)
+    for verb, field, value in [*settings, *operations]:
+        if field not in (known := [*FIELDS, *OWN]):
             raise BadInput(f"'{field[:100]}' cannot be edited. {suggestion(field, known)}")
-        elif verb == "set":
+        if field in OWN and verb == "set":
             fields[field] = value
-        else:
+        elif field in OWN or (verb == "add" and field not in REPEATING):
             raise BadInput(f"A record has one {field}. Set it, or set it to nothing to clear it.")
-    return fields, repeating
+        else:
+            described.append(Operation(verb, field, value))
+    return fields, described
 
 
 def checked_terms(record: Record, fields: dict[str, Any]) -> dict[str, str | None]:
@@ -90,14 +101,25 @@ def with_changes(
     if differing:
         edits, current = with_step(edits, {"set": differing}), mods.apply_edits(current, differing)
         edited += differing
-    for verb, field, value in operations:
-        changed = operated_on(
-            current, verb, field, written.get(value, value) if field == "name" else value
-        )
-        if step := difference(current, changed):
-            edits, current = with_step(edits, step), changed
-            edited.append(field)
+    given, held = versioning.given_of(record, shown), values_of(current)
+    as_written = [
+        Operation(verb, field, _as_written(value, written) if field == "name" else value)
+        for verb, field, value in operations
+    ]
+    for field, values in values_after(held, as_written).items():
+        if field == "date" and values == held["date"] and mods.describe(current).date_doubtful:
+            edits = with_step(edits, {"set": {"date": values[0]}})
+        elif values != held[field] and (changed := with_values(given, edits, field, values)):
+            edits = changed
+        else:
+            continue
+        edited.append(field)
     return edits, list(dict.fromkeys(edited))
+
+
+def _as_written(value: str, written: Mapping[str, str]) -> str:
+    name, role = name_and_role(value.strip())
+    return with_role(written.get(name, name), role)
 
 
 def checked_filename(record: Record, shown: Version, name: str | None) -> str | None:

@@ -38,6 +38,9 @@ class Edit(StrictModel):
     mods: str | None = None
     access: str | None = Field(None, description="Null follows the source. It applies at once.")
     embargo: str | None = None
+    fields: dict[str, str | list[str] | None] = Field(
+        {}, max_length=100, description="Any of a record's `fields`, each with all its values."
+    )
     operations: list[Operation] = Field([], max_length=1000)
 
 

@@ -1,8 +1,8 @@
 """Staff's changes as steps, which are laid over whatever the publisher says now.
 
 A step sets plain fields, `{"set": {...}}`, or holds the elements that an edit of the MODS took out
-and put in, `{"removed": [...], "added": [...]}`. Format 1 kept fields, or a whole MODS record,
-beside them.
+and put in, `{"removed": [...], "added": [...]}`, with the `field` if it was an edit of one.
+Format 1 kept fields, or a whole MODS record, beside them.
 """
 
 from collections import Counter
@@ -13,6 +13,7 @@ from typing import Any
 from lxml import etree
 
 from accessio.shared.records.mods.edits import apply_edits
+from accessio.shared.records.mods.fields import FIELDS
 from accessio.shared.records.mods.reading import NS, Element, parse_mods
 
 Edits = Mapping[str, Any]
@@ -36,8 +37,28 @@ def with_step(edits: Edits, step: Step) -> dict[str, Any]:
     return {**edits, "steps": [*edits.get("steps", ()), step]}
 
 
+def with_values(given: str, edits: Edits, name: str, values: list[str]) -> dict[str, Any] | None:
+    """The edits that give a field these values, unless it has them.
+
+    Of a field that repeats only the difference is kept, so its other values follow the publisher.
+    """
+    field, before = FIELDS[name], laid_over(given, edits)
+    setting = {name: values if field.repeats else "".join(values)}
+    wanted = field.place.read(parse_mods(after := apply_edits(before, setting)))
+    if wanted == field.place.read(parse_mods(before)):
+        return None
+    if field.repeats and (step := difference(before, after)):
+        edits = with_step(edits, step | {"field": name})
+        if field.place.read(parse_mods(_patched(before, step))) == wanted:
+            return edits
+    # A difference says nothing of order.
+    return with_step(edits, {"set": setting})
+
+
 def edited_fields(edits: Edits) -> list[str]:
-    fields = {name for step in _steps(edits) for name in step.get("set", ["mods"])}
+    fields = {
+        name for step in _steps(edits) for name in step.get("set", [step.get("field", "mods")])
+    }
     return sorted(fields | edits.keys() & {"mods"})
 
 

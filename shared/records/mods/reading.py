@@ -61,7 +61,7 @@ def describe(mods: str | bytes | Element) -> Description:
     root = parse_mods(mods) if isinstance(mods, str | bytes) else mods
     found = Description()
     if (title := main_title(root)) is not None:
-        found.title = _title_text(title)
+        found.title = title_text(title)
         found.part_number = _child_text(title, "partNumber")
     _read_date(root, found)
     for element in root:
@@ -112,7 +112,7 @@ def _read_element(element: Element, found: Description) -> None:
             found.publisher = found.publisher or _child_text(element, "publisher")
         case "relatedItem" if element.get("type") in ("host", "series") and not found.host:
             title = main_title(element)
-            found.host = "" if title is None else _title_text(title)
+            found.host = "" if title is None else title_text(title)
         case "tableOfContents":
             found.contents = found.contents or text_of(element)
         case "typeOfResource":
@@ -122,8 +122,7 @@ def _read_element(element: Element, found: Description) -> None:
         case "language":
             _add(found.languages, _child_text(element, "languageTerm"))
         case "subject":
-            terms = [term for part in element for term in _subject_terms(part)]
-            _add(found.subjects, "--".join(filter(None, terms)))
+            _add(found.subjects, subject_text(element))
         case "identifier":
             _add(found.identifiers, text_of(element))
         case "location":
@@ -131,12 +130,16 @@ def _read_element(element: Element, found: Description) -> None:
                 _add(found.urls, text_of(url))
 
 
+def subject_text(subject: Element) -> str:
+    return "--".join(filter(None, (term for part in subject for term in _subject_terms(part))))
+
+
 def _subject_terms(part: Element) -> list[str]:
     match str(part.tag).removeprefix(NS):
         case "name":
             return [name_text(part)]
         case "titleInfo":
-            return [_title_text(part)]
+            return [title_text(part)]
         case "hierarchicalGeographic":
             return [text_of(place) for place in part]
         case "cartographics":
@@ -161,7 +164,7 @@ def _read_date(root: Element, found: Description) -> None:
     found.date_doubtful |= key.get("qualifier") == "questionable"
 
 
-def _title_text(title: Element) -> str:
+def title_text(title: Element) -> str:
     text = _child_text(title, "title")
     if len(title) == 1:
         return text

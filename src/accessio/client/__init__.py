@@ -99,6 +99,7 @@ class Changes(TypedDict, total=False):
     mods: str
     access: str | None
     embargo: str | None
+    fields: dict[str, str | list[str]]
     operations: list[dict[str, str]]
 
 
