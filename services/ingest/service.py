@@ -17,6 +17,7 @@ from accessio.services.ingest.messages import (
 )
 from accessio.services.ingest.preservation import list_manifests, purging, scheduled_audits
 from accessio.services.ingest.records import manifests, outlets, run_log
+from accessio.shared.marc.holdings import MarcSettings
 from accessio.shared.queue.messages import pipeline
 from accessio.shared.queue.messages.alerts import SetAlert
 from accessio.shared.queue.messages.pipeline import AccessChanged
@@ -68,6 +69,7 @@ SERVICE = Service(
         delivery.DeliverySettings,
         scheduled_audits.AuditSettings,
         MailSettings,
+        MarcSettings,
         AuthoritySettings,
     ],
 )

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any
 from xml.sax.saxutils import escape, quoteattr
 
@@ -14,6 +14,10 @@ from accessio.services.publisher import formats, journal, reading
 from accessio.services.publisher.addresses import EVERYTHING, Addresses
 from accessio.services.publisher.reading import Row
 from accessio.services.publisher.tables import publications
+from accessio.shared.db.database import settings_of
+from accessio.shared.marc import record as marc
+from accessio.shared.marc.holdings import agency_code, marc_of_item
+from accessio.shared.records.items import published_items
 from accessio.shared.records.mods.edits import NOT_IN_XML
 from accessio.shared.records.mods.vocabulary import NAMESPACE, URI, allows
 from accessio.shared.sources.saved import names_by_id
@@ -26,7 +30,11 @@ _OAI = "http://www.openarchives.org/OAI/2.0/"
 _FORMATS = {
     "oai_dc": (formats.OAI_DC_SCHEMA, formats.OAI_DC),
     "mods": (formats.MODS_SCHEMA, NAMESPACE),
+    "marc21": (marc.SCHEMA, marc.NAMESPACE),
 }
+_MARC_ATTRIBUTES = (
+    f' xmlns="{marc.NAMESPACE}" {formats.XSI} xsi:schemaLocation="{marc.NAMESPACE} {marc.SCHEMA}"'
+)
 _LIST = ({"metadataPrefix"}, {"from", "until", "set"})
 # The required and the optional arguments of each verb.
 _ARGUMENTS: dict[str, tuple[set[str], set[str]]] = {
@@ -161,7 +169,7 @@ def source_names(connection: Connection) -> dict[str, str]:
 
 
 def _get_record(asked: _Asked) -> str:
-    return _record(_identified(asked), _format(asked.arguments["metadataPrefix"]), asked.addresses)
+    return next(_records(asked, [_identified(asked)], _format(asked.arguments["metadataPrefix"])))
 
 
 def _list(asked: _Asked) -> str:
@@ -177,11 +185,10 @@ def _list(asked: _Asked) -> str:
     if not rows:
         raise OaiError("noRecordsMatch", "No record matches.")
     items, size = list[str](), 0
-    for row in rows[:PAGE_RECORDS]:
-        whole = asked.verb == "ListRecords"
-        items.append(
-            _record(row, place.format, asked.addresses) if whole else _header(row, asked.addresses)
-        )
+    page = rows[:PAGE_RECORDS]
+    headers = (_header(row, asked.addresses) for row in page)
+    for item in _records(asked, page, place.format) if asked.verb == "ListRecords" else headers:
+        items.append(item)
         if (size := size + len(items[-1])) > PAGE_BYTES:
             break
     more = len(items) < len(rows)
@@ -234,12 +241,26 @@ def _identified(asked: _Asked) -> Row:
     return row
 
 
-def _header(row: Row, addresses: Addresses) -> str:
-    status = ' status="deleted"' if row.version is None else ""
+def _header(row: Row, addresses: Addresses, *, is_gone: bool = False) -> str:
+    status = ' status="deleted"' if is_gone or row.version is None else ""
     return (
         f"<header{status}><identifier>{addresses.identifier(row.record_id)}</identifier>"
         f"<datestamp>{_datestamp(row.moment)}</datestamp><setSpec>{row.source_id}</setSpec></header>"
     )
+
+
+def _records(asked: _Asked, rows: Sequence[Row], prefix: str) -> Iterator[str]:
+    if prefix != "marc21":
+        yield from (_record(row, prefix, asked.addresses) for row in rows)
+        return
+    live = published_items(asked.connection, [row.record_id for row in rows if row.version])
+    agency = agency_code(settings_of(asked.connection))
+    for row in rows:
+        if item := live.get(row.record_id):
+            metadata = marc.as_marcxml(marc_of_item(item, agency), _MARC_ATTRIBUTES).decode()
+            yield f"<record>{_header(row, asked.addresses)}<metadata>{metadata}</metadata></record>"
+        else:
+            yield f"<record>{_header(row, asked.addresses, is_gone=True)}</record>"
 
 
 def _record(row: Row, prefix: str, addresses: Addresses) -> str:

@@ -5,16 +5,22 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from accessio.shared.marc.headings import (
     child_text,
+    is_body,
+    is_creator,
     name_fields,
+    roles_of,
     stopped,
     subject_fields,
     title_fields,
 )
-from accessio.shared.marc.languages import marc_language
-from accessio.shared.marc.record import Field, Record, field, fitted
+from accessio.shared.marc.languages import LISTED, marc_language
+from accessio.shared.marc.places import country_code, government_level
+from accessio.shared.marc.record import Field, Record, Status, field, fitted
+from accessio.shared.marc.series import numbering_of, whole_fields, wholes_of
 from accessio.shared.records.mods.reading import (
     HREF,
     NS,
@@ -22,10 +28,11 @@ from accessio.shared.records.mods.reading import (
     Element,
     describe,
     is_rights,
+    name_text,
     parse_mods,
     text_of,
 )
-from accessio.shared.text.standard_numbers import is_isbn, is_issn
+from accessio.shared.text.standard_numbers import is_isbn
 
 # By type of resource: the leader's code, and RDA's content type with its code.
 _TEXT = ("a", "text", "txt")
@@ -40,6 +47,7 @@ _KINDS = {
     "still image": ("k", "still image", "sti"),
 }
 _CODED_IDENTIFIERS = ("doi", "hdl", "uri", "ark", "urn")
+_CLASSIFICATIONS = {"sudocs": ("086", "0 "), "lcc": ("050", " 4"), "ddc": ("082", "04")}
 _CC_LICENCE = re.compile(r"creativecommons\.org/licenses/(by[a-z-]*)/(\d\.\d)/?$")
 
 
@@ -59,6 +67,7 @@ class Holding(Struct, kw_only=True):
     entered_at: float
     changed_at: float
     links: list[Link] = []
+    origin: str = ""  # its address at the publisher's
     pages: int | None = None
     is_pdf: bool = False
     restriction: str | None = None
@@ -67,30 +76,33 @@ class Holding(Struct, kw_only=True):
 def marc_of(mods: str, holding: Holding) -> Record:
     root = parse_mods(mods)
     said = describe(root)
-    languages = list(dict.fromkeys(filter(None, map(marc_language, said.languages))))
+    codes = dict.fromkeys(map(marc_language, said.languages))
+    languages = [code for code in codes if code and code in LISTED]
     language = languages[0] if languages else "und"
     kind, content, content_code = _KINDS.get(said.resource_type, _TEXT)
-    names, wholes = list(name_fields(root)), list(_wholes(root))
-    is_article = any(whole.tag == "773" and "g" in dict(whole.subfields) for whole in wholes)
-    pages = f" ({holding.pages} page{'s' * (holding.pages != 1)})" if holding.pages else ""
-    stop = "." * any(whole.tag == "490" for whole in wholes)
+    names, wholes = list(name_fields(root)), wholes_of(root)
+    numbers = [*_identifiers(root), *_class_numbers(root)]
+    codes_of_origin = _provenance(root, said, holding.origin, any(n.tag == "086" for n in numbers))
+    is_article = any(whole.numbering and not whole.is_series for whole in wholes)
+    has_main_entry = any(name.tag < "2" for name in names)
+    stop = "." * any(whole.is_series for whole in wholes)
     agency = holding.agency
     fields = [
-        *_control_fields(holding, kind, said, language),
-        *_identifiers(root),
-        field("035", "  ", ("a", f"({agency}){holding.number}")),
+        *_control_fields(holding, kind, said, language, *codes_of_origin),
+        _match_number(holding),
+        *numbers,
         field("040", "  ", ("a", agency), ("b", "eng"), ("e", "rda"), ("c", agency)),
         field("041", "  ", *(("a", code) for code in languages if len(languages) > 1)),
         *names,
-        *title_fields(root, language, any(name.tag < "2" for name in names)),
+        *title_fields(root, language, has_main_entry, "" if wholes else numbering_of(root)),
         field("250", "  ", ("a", stopped(child_text(root, "originInfo", "edition")))),
         _imprint(root, said),
-        field("300", "  ", ("a", f"1 online resource{pages}{stop}")),
+        field("300", "  ", ("a", _extent(root, holding.pages) + stop)),
         field("336", "  ", ("a", content), ("b", content_code), ("2", "rdacontent")),
         field("337", "  ", ("a", "computer"), ("b", "c"), ("2", "rdamedia")),
         field("338", "  ", ("a", "online resource"), ("b", "cr"), ("2", "rdacarrier")),
         *([field("347", "  ", ("a", "text file"), ("b", "PDF"))] if holding.is_pdf else []),
-        *wholes,
+        *(each for whole in wholes for each in whole_fields(whole, language)),
         *_notes(root),
         field("506", "1 ", ("a", stopped(holding.restriction or ""))),
         field("588", "  ", ("a", "Description based on metadata from the resource's source.")),
@@ -100,23 +112,47 @@ def marc_of(mods: str, holding: Holding) -> Record:
     return fitted(kind + ("a" if is_article else "m"), fields)
 
 
-def _control_fields(holding: Holding, kind: str, said: Description, language: str) -> list[Field]:
+def deletion(holding: Holding) -> Record:
+    """It has the numbers that a catalogue matches on, and says nothing of the work."""
+    fields = [
+        *_control_fields(holding, "a", Description(), "und", "xx", "u"),
+        _match_number(holding),
+        field("245", "00", ("a", "[Withdrawn].")),
+    ]
+    return replace(fitted("am", fields), status=Status.DELETED)
+
+
+def _match_number(holding: Holding) -> Field:
+    return field("035", "  ", ("a", f"({holding.agency}){holding.number}"))
+
+
+def _extent(mods: Element, pages: int | None) -> str:
+    stated = child_text(mods, "physicalDescription", "extent")
+    if stated.startswith("1 online resource"):
+        return stated.rstrip(".")
+    extent = stated or (f"{pages} page{'s' * (pages != 1)}" if pages else "")
+    return f"1 online resource ({extent})" if extent else "1 online resource"
+
+
+def _control_fields(
+    holding: Holding, kind: str, said: Description, language: str, country: str, level: str
+) -> list[Field]:
     entered, changed = (
         datetime.fromtimestamp(moment, UTC) for moment in (holding.entered_at, holding.changed_at)
     )
     dates = f"s{said.date[:4]}    " if said.date else "nuuuuuuuu"
-    # Positions 18 to 34 depend on the kind. Whether a government published it is not known.
+    # Positions 18 to 34 depend on the kind.
     if kind == "a":
-        material = "     o    u000 0 "
+        material = f"     o    {level}000 0 "
     else:
         material = "|" * 11 + "o" + "|" * 5 if kind in "egk" else "|" * 5 + "o" + "|" * 11
     data = {
         "001": holding.number,
         "003": holding.agency,
         "005": f"{changed:%Y%m%d%H%M%S}.0",
-        "006": f"m     o  {'d' if kind == 'a' else 'u'} u      " if kind != "m" else "",
+        "006": f"m     o  {'d' if kind == 'a' else 'u'} {level}      " if kind != "m" else "",
         "007": "cr " + "|" * 11,
-        "008": f"{entered:%y%m%d}{dates}xx {material}{language} d",
+        "008": f"{entered:%y%m%d}{dates}{country:3}{material}{language} d",
     }
     return [Field(tag, data=text) for tag, text in data.items()]
 
@@ -137,15 +173,49 @@ def _identifiers(mods: Element) -> Iterator[Field]:
             number = re.sub(r"(?i)^(doi: ?|https?://(dx\.)?doi\.org/)", "", text)
             code = "a" if is_valid else "z"
             yield field("024", "7 ", (code, number if kind == "doi" else text), ("2", kind))
+        elif "sudoc" in kind:
+            yield field("086", "0 ", ("a" if is_valid else "z", text))
+        elif kind == "oclc" and text.isdecimal():
+            yield field("035", "  ", ("a" if is_valid else "z", f"(OCoLC){text}"))
         elif "report" in kind:
             yield field("088", "  ", ("a" if is_valid else "z", text))
         else:
             yield field("024", "8 ", ("a" if is_valid else "z", text))
 
 
-def _imprint(mods: Element, said: Description) -> Field:
+def _class_numbers(mods: Element) -> Iterator[Field]:
+    for number in mods.iterchildren(NS + "classification"):
+        scheme, text = number.get("authority", ""), text_of(number)
+        if text and scheme in _CLASSIFICATIONS:
+            yield field(*_CLASSIFICATIONS[scheme], ("a", text))
+        elif text and scheme:
+            yield field("084", "  ", ("a", text), ("2", scheme))
+
+
+def _place(mods: Element, *, coded: bool = False) -> str:
     terms = mods.iterfind(f"{NS}originInfo/{NS}place/{NS}placeTerm")
-    place = next((text_of(term) for term in terms if term.get("type") != "code"), "")
+    if coded:
+        codes = (text_of(term) for term in terms if term.get("authority") == "marccountry")
+        return next((code for code in codes if re.fullmatch("[a-z]{2,3}", code)), "")
+    return next((text_of(term) for term in terms if term.get("type") != "code"), "")
+
+
+def _provenance(mods: Element, said: Description, origin: str, has_sudoc: bool) -> tuple[str, str]:
+    """The codes of the country and of the level of government."""
+    makers = (
+        name_text(name)
+        for name in mods.iterchildren(NS + "name")
+        if is_body(name) and (is_creator(name) or "issuing body" in roles_of(name))
+    )
+    host = found[1] if (found := re.match(r"https?://([\w.-]+)(?:[:/]|$)", origin)) else ""
+    level = "f" if has_sudoc else government_level([*makers, said.publisher], host)
+    place = _place(mods)
+    country = _place(mods, coded=True) or country_code(place)
+    return country or ("xxu" if level in "fs" and not place else "xx"), level
+
+
+def _imprint(mods: Element, said: Description) -> Field:
+    place = _place(mods)
     return field(
         "264",
         " 1",
@@ -153,24 +223,6 @@ def _imprint(mods: Element, said: Description) -> Field:
         ("b", f"{said.publisher.rstrip(' ,') or '[publisher not identified]'},"),
         ("c", f"{said.date[:4]}." if said.date else "[date of publication not identified]"),
     )
-
-
-def _wholes(mods: Element) -> Iterator[Field]:
-    for whole in mods.iterchildren(NS + "relatedItem"):
-        if not (title := child_text(whole, "titleInfo", "title")):
-            continue
-        numbers = map(text_of, whole.iterchildren(NS + "identifier"))
-        issn = next(filter(is_issn, numbers), None)
-        parts = (text for part in whole.iterchildren(NS + "part") for text in part.itertext())
-        part = child_text(whole, "titleInfo", "partNumber") or " ".join(" ".join(parts).split())
-        if whole.get("type") == "host":
-            yield field("773", "0 ", ("t", title), ("g", part), ("x", issn))
-        elif whole.get("type") == "series":
-            if not part and ";" in title:  # as DSpace joins them
-                title, _, part = (text.strip() for text in title.rpartition(";"))
-            before_part = " ;" * bool(part)
-            title += "," if issn else before_part
-            yield field("490", "0 ", ("a", title), ("x", issn and issn + before_part), ("v", part))
 
 
 def _notes(mods: Element) -> Iterator[Field]:

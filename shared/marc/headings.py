@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from accessio.shared.marc.places import is_jurisdiction
 from accessio.shared.marc.record import Field, field, one_line
+from accessio.shared.records.mods.choices import ROLES
 from accessio.shared.records.mods.reading import NS, Element, main_title, name_text, text_of
 from accessio.shared.text.names import invert_name, is_corporate
 
@@ -17,20 +19,17 @@ _ARTICLES = {
     "dut": "de|het|een",
 }
 _NO_ARTICLE = re.compile(
-    r"(?i)\W*(?:a (?:to z|is |& |posteriori|priori)|el salvador|l[ao]s (?:angeles|vegas))"
+    r"(?i)\W*(?:a (?:to z|is |& |posteriori|priori)|el (?:salvador|ni[nñ]o)"
+    r"|l[ao]s (?:alamos|angeles|vegas)|la salle)"
 )
-_RELATORS = {
-    "aut": "author",
-    "cre": "creator",
-    "ctb": "contributor",
-    "edt": "editor",
-    "com": "compiler",
-    "ill": "illustrator",
-    "isb": "issuing body",
-    "pbl": "publisher",
-    "trl": "translator",
-}
 _LIFE_DATES = re.compile(r"(.+), (\d{4}\??-(?:\d{4})?|-\d{4})\.?")
+_CREDITS = {
+    "editor": "edited by",
+    "compiler": "compiled by",
+    "translator": "translated by",
+    "illustrator": "illustrated by",
+}
+_MOST_NAMED = 4  # in a statement of responsibility
 _SUBDIVISIONS = {"topic": "x", "geographic": "z", "temporal": "y", "genre": "v"}
 
 
@@ -45,7 +44,8 @@ def child_text(parent: Element, *path: str) -> str:
 
 def roles_of(name: Element) -> list[str]:
     terms = (text_of(term).lower() for term in name.iterfind(f"{NS}role/{NS}roleTerm"))
-    return list(dict.fromkeys(_RELATORS.get(term, term).rstrip(".") for term in terms if term))
+    roles = (ROLES.get(term.rpartition("/")[2], term).rstrip(".") for term in terms)
+    return list(dict.fromkeys(filter(None, roles)))
 
 
 def is_creator(name: Element) -> bool:
@@ -55,27 +55,39 @@ def is_creator(name: Element) -> bool:
 
 def is_body(name: Element) -> bool:
     kind = name.get("type")
-    return kind in ("corporate", "conference") if kind else is_corporate(name_text(name))
+    if kind:
+        return kind in ("corporate", "conference")
+    return is_corporate(text := name_text(name)) or is_jurisdiction(text.partition(". ")[0])
 
 
-def title_fields(mods: Element, language: str, has_main_entry: bool) -> Iterator[Field]:
+def title_fields(
+    mods: Element, language: str, has_main_entry: bool, numbering: str = ""
+) -> Iterator[Field]:
+    """`numbering` is the work's volume and issue, where no series or journal takes them."""
     main = main_title(mods)
-    parts = _title_parts(main) if main is not None else []
+    parts = _title_parts(main, numbering) if main is not None else []
     parts = parts or [("a", "[Untitled]")]
+    if responsibility := _responsibility(mods):
+        parts.append(("c", responsibility))
     stated = child_text(main, "nonSort") if main is not None else ""
     skipped = _non_filing(parts[0][1], language, stated)
-    marks = [{"b": " :", "n": ".", "p": "."}[code] for code, _ in parts[1:]] + ["."]
+    marks = [{"b": " :", "c": " /", "n": ".", "p": "."}[code] for code, _ in parts[1:]] + ["."]
     if [code for code, _ in parts[1:3]] == ["n", "p"]:
         marks[1] = ","
     punctuated = (
-        (code, text if text.endswith(mark) else text.rstrip(" :;,/=") + mark)
+        (code, (text.removesuffix(mark).rstrip(" :;,/=") or f"[{text}]") + mark)
         for (code, text), mark in zip(parts, marks, strict=True)
     )
     yield field("245", f"{has_main_entry:d}{skipped}", *punctuated)
     for other in mods.iterchildren(NS + "titleInfo"):
         if other is not main and (title := child_text(other, "title")):
-            # This field has no count of characters to skip, so the article goes.
-            yield field("246", "3 ", ("a", title[_non_filing(title, language, "") :]))
+            yield field("246", "3 ", ("a", without_article(title, language)))
+
+
+def without_article(title: str, language: str) -> str:
+    """For a field that has no count of characters to skip."""
+    rest = title[_non_filing(title, language, "") :]
+    return title if rest == title else rest[:1].upper() + rest[1:]
 
 
 def name_fields(mods: Element) -> Iterator[Field]:
@@ -124,7 +136,38 @@ def subject_fields(mods: Element) -> Iterator[Field]:
             yield field("655", " 7" if source else " 4", ("a", stopped(term)), ("2", source))
 
 
-def _title_parts(info: Element) -> list[tuple[str, str]]:
+def _responsibility(mods: Element) -> str:
+    """As the record states it, or else made of the names that the publisher gives."""
+    stated = map(text_of, mods.iterfind(f"{NS}note[@type='statement of responsibility']"))
+    statements = list(filter(None, stated))
+    if not statements:
+        names = [name for name in mods.iterchildren(NS + "name") if one_line(name_text(name))]
+        groups = {"": [name for name in names if is_creator(name)]}
+        for role, credit in _CREDITS.items():
+            groups[credit] = [name for name in names if role in roles_of(name)]
+        statements = [f"{credit} {_listed(own)}" for credit, own in groups.items() if own]
+    # Cataloguers leave no space between initials.
+    return re.sub(r"(?<=\b\w\.) (?=\w\.)", "", one_line(" ; ".join(statements)))
+
+
+def _listed(names: list[Element]) -> str:
+    written = list(dict.fromkeys(map(_in_direct_order, names)))
+    if len(written) > _MOST_NAMED:
+        return f"{written[0]} [and {len(written) - 1} others]"
+    return ", ".join(written)
+
+
+def _in_direct_order(name: Element) -> str:
+    if shown := child_text(name, "displayForm"):
+        return shown
+    ending, _, parts = _heading(name, one_line(name_text(name)))
+    if ending != "00":
+        return parts[-1][1]
+    surname, *rest = re.sub(r" \(.*\)", "", parts[0][1]).split(", ")
+    return ", ".join([" ".join([*rest[:1], surname]), *rest[1:]])
+
+
+def _title_parts(info: Element, numbering: str) -> list[tuple[str, str]]:
     title, subtitle = child_text(info, "title"), child_text(info, "subTitle")
     if not title:
         return []
@@ -132,7 +175,7 @@ def _title_parts(info: Element) -> list[tuple[str, str]]:
         title = article + " " * (not article.endswith(("'", "’", "-"))) + title
     if not subtitle and (divided := re.fullmatch(r"(.*?[^\s:]) ?: (.+)", title)):
         title, subtitle = divided.groups()
-    number, part = child_text(info, "partNumber"), child_text(info, "partName")
+    number, part = child_text(info, "partNumber") or numbering, child_text(info, "partName")
     parts = (("a", title), ("n", number), ("p", part), ("b", subtitle))
     return [(code, text) for code, text in parts if text]
 
@@ -152,10 +195,12 @@ def _heading(name: Element, text: str) -> tuple[str, str, list[tuple[str, str]]]
         units = [one_line(text_of(part)) for part in name.iterchildren(NS + "namePart")]
         if len(units) < 2:
             # Only in an established heading does a full stop surely part the units.
-            is_established = name.get("valueURI") or text.startswith("United States. ")
-            units = re.split(r"(?<=[\w)]{5})\. ", text) if is_established else [text]
-        first, *rest = filter(None, units)
-        indicator = "1" if first.rstrip(".") == "United States" else "2"
+            is_established = name.get("valueURI") or is_jurisdiction(text.partition(". ")[0])
+            units = (
+                re.split(r"(?:(?<=[\w)]{5})|(?<=^\w{4}))\. ", text) if is_established else [text]
+            )
+        first, *rest = list(filter(None, units)) or [text]
+        indicator = "1" if is_jurisdiction(first.rstrip(".")) else "2"
         return "10", indicator, [("a", first), *(("b", unit) for unit in rest)]
     if not name.get("type") and "," not in text:
         return "20", " ", [("a", text)]

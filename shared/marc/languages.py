@@ -2,7 +2,7 @@
 
 import re
 
-# Each code, with its other spellings. Languages without a two-letter code need none.
+# Each code, with its other spellings. The languages without a two-letter code follow.
 _SPELLINGS = """
     aar/aa/afar abk/ab/abkhazian afr/af/afrikaans aka/ak/akan amh/am/amharic ara/ar/arabic
     arg/an/aragonese asm/as/assamese ava/av/avaric ave/ae/avestan aym/ay/aymara aze/az/azerbaijani
@@ -36,7 +36,23 @@ _SPELLINGS = """
     uzb/uz/uzbek ven/ve/venda vie/vi/vietnamese vol/vo/volapük wln/wa/walloon wol/wo/wolof
     xho/xh/xhosa yid/yi/yiddish yor/yo/yoruba zha/za/zhuang chi/zho/zh/chinese zul/zu/zulu
 """
+_OTHERS = """
+    ace ach ada ady afa afh ain akk ale alg alt ang anp apa arc arn arp art arw ast ath aus awa bad
+    bai bal ban bas bat bej bem ber bho bik bin bla bnt bra btk bua bug byn cad cai car cau ceb cel
+    chb chg chk chm chn cho chp chr chy cmc cop cpe cpf cpp crh crp csb cus dak dar day del den dgr
+    din doi dra dsb dua dum dyu efi egy eka elx enm ewo fan fat fil fiu fon frm fro frr frs fur gaa
+    gay gba gem gez gil gmh goh gon gor got grb grc gsw gwi hai haw hil him hit hmn hsb hup iba ijo
+    ilo inc ine inh ira iro jbo jpr jrb kaa kab kac kam kar kaw kbd kha khi kho kmb kok kos kpe krc
+    krl kro kru kum kut lad lah lam lez lol loz lua lui lun luo lus mad mag mai mak man map mas mdf
+    mdr men mga mic min mis mkh mnc mni mno moh mos mul mun mus mwl mwr myn myv nah nai nap nds new
+    nia nic niu nog non nqo nso nub nwc nym nyn nyo nzi osa ota oto paa pag pal pam pap pau peo phi
+    phn pon pra pro raj rap rar roa rom rup sad sah sai sal sam sas sat scn sco sel sem sga sgn shn
+    sid sio sit sla sma smi smj smn sms snk sog son srn srr ssa suk sus sux syc syr tai tem ter tet
+    tig tiv tkl tlh tli tmh tog tpi tsi tum tup tut tvl tyv udm uga umb und vai vot wak wal war was
+    wen xal yao yap ypk zap zbl zen znd zun zxx zza
+"""
 _CODES = {other: entry[:3] for entry in _SPELLINGS.split() for other in entry.split("/")}
+LISTED = frozenset([*_CODES.values(), *_OTHERS.split()])
 
 
 def marc_language(term: str) -> str | None:

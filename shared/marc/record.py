@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from enum import StrEnum
 from xml.sax.saxutils import escape
 
 from msgspec import Struct
 
 NAMESPACE = "http://www.loc.gov/MARC21/slim"
+SCHEMA = "http://www.loc.gov/standards/marcxml/schema/MARC21slim.xsd"
 LONGEST_FIELD = 9_999  # bytes, with indicators, subfield codes and terminator
 LONGEST_RECORD = 99_999
 SHORTENED = "Record shortened to fit the MARC format."
@@ -19,6 +21,14 @@ _CONTINUED = ("500", "505", "520")  # a long one goes on in another field
 # What a record that is too long does without, first to last.
 _DISPENSABLE = ("505", "500", "653", "520", "246", "655", "650", "651", "720", "700", "710")
 _ESSENTIAL = ("0", "1", "245", "264", "3", "506")
+
+
+class Status(StrEnum):
+    """Position 05 of the leader."""
+
+    NEW = "n"
+    CORRECTED = "c"
+    DELETED = "d"
 
 
 class Field(Struct, frozen=True):
@@ -38,12 +48,13 @@ class Record(Struct, frozen=True):
     kind: str  # positions 06 and 07 of the leader
     fields: list[Field]
     is_shortened: bool = False
+    status: Status = Status.NEW
 
     @property
     def leader(self) -> str:
         base = _LEADER_BYTES + _ENTRY_BYTES * len(self.fields) + 1
         # Unicode, minimal level, ISBD punctuation.
-        return f"{_length(self.fields):05}n{self.kind} a22{base:05}7i 4500"
+        return f"{_length(self.fields):05}{self.status}{self.kind} a22{base:05}7i 4500"
 
 
 def field(tag: str, indicators: str, *subfields: tuple[str, str | None]) -> Field:
@@ -83,9 +94,9 @@ def as_iso2709(record: Record) -> bytes:
     return (record.leader + directory + _FIELD_END).encode() + data + _RECORD_END.encode()
 
 
-def as_marcxml(record: Record) -> bytes:
-    """A `record` element, for a collection that declares the namespace."""
-    lines = [f"<record>\n  <leader>{record.leader}</leader>"]
+def as_marcxml(record: Record, attributes: str = "") -> bytes:
+    """A `record` element. Outside a collection, its `attributes` must declare the namespace."""
+    lines = [f"<record{attributes}>\n  <leader>{record.leader}</leader>"]
     for each in record.fields:
         if each.data:
             lines.append(f'  <controlfield tag="{each.tag}">{escape(each.data)}</controlfield>')
@@ -125,6 +136,7 @@ def _pieces(whole: Field) -> Iterator[Field]:
             subfields[longest] = code, text[len(head) :].lstrip()
         else:
             # The punctuation that leads to the next subfield stays.
-            subfields[longest] = code, f"{head} ...{text[-2:] * text.endswith((' :', ' ;'))}"
+            mark = next(filter(text.endswith, (" :", " ;", " /", ",")), "")
+            subfields[longest] = code, f"{head} ...{mark}"
         whole = Field(whole.tag, whole.indicators, tuple(subfields))
     yield whole

@@ -6,6 +6,10 @@ import subprocess
 from lxml import etree
 
 from tests.support.needs import unavailable
+from tests.support.paths import ROOT
+
+# The Library of Congress's own, unchanged: a work of the US government.
+SCHEMA = etree.XMLSchema(file=ROOT / "tests/fixtures/MARC21slim.xsd")
 
 
 def _said(program, *words):
@@ -20,6 +24,18 @@ def faults_in(path):
     said = _said("yaz-marcdump", "-n", path) + _said("marcvalidate", path)
     lint = _said("marclint", "--quiet", "--nostats", path)
     return (said + lint).decode(errors="replace").strip()
+
+
+def judged_export(installation):
+    """Every record that it holds, once all four judges have passed both forms."""
+    for form in ("marc", "marcxml"):
+        installation.run("export", "marc", "--format", form, "--all")
+    binary, text = (installation.folder / "marc" / name for name in ("records.mrc", "records.xml"))
+    assert faults_in(binary) == ""
+    SCHEMA.assertValid(etree.parse(text))
+    records = read_back(binary)
+    assert records == read_back(text, "marcxml")
+    return records
 
 
 def read_back(path, form="marc"):

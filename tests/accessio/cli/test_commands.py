@@ -3,6 +3,8 @@
 import hashlib
 import json
 
+from tests.support.marc_judges import judged_export
+
 
 def test_the_demo_finds_new_items_then_nothing_then_a_revision(installation):
     steps = {step["step"]: step for step in installation.json("demo")}
@@ -17,6 +19,7 @@ def test_the_demo_finds_new_items_then_nothing_then_a_revision(installation):
     before, after = installation.json("records", "show", release["id"])[0]["versions"]
     assert [file["label"] for file in after["files"]] == ["", "Table 1"]
     assert before["files"][1]["sha256"] != after["files"][1]["sha256"]
+    assert len(judged_export(installation)) == 4
 
 
 def test_check_run_approve_and_export(installation, office):

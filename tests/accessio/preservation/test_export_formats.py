@@ -2,6 +2,8 @@
 
 import csv
 import hashlib
+import json
+import subprocess
 
 import pytest
 from lxml import etree
@@ -9,6 +11,16 @@ from lxml import etree
 from tests.support.documents import make_pdf
 from tests.support.marc_judges import faults_in, read_back
 from tests.support.operator import files_under
+from tests.support.tools import python_tool
+
+READ_SAF = """
+import json, sys
+from dspyce.saf.saf_read import read_saf_package
+item = read_saf_package(sys.argv[1])
+label = lambda file: file.get_first_metadata_value("dc.description") or ""
+files = [[file.file_name, label(file), file.bundle.name] for file in item.contents]
+print(json.dumps([item.get_first_metadata_value("dc.title"), files]))
+"""
 
 TITLE = "=Tides | and\tcurrents"
 
@@ -44,6 +56,18 @@ def test_marc_links_each_open_file_under_a_lasting_number(operator, out):
     operator.run("export", "out", "--format", "marcxml", "--agency", "XxU")
     assert read_back(out / "records.xml", "marcxml") == [public, embargoed]
     assert sorted(path.name for path in out.iterdir()) == ["records.mrc", "records.xml"]
+
+
+@pytest.mark.parametrize("operator", ["sqlite"], indirect=True)
+def test_another_program_reads_the_dspace_package(operator, out):
+    operator.run("export", out, "--format", "dspace")
+    reader = [python_tool("dspyce", "dspyce==0.2.2") / "python", "-c", READ_SAF, min(out.iterdir())]
+    title, files = json.loads(subprocess.run(reader, capture_output=True, check=True).stdout)
+    assert title == "=Tides | and currents"
+    assert files == [
+        ["1_report_20230501.pdf", "", "ORIGINAL"],
+        ["1_report_20230501_file2.pdf", "Annex", "ORIGINAL"],
+    ]
 
 
 def test_packages_hold_every_open_file_and_no_other(operator, office, out):

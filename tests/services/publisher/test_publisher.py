@@ -29,6 +29,7 @@ from accessio.shared.settings import Settings
 from tests.accessio.preservation.holdings import flip
 from tests.services.harvester.repositories.schemas import assert_valid
 from tests.support.installation import eventually
+from tests.support.marc_judges import SCHEMA
 from tests.support.published import RESYNC, Library, mods_of
 from tests.support.repositories import files_in
 from tests.support.servers import free_port
@@ -157,6 +158,22 @@ def test_every_response_validates(publisher, small_limits, corpora):
         assert_valid(corpora, content)
     for suffix in (".xml", ".dc.xml"):
         assert_valid(corpora, publisher.client.get(f"/published/records/1{suffix}").content)
+
+
+def test_oai_gives_marc_under_the_number_that_exports_give(publisher):
+    publisher.approve({1: mods_of(HOSTILE)}, pdf=PDF)
+    publisher.add(2)
+    publisher.withdraw(2)
+    assert "marc21" in publisher.xml("/oai", verb="ListMetadataFormats").itertext()
+    listed = publisher.xml("/oai", verb="ListRecords", metadataPrefix="marc21")
+    assert [header.get("status") for header in listed.iter("{*}header")] == [None, "deleted"]
+    [[record]] = listed.iter("{*}metadata")
+    SCHEMA.assertValid(record)
+    assert record.findtext("*[@tag='035']/*").startswith("(Accessio)accessio-")
+    assert record.findtext("*[@tag='856']/*") == f"{publisher.origin}/published/records/1.pdf"
+    one = {"identifier": "oai:accessio.invalid:1", "metadataPrefix": "marc21"}
+    [[alone]] = publisher.xml("/oai", verb="GetRecord", **one).iter("{*}metadata")
+    assert list(alone.itertext()) == list(record.itertext())
 
 
 def test_oai_errors(publisher):

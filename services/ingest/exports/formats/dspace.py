@@ -4,11 +4,11 @@ from pathlib import Path
 
 from lxml import etree
 
-from accessio.services.ingest.exports.formats.items import Item
 from accessio.services.ingest.exports.formats.values import values_of
 from accessio.services.ingest.exports.formats.writers import Writer
 from accessio.shared.marc.record import one_line
 from accessio.shared.records.files import MAIN
+from accessio.shared.records.items import Item
 
 # Only what a stock installation's registry has, since one unknown field fails the import.
 _FIELDS = {
@@ -27,6 +27,8 @@ _FIELDS = {
     "identifier": "identifier",
     "doi": "identifier",
     "isbn": "identifier.isbn",
+    "issn": "identifier.issn",
+    "sudoc": "identifier.govdoc",
     "rights": "rights",
     "rights_uri": "rights.uri",
     "origin": "source.uri",

@@ -1,27 +1,32 @@
 """An export in a destination's format, which appears whole or not at all."""
 
 import asyncio
-import re
 import shutil
 import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+import sqlalchemy as sa
 from msgspec import Struct
 
 from accessio.services.ingest.exports.formats.catalogue import MarcWriter
 from accessio.services.ingest.exports.formats.dspace import DSpaceWriter
-from accessio.services.ingest.exports.formats.items import Item, items
 from accessio.services.ingest.exports.formats.spreadsheets import PRESETS, SpreadsheetWriter
 from accessio.services.ingest.exports.formats.writers import Writer
 from accessio.shared.context import Context
+from accessio.shared.db.tables.records import records
 from accessio.shared.errors import BadInput, NotFound
+from accessio.shared.marc.holdings import agency_code
+from accessio.shared.marc.record import Status
+from accessio.shared.records.items import AT_ONCE, Item, find_items
+from accessio.shared.records.statuses import FOLLOWED
+from accessio.shared.sources.saved import saved_source
 from accessio.shared.storage.documents import DamagedFile, sound_file
 from accessio.shared.storage.file_store import sync
 
 MARC_FORMATS = ("marc", "marcxml")
-AGENCY = "Accessio"
+FORMATS = (*MARC_FORMATS, "dspace", *PRESETS)
 _UNFINISHED = ".unfinished-export-"
 
 
@@ -45,7 +50,7 @@ async def export_as(
     columns: Sequence[str] = (),
     agency: str | None = None,
 ) -> AsyncIterator[Written]:
-    make_writer = _writer_of(name, columns, agency)
+    make_writer = writer_of(name, columns, agency_code(context.settings, agency))
     if folder.exists() and not folder.is_dir():
         raise BadInput(f"{folder} is a file. Give a folder.")
     # A loader takes all that it finds, and so would load a withdrawn record from an earlier export.
@@ -54,8 +59,8 @@ async def export_as(
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=folder) as temporary:
         writer = make_writer(staging := Path(temporary))
-        async for item in items(context, with_pending, source_id):
-            written = await _write(context, writer, item)
+        async for item in _items(context, with_pending, source_id):
+            written = await write_item(context, writer, item)
             written.files = [
                 str(folder / Path(file).relative_to(staging)) for file in written.files
             ]
@@ -67,20 +72,35 @@ async def export_as(
     sync([folder])
 
 
-def _writer_of(name: str, columns: Sequence[str], agency: str | None) -> Callable[[Path], Writer]:
+def writer_of(
+    name: str, columns: Sequence[str], agency: str, status: Status = Status.NEW
+) -> Callable[[Path], Writer]:
     if name in PRESETS:
         return partial(SpreadsheetWriter, preset=PRESETS[name].with_columns(columns))
-    if name not in MARC_FORMATS:
-        return DSpaceWriter
-    if agency is not None and not re.fullmatch(r"[A-Za-z0-9:/-]{1,16}", agency):
-        raise BadInput(f"'{agency}' is not a MARC organization code, such as DLC.")
-    return partial(MarcWriter, agency=agency or AGENCY, as_xml=name == "marcxml")
+    if name in MARC_FORMATS:
+        return partial(MarcWriter, agency=agency, as_xml=name == "marcxml", status=status)
+    return DSpaceWriter
 
 
-async def _write(context: Context, writer: Writer, item: Item) -> Written:
+async def _items(
+    context: Context, with_pending: bool, source_id: str | None
+) -> AsyncIterator[Item]:
+    if source_id:
+        await saved_source(context, source_id)
+    ours = records.c.source_id == source_id if source_id else sa.true()
+    ours &= records.c.status.in_(FOLLOWED)
+    version = records.c.version if with_pending else records.c.published_version
+    page, after = partial(find_items, version=version, limit=AT_ONCE), 0
+    while found := await context.database.read(page, ours, records.c.id > after):
+        for item in found:
+            yield item
+        after = found[-1].id
+
+
+async def write_item(context: Context, writer: Writer, item: Item) -> Written:
     written = Written(item.id, item.version, item.identifier, left_out=True)
     place = writer.folder_for_files(item)
-    if not item.is_described:
+    if not item.terms.is_described:
         written.notes = ["It is for staff only, and was left out."]
     elif writer.needs_file and not item.open_files:
         written.notes = ["It has no file that is open to all, and was left out."]
@@ -91,7 +111,7 @@ async def _write(context: Context, writer: Writer, item: Item) -> Written:
             written.problem = str(fault)
             return written
         written.left_out, written.notes = False, writer.add(item)
-        if place and item.files and not item.is_open:
+        if place and item.files and not item.terms.is_open:
             written.notes.append(f"Its files were left out. {item.restriction}")
     return written
 

@@ -8,11 +8,11 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from accessio.services.ingest.exports.formats.items import Item
 from accessio.services.ingest.exports.formats.values import FIELDS, values_of
 from accessio.services.ingest.exports.formats.writers import Writer
 from accessio.shared.errors import BadInput
 from accessio.shared.marc.record import one_line
+from accessio.shared.records.items import Item
 from accessio.shared.tabular.csv_writing import csv_line
 from accessio.shared.text.spelling import suggestion
 

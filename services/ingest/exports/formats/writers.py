@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from accessio.services.ingest.exports.formats.items import Item
+from accessio.shared.records.items import Item
 
 
 class Writer(ABC):

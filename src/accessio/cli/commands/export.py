@@ -6,7 +6,7 @@ from pathlib import Path
 from accessio.cli.session import in_context, require_installation
 from accessio.cli.terminal import note, report
 from accessio.services.ingest.exports.folders import Bag, Export
-from accessio.services.ingest.exports.formats.exporting import MARC_FORMATS, export_as
+from accessio.services.ingest.exports.formats.exporting import FORMATS, MARC_FORMATS, export_as
 from accessio.services.ingest.exports.formats.spreadsheets import PRESETS
 from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
@@ -17,9 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="also those that wait for review")
     parser.add_argument("--source", metavar="ID")
     parser.add_argument("--bagit", action="store_true", help="make DIR a BagIt bag")
-    parser.add_argument(
-        "--format", choices=["mods", *MARC_FORMATS, "dspace", *PRESETS], default="mods"
-    )
+    parser.add_argument("--format", choices=["mods", *FORMATS], default="mods")
     parser.add_argument("--agency", metavar="CODE", help="your MARC organization code")
     parser.add_argument(
         "--column",

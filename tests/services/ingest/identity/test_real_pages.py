@@ -8,6 +8,7 @@ import pikepdf
 import pytest
 
 from tests.support.documents import make_pdf, page
+from tests.support.marc_judges import judged_export
 from tests.support.office import codes
 
 
@@ -73,6 +74,7 @@ def test_a_real_page_gives_valid_records(corpora, site, installation, name, coun
     described = list(installation.folder.glob("out/**/*.xml"))
     assert len(described) == count
     assert_valid(corpora, described)
+    assert len(judged_export(installation)) == count
 
 
 def test_the_journal_s_two_files_give_one_record_for_each_issue(corpora, site, installation):
