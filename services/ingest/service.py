@@ -1,6 +1,6 @@
 """Ingest is the only writer of records: their identity, review, alerts and preservation."""
 
-from accessio.services.ingest.alerts import dispatch, register
+from accessio.services.ingest.alerts import dispatch, events, exchange, register
 from accessio.services.ingest.alerts import upkeep as alerts
 from accessio.services.ingest.alerts.mail import MailSettings
 from accessio.services.ingest.authorities import answers, decisions
@@ -19,7 +19,7 @@ from accessio.services.ingest.preservation import list_manifests, purging, sched
 from accessio.services.ingest.records import manifests, outlets, run_log
 from accessio.shared.marc.holdings import MarcSettings
 from accessio.shared.queue.messages import pipeline
-from accessio.shared.queue.messages.alerts import SetAlert
+from accessio.shared.queue.messages.alerts import LinksArchived, PublishEvents, SetAlert
 from accessio.shared.queue.messages.pipeline import AccessChanged
 from accessio.shared.service import Handler, PeriodicTask, Routers, Service, in_transaction, writing
 
@@ -54,6 +54,8 @@ SERVICE = Service(
         Handler(CheckNames, in_transaction(decisions.check_waiting)),
         Handler(LookUpName, answers.look_up_names, batch=10),
         Handler(SetAlert, in_transaction(register.enter_reports), batch=100),
+        Handler(LinksArchived, in_transaction(events.announce_links), batch=200),
+        Handler(PublishEvents, exchange.publish_events, batch=50),
         Handler(SendNotice, dispatch.send_notices, batch=100, concurrency=8, per_lane=1),
     ],
     periodic_tasks=[

@@ -1,22 +1,29 @@
 """The store as a bucket: `s3://[KEY:SECRET@]BUCKET[/PREFIX][?endpoint=URL&region=NAME]`."""
 
 import asyncio
+import logging
 import os
 import re
 import tempfile
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+import httpx
 import obstore.store
 from obstore import exceptions
 
 from accessio.shared.errors import BadInput, NotFound, Unavailable
 from accessio.shared.processes.batching import each_at_once
 from accessio.shared.storage.store import Store, check_key
+
+T = TypeVar("T")
+Bucket = obstore.store.S3Store
+
+log = logging.getLogger(__name__)
 
 # A file is sent in parts of this size, so memory holds a few of them and never the file.
 PART_BYTES = 8 << 20
@@ -26,6 +33,10 @@ UPLOADS_AT_A_TIME = 16
 LONGEST_KEY_BYTES = 1024
 
 _FORM = "Write an S3 address as s3://KEY:SECRET@BUCKET?endpoint=URL&region=NAME"
+# Amazon answers 301 with no Location, or 400 with the region. The client shows no headers.
+_ELSEWHERE = re.compile(
+    r"<Region>[\w-]+</Region>|redirect without LOCATION|<Code>PermanentRedirect<"
+)
 _MEDIA_TYPES = {".pdf": "application/pdf", ".xml": "application/xml", ".json": "application/json"}
 _CREDENTIAL_VARIABLES = (
     "AWS_ACCESS_KEY_ID",
@@ -41,6 +52,7 @@ class S3Store(Store):
             self._bucket = _open_bucket(url)
         except ValueError:  # Its text may quote the secret.
             raise BadInput(_FORM) from None
+        self._url = url
         self._uploads = asyncio.Semaphore(UPLOADS_AT_A_TIME)
         super().__init__(_private_folder())
 
@@ -69,7 +81,7 @@ class S3Store(Store):
                     return
                 options["range"] = (start, end)
         with _failures(key):
-            answer = await self._bucket.get_async(_checked(key), options=options)
+            answer = await self._ask(lambda b: b.get_async(_checked(key), options=options))
             async for chunk in answer.stream(min_chunk_size=1 << 20):
                 yield bytes(chunk)
 
@@ -81,18 +93,39 @@ class S3Store(Store):
 
     async def size(self, key: str) -> int | None:
         with suppress(NotFound), _failures(key):
-            return (await self._bucket.head_async(_checked(key)))["size"]
+            return (await self._ask(lambda bucket: bucket.head_async(_checked(key))))["size"]
         return None
 
     async def delete(self, key: str) -> None:
         with suppress(NotFound), _failures(key):
-            await self._bucket.delete_async(_checked(key))
+            await self._ask(lambda bucket: bucket.delete_async(_checked(key)))
 
     async def keys(self, folder: str = "") -> AsyncIterator[str]:
+        async def begin(bucket: Bucket) -> tuple[Any, Any]:
+            pages = bucket.list(folder.strip("/") or None, chunk_size=1000)
+            return pages, await anext(pages, None)
+
         with _failures(None):
-            async for page in self._bucket.list(folder.strip("/") or None, chunk_size=1000):
+            pages, page = await self._ask(begin)
+            while page is not None:
                 for entry in page:
                     yield entry["path"]
+                page = await anext(pages, None)
+
+    async def _ask(self, request: Callable[[Bucket], Awaitable[T]]) -> T:
+        """If the bucket is in another region, this request and all later ones go there."""
+        asked = self._bucket
+        try:
+            return await request(asked)
+        except exceptions.BaseError as error:
+            if not _ELSEWHERE.search(str(error)):
+                raise
+            if self._bucket is asked:
+                if not (region := await _region_of(asked)):
+                    raise
+                log.info("The S3 bucket is in the region %s", region)
+                self._bucket = _open_bucket(self._url, region)
+        return await request(self._bucket)
 
     async def _upload(
         self, key: str, content: bytes | Path, size: int, replace: bool = False
@@ -104,14 +137,16 @@ class S3Store(Store):
         media_type = _MEDIA_TYPES.get(PurePosixPath(key).suffix, "application/octet-stream")
         async with self._uploads:
             with suppress(FileExistsError), _failures(None):
-                await self._bucket.put_async(
-                    _checked(key),
-                    content,
-                    attributes={"Content-Type": media_type},
-                    mode="overwrite" if in_parts or replace else "create",
-                    use_multipart=in_parts,
-                    chunk_size=max(PART_BYTES, size // MOST_PARTS + 1),
-                    max_concurrency=PARTS_AT_A_TIME,
+                await self._ask(
+                    lambda bucket: bucket.put_async(
+                        _checked(key),
+                        content,
+                        attributes={"Content-Type": media_type},
+                        mode="overwrite" if in_parts or replace else "create",
+                        use_multipart=in_parts,
+                        chunk_size=max(PART_BYTES, size // MOST_PARTS + 1),
+                        max_concurrency=PARTS_AT_A_TIME,
+                    )
                 )
                 return True
         return False
@@ -145,24 +180,30 @@ def _failures(sought: str | None) -> Iterator[None]:
         # The client's own text can hold the server's answer, and that the access key.
         code = re.search(r"<Code>(\w+)</Code>|status code: (\d+[\w ]*)(?!.*<Code>)", str(error))
         cause = code[1] or code[2] if code else "it does not answer"
-        if advice := _wrong_region(str(error)):
-            raise Unavailable(f"The S3 store cannot be used: {advice}") from None
+        if _ELSEWHERE.search(str(error)):
+            cause = (
+                "the bucket is in another region. Correct `region` and `endpoint` in its address"
+            )
         missing = isinstance(error, exceptions.NotFoundError | FileNotFoundError)
         if missing and sought and cause != "NoSuchBucket":
             raise NotFound(f"The store has no {sought}") from None
         raise Unavailable(f"The S3 store cannot be used: {cause}") from None
 
 
-def _wrong_region(failure: str) -> str | None:
-    """Amazon answers 301 with no Location, or 400 with the region. The client shows no headers."""
-    named = re.search(r"<Region>([\w-]{1,40})</Region>", failure)
-    if not (named or re.search(r"redirect without LOCATION|<Code>PermanentRedirect<", failure)):
-        return None
-    region = named[1] if named else "NAME"
-    return f"the bucket is in another region. Give it in the store's address, as ?region={region}"
+async def _region_of(bucket: Bucket) -> str | None:
+    """Amazon tells anyone who asks, whatever the answer's status."""
+    config = bucket.config
+    named = (config.get("endpoint"), *map(os.environ.get, ("AWS_ENDPOINT_URL", "AWS_ENDPOINT")))
+    server = next(filter(None, named), "https://s3.amazonaws.com")
+    with suppress(httpx.HTTPError):
+        async with httpx.AsyncClient(timeout=15) as client:
+            answer = await client.head(f"{server.rstrip('/')}/{config['bucket']}")
+        region: str = answer.headers.get("x-amz-bucket-region", "")
+        return region if re.fullmatch(r"[a-z0-9-]{1,40}", region) else None
+    return None
 
 
-def _open_bucket(url: str) -> obstore.store.S3Store:
+def _open_bucket(url: str, region: str | None = None) -> Bucket:
     parts = urlsplit(url)
     config: Any = dict(parse_qsl(parts.query))
     if not parts.hostname or not config.keys() <= {"endpoint", "region", "credentials"}:
@@ -187,7 +228,9 @@ def _open_bucket(url: str) -> obstore.store.S3Store:
             "The S3 store has no credentials. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "
             "or add ?credentials=instance to its address to use this machine's role."
         )
-    return obstore.store.S3Store(
+    if region:
+        config["region"] = region
+    return Bucket(
         parts.hostname,
         prefix=unquote(parts.path).strip("/") or None,
         config=config | {"checksum_algorithm": "SHA256"},

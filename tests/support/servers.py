@@ -168,9 +168,35 @@ class Postgres(Server):
         return False
 
 
+class PgBouncer(Server):
+    """In transaction mode, with fewer sessions than its clients have connections."""
+
+    programs = ("/usr/sbin/pgbouncer",)
+
+    def __init__(self, postgres):
+        super().__init__()
+        self._postgres = postgres
+
+    def fresh_url(self):
+        return self._postgres.fresh_url().replace(f":{self._postgres.port}/", f":{self.port}/")
+
+    def _prepare(self):
+        (self.folder / "users").write_text(f'"test" "{self._postgres.password}"\n')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self._postgres.port}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_file = users\npool_mode = transaction\ndefault_pool_size = 3\n"
+            "server_round_robin = 1\n"
+        )
+
+    def _command(self):
+        return [*self.programs, "pgbouncer.ini"]
+
+
 class RabbitMQ(Server):
     programs = ("/usr/lib/rabbitmq/bin/rabbitmq-server", "epmd")
     password = "broker-test-password"
+    more_arguments = ""
 
     def fresh_url(self):
         return f"amqp://test:{self.password}@127.0.0.1:{self.port}/%2F?queue_prefix={fresh_name()}"
@@ -198,7 +224,7 @@ class RabbitMQ(Server):
             "RABBITMQ_MNESIA_BASE": f"{self.folder}/data",
             "RABBITMQ_NODENAME": f"t{self.port}@localhost",
             "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": "-kernel inet_dist_use_interface {127,0,0,1}"
-            " +sbwt none +sbwtdcpu none +sbwtdio none",
+            f" +sbwt none +sbwtdcpu none +sbwtdio none {self.more_arguments}",
             # The script then becomes the server instead of starting it as a child.
             "RUNNING_UNDER_SYSTEMD": "true",
         }

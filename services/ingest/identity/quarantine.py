@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.ingest.alerts.events import NAMING, announce_gone
 from accessio.services.ingest.identity.revising import keep, revise
 from accessio.services.ingest.identity.rules import is_bulk
 from accessio.services.ingest.identity.staging import Staged, stage, take_staged
@@ -40,10 +41,13 @@ def notice_absences(record_set: RecordSet, run_id: str) -> None:
         _raise(record_set, "vanished", run_id, f"{gone} of {of} records left the listing at once.")
         return
     _lift(record_set, "vanished")
-    for record in record_set.find(absent) if gone else ():
+    missed = record_set.find(absent) if gone else []
+    for record in missed:
         record.gone_at = record_set.now
         reason = f"“{record.draft.title}” is no longer listed. Its record is kept."
         record_set.log.add(run_id, RowOutcome.GONE, reason, record=record)
+    if missed:
+        announce_gone(record_set.tx, missed)
 
 
 def lift_if_empty(record_set: RecordSet) -> None:
@@ -68,7 +72,9 @@ def end_quarantine(tx: Connection, source_id: str, accept: bool) -> int:
     if "vanished" not in kinds:
         return len(changes)
     gone = records.update().where(_r.source_id == source_id, _absent(record_set, kinds["vanished"]))
-    return len(changes) + tx.execute(gone.values(gone_at=record_set.now)).rowcount
+    missed = tx.execute(gone.values(gone_at=record_set.now).returning(*NAMING)).all()
+    announce_gone(tx, missed)
+    return len(changes) + len(missed)
 
 
 def _absent(record_set: RecordSet, run_id: str) -> sa.ColumnElement[bool]:

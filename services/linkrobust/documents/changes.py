@@ -28,6 +28,7 @@ from accessio.shared.db.upsert import insert_missing, newly_inserted
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.fetching.urls import host_of, resolve
 from accessio.shared.queue import outbox
+from accessio.shared.queue.messages.alerts import LinksArchived
 from accessio.shared.queue.messages.links import Recipient
 
 MOST_ADDRESSES = 20_000
@@ -275,9 +276,22 @@ def update_status(tx: Connection, document_id: int) -> None:
     waiting = tx.scalar(
         sa.select(links.c.id).filter_by(document_id=document_id, status=LinkStatus.WAITING).limit(1)
     )
+    if not waiting:
+        _tell_of_end(tx, document_id)
     _set_status(
         tx, document_id, status=DocumentStatus.ARCHIVING if waiting else DocumentStatus.DONE
     )
+
+
+def _tell_of_end(tx: Connection, document_id: int) -> None:
+    """Only of a record's document whose links were being worked on."""
+    working = documents.c.status.in_((DocumentStatus.READING, DocumentStatus.ARCHIVING))
+    owner = sa.select(documents.c.record_id).where(documents.c.id == document_id, working)
+    if not (record_id := tx.scalar(owner)):
+        return
+    by_status = sa.select(links.c.status, sa.func.count()).filter_by(document_id=document_id)
+    if counts := dict(tx.execute(by_status.group_by(links.c.status)).all()):
+        outbox.send(tx, [LinksArchived(record_id=record_id, document_id=document_id, links=counts)])
 
 
 def fail(tx: Connection, document_id: int, problem: str) -> None:

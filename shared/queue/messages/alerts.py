@@ -1,6 +1,8 @@
 """What staff and other systems are told. All go to ingest."""
 
+import secrets
 import time
+from typing import Any
 
 from msgspec import field
 
@@ -20,3 +22,19 @@ class SetAlert(Message, kw_only=True):
     source_id: str | None = None
     # Retries reorder messages, so this says which of two is the later word.
     at: float = field(default_factory=time.time)
+
+
+class LinksArchived(Message, kw_only=True):
+    """From linkrobust: none of the links in a record's PDF is waiting any more."""
+
+    record_id: int
+    document_id: int
+    links: dict[str, int]  # how many have each status
+
+
+class PublishEvents(Message, kw_only=True):
+    """What one commit has to tell the systems that listen at the broker."""
+
+    at: float
+    events: list[tuple[str, dict[str, Any]]]
+    id: str = field(default_factory=lambda: f"evt_{secrets.token_hex(12)}")

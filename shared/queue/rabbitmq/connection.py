@@ -3,16 +3,34 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pika
 from pika.adapters.asyncio_connection import AsyncioConnection
 
-from accessio.shared.errors import BadInput, Unavailable
+from accessio.shared.errors import AccessioError, BadInput, Unavailable
 
 ANSWER_SECONDS = 30
 _PERSISTENT = pika.BasicProperties(delivery_mode=pika.DeliveryMode.Persistent)
+_REFUSED = "it refused a message"
+
+_Sent = tuple[str, bytes, pika.BasicProperties]  # with its routing key first
+
+
+class Event(NamedTuple):
+    id: str
+    type: str
+    json: bytes
+
+    def as_sent(self) -> _Sent:
+        properties = pika.BasicProperties(
+            content_type="application/json",
+            delivery_mode=pika.DeliveryMode.Persistent,
+            message_id=self.id,
+            type=self.type,
+        )
+        return self.type, self.json, properties
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +53,10 @@ class Address:
 
     def queue(self, kind: str) -> str:
         return f"{self.queue_prefix}.{kind}"
+
+    @property
+    def exchange(self) -> str:
+        return f"{self.queue_prefix}.events"
 
 
 class BrokerConnection:
@@ -60,6 +82,12 @@ class BrokerConnection:
             self._channel = await self._open_channel()
             await self._answer(lambda done: self._channel.confirm_delivery(self._confirm, done))
             await self._declare("dead", {})
+            # At once, so that other systems can bind before the first event.
+            await self._answer(
+                lambda done: self._channel.exchange_declare(
+                    self._address.exchange, "topic", durable=True, callback=done
+                )
+            )
         except BaseException:
             await self.__aexit__()
             raise
@@ -89,11 +117,25 @@ class BrokerConnection:
         """Returns when the broker has confirmed them all."""
         if kind not in self._declared:
             await self.waiting(kind)
+        await self._publish("", [(self._address.queue(kind), body, _PERSISTENT) for body in bodies])
 
+    async def publish_events(self, events: Sequence[Event]) -> None:
+        """For whichever queues other systems have bound, by the type of each."""
+        try:
+            await self._publish(self._address.exchange, [event.as_sent() for event in events])
+        except Unavailable:
+            if self._lost.result() != _REFUSED:
+                raise
+            # No outage: the other queues have them, and waiting would repeat them there for ever.
+            raise AccessioError(
+                f"RabbitMQ refused an event. A queue bound to {self._address.exchange} may be full."
+            ) from None
+
+    async def _publish(self, exchange: str, messages: Sequence[_Sent]) -> None:
         def send(confirmed: Callable[[None], None]) -> None:
             self._confirmed = confirmed
-            for body in bodies:
-                self._channel.basic_publish("", self._address.queue(kind), body, _PERSISTENT)
+            for message in messages:
+                self._channel.basic_publish(exchange, *message)
                 self._published += 1
                 self._unconfirmed.add(self._published)
 
@@ -144,7 +186,7 @@ class BrokerConnection:
     def _confirm(self, frame: Any) -> None:
         last = frame.method.delivery_tag
         if isinstance(frame.method, pika.spec.Basic.Nack):
-            return self._lose(None, "it refused a message")
+            return self._lose(None, _REFUSED)
         if frame.method.multiple:
             self._unconfirmed = {tag for tag in self._unconfirmed if tag > last}
         self._unconfirmed.discard(last)

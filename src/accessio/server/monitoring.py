@@ -38,8 +38,8 @@ async def healthz() -> dict[str, str]:
 
 
 @router.get("/readyz", responses={503: {"description": "Something that it needs is out"}})
-async def readyz(request: Request, context: Ctx) -> JSONResponse:
-    """The process can do its work. The causes of an outage are in the log, not here."""
+async def readyz(request: Request, context: Ctx, strict: bool = False) -> JSONResponse:
+    """The process can answer calls, or with `strict` do all its work. Causes are in the log."""
     database, store = await asyncio.gather(
         _answers(context.database.read(lambda connection: connection.scalar(sa.select(1)))),
         _answers(context.store.check()),
@@ -47,10 +47,13 @@ async def readyz(request: Request, context: Ctx) -> JSONResponse:
     checks = {"database": database, "store": store}
     if context.settings.broker_url:
         checks["broker"] = request.app.state.worker.outage is None
-    # A scraper does not call again for long, and its call needs only the database.
-    ready = database if request.app.state.services == ("webhook",) else all(checks.values())
+    # No call needs the broker. A scraper's needs only the database, and is not soon repeated.
+    can_answer = database and (store or request.app.state.services == ("webhook",))
+    is_whole = all(checks.values())
     states = {name: "ok" if is_up else "down" for name, is_up in checks.items()}
-    return JSONResponse({"status": "ok" if ready else "down", **states}, 200 if ready else 503)
+    status = "ok" if is_whole else "degraded" if can_answer else "down"
+    is_ready = is_whole if strict else can_answer
+    return JSONResponse({"status": status, **states}, 200 if is_ready else 503)
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

@@ -48,7 +48,7 @@ class Replica:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
-    def answers(self, path="/readyz"):
+    def answers(self, path="/readyz?strict=true"):
         assert self.process.poll() is None, self.log.read_text()[-3000:]
         with suppress(httpx.TransportError):
             return listens(self.port) and httpx.get(self.origin + path, verify=False).is_success
