@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tantivy import Occur, Query, Searcher
+from tantivy import Query, Searcher
 
+from accessio.services.search.documents import SCHEMA, having, view_in
 from accessio.services.search.entries import Audience, Facet, View
-from accessio.services.search.following import Standing, follower_of
-from accessio.services.search.index import SCHEMA, having, view_in
+from accessio.services.search.following import follower_of
 from accessio.services.search.snippets import Span, snippet
-from accessio.services.search.words import Asked, Phrase, parse
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.records.captures import PDF
 from accessio.shared.records.files import File
+from accessio.shared.search.index import all_of, any_of
+from accessio.shared.search.tracking import Standing
+from accessio.shared.search.words import Asked, Phrase, parse
 
 TITLE_WEIGHT, FIELD_WEIGHT = 4, 2
 FACET_VALUES = 20
@@ -33,7 +35,8 @@ class Question:
 
 @dataclass
 class Hit:
-    id: int
+    id: int | None
+    address: str | None  # of a page that is no record, and has no id
     version: int
     title: str
     date: str | None
@@ -59,62 +62,73 @@ class Answer:
 
 
 async def search(context: Context, question: Question) -> Answer:
-    follower = follower_of(context)
-    return await context.database.read(lambda db: _answer(follower.standing(db), question))
+    tracker = follower_of(context).tracker
+    return await context.database.read(lambda db: answer_from(tracker.look(db), question))
 
 
-def _answer(standing: Standing, question: Question) -> Answer:
-    searcher, asked = standing.snapshot.searcher, parse(question.query)
+def answer_from(standing: Standing, question: Question) -> Answer:
+    snapshot, asked = standing.snapshot, parse(question.query)
     is_staff = question.audience is Audience.STAFF
-    query = _query(asked, question, standing.outdated)
-    # tantivy sets room aside for as many hits as are asked for.
-    offset = min(question.offset, searcher.num_docs)
-    found: Any = searcher.search(query, min(question.limit, searcher.num_docs + 1), offset=offset)
-    documents = (searcher.doc(address) for _, address in found.hits)
+    total, best = ranked(standing, question, asked)
+    unread = having(unread=True, audience=Audience.STAFF.value)
     return Answer(
-        total=found.count,
-        hits=[
-            _hit(searcher, document["record"][0], view_in(document), asked, question.audience)
-            for document in documents
-        ],
-        facets=_facets(searcher, query),
-        waiting=len(standing.waiting) if is_staff else standing.public_waiting,
-        unread=standing.snapshot.count(having(unread=True, audience="staff")) if is_staff else 0,
+        total=total,
+        hits=[_hit(snapshot.searcher, id_, view, asked, question.audience) for id_, view in best],
+        facets=_facets(snapshot.searcher, _query(asked, question, standing.outdated)),
+        waiting=standing.waiting if is_staff else standing.public_waiting,
+        unread=snapshot.count_of(unread) if is_staff else 0,
     )
 
 
-def _query(asked: Asked, question: Question, outdated: list[int]) -> Query:
+def ranked(
+    standing: Standing, question: Question, asked: Asked
+) -> tuple[int, list[tuple[int, View]]]:
+    """How many match, and the ids and views of those that were asked for."""
+    searcher, query = standing.snapshot.searcher, _query(asked, question, standing.outdated)
+    # tantivy sets room aside for as many hits as are asked for.
+    limit, offset = (min(n, searcher.num_docs + 1) for n in (question.limit, question.offset))
+    order: dict[str, Any] = (
+        {"weight_by_field": "weight"} if asked.wanted else {"order_by_field": "id"}
+    )
+    found: Any = searcher.search(query, limit, offset=offset, **order)
+    addresses = [address for _, address in found.hits]
+    views = (view_in(searcher.doc(address)) for address in addresses)
+    return found.count, list(zip(standing.snapshot.values("id", addresses), views, strict=True))
+
+
+def _query(asked: Asked, question: Question, outdated: Query | None) -> Query:
     if question.query.strip() and not (asked.wanted or asked.unwanted):
         return Query.empty_query()
     audience = question.audience.value
     filters = {facet.value: storable(value) for facet, value in question.filters.items()}
 
     def anywhere(phrase: Phrase) -> Query:
-        return _any(
+        return any_of(
             Query.boost_query(_phrase("title", phrase), TITLE_WEIGHT),
             Query.boost_query(_phrase("fields", phrase), FIELD_WEIGHT),
-            _all(_phrase("text", phrase), having(reader=audience)),
+            all_of(_phrase("text", phrase), having(reader=audience)),
         )
 
-    wanted = [_any(*map(anywhere, choices)) for choices in asked.wanted]
-    unwanted = [*map(anywhere, asked.unwanted), Query.term_set_query(SCHEMA, "record", outdated)]
-    return _all(having(audience=audience, **filters), *wanted).and_must_not_match(*unwanted)
+    wanted = [any_of(*map(anywhere, choices)) for choices in asked.wanted]
+    unwanted = [*map(anywhere, asked.unwanted), *([outdated] if outdated else [])]
+    return all_of(having(audience=audience, **filters), *wanted).and_must_not_match(*unwanted)
 
 
-def _hit(searcher: Searcher, record_id: int, view: View, asked: Asked, audience: Audience) -> Hit:
+def _hit(searcher: Searcher, entry_id: int, view: View, asked: Asked, audience: Audience) -> Hit:
     file = page = None
-    files = {file.sha256: file for file in reversed(view.files) if audience in view.readers}
-    if best := _best_page(searcher, record_id, list(files), asked.phrases):
-        file, text = files[best["file"][0]], best["page"][0]
-        page = best["position"][0] + 1 if file.media_type == PDF else None
-        passage, marks = snippet(text, asked.phrases)
+    readable = view.text_keys if audience in view.readers else []
+    if best := _best_page(searcher, entry_id, readable, asked.phrases):
+        file = next((file for file in view.files if file.sha256 == best["file"][0]), None)
+        page = best["position"][0] + 1 if file and file.media_type == PDF else None
+        passage, marks = snippet(best["page"][0], asked.phrases)
     else:
         others = (text for text in view.fields if text not in view.title)
         passage, marks = snippet(" · ".join(others), asked.phrases)
         if not marks:
             passage, marks = snippet(view.abstract or view.title, asked.phrases)
     return Hit(
-        id=record_id,
+        id=None if view.address else entry_id,
+        address=view.address,
         version=view.version,
         title=view.title,
         date=view.date,
@@ -127,14 +141,14 @@ def _hit(searcher: Searcher, record_id: int, view: View, asked: Asked, audience:
     )
 
 
-def _best_page(searcher: Searcher, record_id: int, files: list[str], phrases: list[Phrase]) -> Any:
+def _best_page(searcher: Searcher, entry_id: int, files: list[str], phrases: list[Phrase]) -> Any:
     """The best of those that have most of the phrases."""
     if not (files and phrases):
         return None
-    ours = _all(having(record=record_id), _any(*(having(file=sha256) for sha256 in files)))
+    ours = all_of(having(id=entry_id), any_of(*(having(file=sha256) for sha256 in files)))
     each = [_phrase("page", phrase) for phrase in phrases]
-    present = [Query.const_score_query(query, 1000) for query in each]
-    hits = searcher.search(_all(ours, _any(*each, *present)), 1, count=False).hits
+    present = [Query.const_score_query(query, 1000) for query in each if len(each) > 1]
+    hits = searcher.search(all_of(ours, any_of(*each, *present)), 1, count=False).hits
     return searcher.doc(hits[0][1]) if hits else None
 
 
@@ -142,22 +156,14 @@ def _facets(searcher: Searcher, query: Query) -> dict[Facet, dict[str, int]]:
     sizes = {"size": FACET_VALUES, "segment_size": FACET_CANDIDATES}
     asked = {facet.value: {"terms": {"field": facet.value, **sizes}} for facet in Facet}
     counted = searcher.aggregate(query, asked)
-    ranked = {
+    ordered = {
         facet: sorted((-b["doc_count"], str(b["key"])) for b in counted[facet.value]["buckets"])
         for facet in Facet
     }
-    return {facet: {value: -count for count, value in pairs} for facet, pairs in ranked.items()}
+    return {facet: {value: -count for count, value in pairs} for facet, pairs in ordered.items()}
 
 
 def _phrase(name: str, phrase: Phrase) -> Query:
     if len(phrase) == 1:
         return Query.term_query(SCHEMA, name, phrase[0], "freq")
     return Query.phrase_query(SCHEMA, name, list(phrase))
-
-
-def _all(*queries: Query) -> Query:
-    return Query.boolean_query([(Occur.Must, query) for query in queries])
-
-
-def _any(*queries: Query) -> Query:
-    return Query.boolean_query([(Occur.Should, query) for query in queries])

@@ -15,7 +15,8 @@ router = APIRouter(prefix=API, tags=["search"])
 
 
 class SearchHit(BaseModel):
-    id: int
+    id: int | None = Field(description="Null for an archived page, which is no record.")
+    address: str | None = Field(description="Where such a page is shown.")
     version: int
     title: str
     date: str | None

@@ -1,14 +1,14 @@
 """Search keeps an index of its own on each replica, and answers staff and the public from it."""
 
-import asyncio
-
+from accessio.services.search.copying import Copier
 from accessio.services.search.following import follower_of
 from accessio.services.search.settings import SearchSettings
 from accessio.shared.context import Context
+from accessio.shared.pdf.tesseract import OcrSettings
 from accessio.shared.service import PeriodicTask, Routers, Service
 
 POLL_SECONDS = 0.5
-IDLE_SHARE = 0.05
+COPY_POLL_SECONDS = 3
 
 
 def _routers() -> Routers:
@@ -19,18 +19,25 @@ def _routers() -> Routers:
 
 
 async def follow_records(context: Context) -> None:
-    follower = follower_of(context)
-    await follower.catch_up()
-    # A look at the records takes longer the more there are, and must not fill an idle core.
-    await asyncio.sleep(max(follower.look_seconds / IDLE_SHARE - POLL_SECONDS, 0))
+    await follower_of(context).catch_up()
 
 
-async def read_scans(context: Context) -> None:
-    await follower_of(context).read_scans()
+async def copy_scans(context: Context) -> None:
+    copier = Copier(context)
+    await copier.work_off(copier.scans())
+
+
+async def copy_word_files(context: Context) -> None:
+    copier = Copier(context)
+    await copier.work_off(copier.word_files())
 
 
 SERVICE = Service(
     routers=_routers,
-    periodic_tasks=[PeriodicTask(POLL_SECONDS, follow_records), PeriodicTask(5, read_scans)],
-    settings=[SearchSettings],
+    periodic_tasks=[
+        PeriodicTask(POLL_SECONDS, follow_records),
+        PeriodicTask(COPY_POLL_SECONDS, copy_scans),
+        PeriodicTask(COPY_POLL_SECONDS, copy_word_files),
+    ],
+    settings=[SearchSettings, OcrSettings],
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from accessio.services.search.words import ANALYZER, Phrase
+from accessio.shared.search.words import ANALYZER, Phrase
 
 WORDS_BEFORE = 10
 WORDS = 36

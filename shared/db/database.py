@@ -96,7 +96,11 @@ class Database:
                 tx.exec_driver_sql("BEGIN IMMEDIATE")
             self.before_writing(tx)
             sent = tx.info["sent"] = set()
+            # Steps that must come last, by name. Each is called with the transaction.
+            last = tx.info["last"] = {}
             yield tx
+            for step in last.values():
+                step(tx)
         if sent:
             for listener in self.on_sent:
                 listener(sent)

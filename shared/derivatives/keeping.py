@@ -1,7 +1,7 @@
 """Derivatives in the store, in a folder that is named after their original's checksum."""
 
 from collections.abc import Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from accessio.shared.errors import NotFound
 from accessio.shared.records.captures import document_key
@@ -25,6 +25,11 @@ async def kept(store: Store, sha256: str, name: str) -> bytes | None:
 
 async def keep(store: Store, sha256: str, made: Mapping[str, bytes]) -> None:
     await store.put_many({derivative_key(sha256, name): data for name, data in made.items()})
+    await _remove_if_orphaned(store, sha256)
+
+
+async def replace(store: Store, sha256: str, name: str, spooled: Path) -> None:
+    await store.replace_file(derivative_key(sha256, name), spooled)
     await _remove_if_orphaned(store, sha256)
 
 

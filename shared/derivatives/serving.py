@@ -8,12 +8,15 @@ from fastapi import Request, Response
 
 from accessio.shared.api.web import stored_file
 from accessio.shared.context import Context
+from accessio.shared.derivatives import backlog
+from accessio.shared.derivatives.backlog import CopyStatus
 from accessio.shared.derivatives.keeping import COPY, THUMBNAIL, derivative_key, keep, kept
 from accessio.shared.derivatives.pictures import PICTURES, draw_thumbnail
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.processes.pool import ChildFailed
-from accessio.shared.records.captures import PDF, document_key
+from accessio.shared.records.captures import PDF
 from accessio.shared.records.files import File
+from accessio.shared.storage.documents import DamagedFile, sound_file
 
 DRAWING_SECONDS = 30
 
@@ -31,12 +34,14 @@ def has_thumbnail(files: Sequence[File]) -> bool:
 
 
 async def copies_of(context: Context, files: Sequence[File]) -> dict[int, Copy]:
-    """Those that are ready, by the number of their original."""
-    return {
-        file.number: Copy.SEARCHABLE if file.media_type == PDF else Copy.READING
-        for file in files
-        if await context.store.size(derivative_key(file.sha256, COPY)) is not None
-    }
+    """Those that are ready, by the number of their original. A lost one is asked for again."""
+    ready = {}
+    for file in files:
+        if await context.store.size(derivative_key(file.sha256, COPY)) is not None:
+            ready[file.number] = Copy.SEARCHABLE if file.media_type == PDF else Copy.READING
+        elif await context.database.read(backlog.status_of, file.sha256) is CopyStatus.MADE:
+            await context.database.write(backlog.ask_again, file.sha256)
+    return ready
 
 
 async def served_thumbnail(
@@ -72,15 +77,15 @@ def _can_be_drawn(file: File) -> bool:
 async def _thumbnail(context: Context, file: File) -> bytes | None:
     if picture := await kept(context.store, file.sha256, THUMBNAIL):
         return picture
-    key, media_type = derivative_key(file.sha256, COPY), PDF
+    drawn, media_type = context.store.local(derivative_key(file.sha256, COPY)), PDF
     if _can_be_drawn(file):
-        key, media_type = document_key(file.sha256), file.media_type
+        drawn, media_type = sound_file(context, file.sha256), file.media_type
     try:
-        async with context.store.local(key) as path:
+        async with drawn as path:
             picture = await context.pool.call(
                 draw_thumbnail, str(path), media_type, seconds=DRAWING_SECONDS
             )
-    except (NotFound, BadInput, ChildFailed):
+    except (NotFound, BadInput, ChildFailed, DamagedFile):
         return None
     await keep(context.store, file.sha256, {THUMBNAIL: picture})
     return picture

@@ -15,6 +15,7 @@ FLAG_LABELS = {
     "unusable_value": "Value left out",
     "mended_mods": "Mended MODS",
     "single_page": "Perhaps a single page",
+    "scan": "Scan",
     "maybe_already_held": "Perhaps already held",
     "unmatched_name": "Name without authority",
     "name_not_checked": "Name not checked",

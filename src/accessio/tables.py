@@ -22,6 +22,7 @@ import accessio.shared.db.tables.installation
 import accessio.shared.db.tables.links
 import accessio.shared.db.tables.preservation
 import accessio.shared.db.tables.records
+import accessio.shared.db.tables.search
 import accessio.shared.db.tables.sources
 import accessio.shared.fetching.table
 import accessio.shared.queue.table

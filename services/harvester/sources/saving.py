@@ -11,6 +11,7 @@ from accessio.shared.db.tables.sources import source_versions, sources
 from accessio.shared.errors import Conflict, NotFound
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.pipeline import AccessChanged, WriteSourceManifests
+from accessio.shared.search import journal
 from accessio.shared.sources.queries import saved_version
 from accessio.shared.sources.saved import Saved, load_saved
 from accessio.shared.sources.source import Source, keep_secrets, parse_source, source_document
@@ -44,6 +45,7 @@ def save_source(tx: Connection, source: Source, actor: str, expected: int | None
     state |= access_columns(source)
     if before and access_columns(before.source) != access_columns(source):
         outbox.send(tx, [AccessChanged(source_id=source.id)])
+        journal.note(tx, sources=[source.id])
     if before:
         tx.execute(sources.update().where(sources.c.id == source.id).values(state))
     else:

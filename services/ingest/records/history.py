@@ -20,6 +20,7 @@ from accessio.shared.db.upsert import insert_missing
 from accessio.shared.queue.messages import Message
 from accessio.shared.queue.messages.pipeline import DocumentHeld, PublicationChanged, WriteManifest
 from accessio.shared.records.files import files_of
+from accessio.shared.search import journal
 
 _update_version = versions.update().where(
     versions.c.record_id == sa.bindparam("_id"), versions.c.number == sa.bindparam("_number")
@@ -96,6 +97,7 @@ class History:
             insert_rows(self._tx, table, rows)
         insert_missing(self._tx, record_files, files)
         if entries:
+            journal.note(self._tx, (record.id for record in self._entries))
             announce(self._tx, record_events(self._entries))
         self._entries.clear()
         self._versions.clear()

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from msgspec.structs import asdict
 from sqlalchemy import Connection
 
+from accessio.services.ingest.records.scans import IS_SCAN, SCAN, SCAN_STATE, scan_flags
 from accessio.services.ingest.records.searching import Search, matching
 from accessio.services.ingest.records.tables import history
 from accessio.shared.db.database import Row
@@ -38,6 +39,7 @@ _SUMMARY = (
     sa.func.coalesce(_v.filename, _r.filename).label("filename"),
     *(_v.files, _v.restriction, LEVEL.label("access"), EMBARGO.label("embargo")),
     *(_v[name] for name in ("sha256", "size", "pages", "url", "cause", "flags")),
+    SCAN_STATE,
     *(_r[name] for name in ("created_at", "updated_at")),
 )
 
@@ -90,7 +92,9 @@ def summaries(
 def _summary(row: Row) -> dict[str, Any]:
     files = _files(row, row.filename)
     named = next((file["filename"] for file in files if file["number"] == MAIN), row.filename)
-    return row._asdict() | {"files": files, "filename": named}
+    shown = row._asdict() | {"files": files, "filename": named}
+    del shown["scan"]
+    return shown | {"flags": row.flags + scan_flags(row.scan)}
 
 
 def _files(version: Row, filename: str) -> list[dict[str, Any]]:
@@ -112,9 +116,12 @@ def count_records(
     """Records of one status: in all, by source, and by flag among the newest."""
     of_status = sa.select(_r.id).where(_r.status == status)
     newest = of_status.order_by(_r.id.desc()).limit(MOST_COUNTED)
-    listed = sa.select(_v.flags).select_from(with_version()).where(_r.id.in_(newest))
-    rows = connection.scalars(listed).all()
-    flags = Counter(code for own in rows if own for code in {"any", *(f["code"] for f in own)})
+    listed = sa.select(_v.flags, IS_SCAN).select_from(with_version()).where(_r.id.in_(newest))
+    rows = [
+        [flag["code"] for flag in own] + [SCAN] * is_scan
+        for own, is_scan in connection.execute(listed)
+    ]
+    flags = Counter(code for own in rows if own for code in {"any", *own})
     own_ids = of_status.where(_r.source_id == IDS.c.id).correlate(IDS).limit(MOST_COUNTED)
     counted = sa.select(sa.func.count()).select_from(own_ids.subquery()).scalar_subquery()
     each = connection.execute(sa.select(IDS.c.id, counted)).all() if by_source else []

@@ -12,6 +12,7 @@ from accessio.services.linkrobust.messages import FindLinks
 from accessio.services.linkrobust.statuses import DocumentStatus
 from accessio.shared.context import Context
 from accessio.shared.db.tables.links import link_documents
+from accessio.shared.derivatives.texts import layer_of
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.fetching import FetchError, HostBusy, Request, redacted
 from accessio.shared.pdf.reading import identify
@@ -71,8 +72,10 @@ async def find_links(context: Context, batch: list[FindLinks]) -> Commit | None:
     except (FetchError, BadInput) as error:
         return partial(fail, problem=str(error))
     async with sound_file(context, sha256) as path:
+        settings = context.settings.of(ExtractionSettings)
+        shared_with_search = partial(layer_of, context, context.pool, sha256, path)
         try:
-            found = await extract(context.pool, path, context.settings.of(ExtractionSettings))
+            found = await extract(context.pool, path, settings, shared_with_search)
         except (BadInput, ChildFailed) as error:
             return partial(fail, problem=f"The file {error}.")
 

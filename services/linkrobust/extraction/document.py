@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from collections import defaultdict
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -10,11 +11,11 @@ import msgspec
 
 from accessio.services.linkrobust.extraction import addresses
 from accessio.services.linkrobust.extraction.found import Box, Extraction, FoundLink, Problem
-from accessio.services.linkrobust.extraction.ocr import read_picture
+from accessio.services.linkrobust.extraction.ocr import links_in_layer
 from accessio.services.linkrobust.extraction.pages import read_pages
-from accessio.shared.errors import AccessioError, TooLarge
+from accessio.shared.errors import AccessioError, TooLarge, Unavailable
+from accessio.shared.pdf.tesseract import PAGE_SECONDS, Layer, OcrSettings, recognise
 from accessio.shared.processes.pool import ProcessPool
-from accessio.shared.settings import FromEnvironment
 
 # PDFium keeps what it has parsed until the file is closed, so this bounds its memory.
 PAGES_AT_A_TIME = 100
@@ -22,14 +23,21 @@ MOST_PAGES = 50_000
 MOST_LINKS = 200_000
 
 
-class ExtractionSettings(FromEnvironment, frozen=True, kw_only=True):
-    tesseract: str = "tesseract"
-    ocr_languages: Annotated[str, msgspec.Meta(pattern=r"^\w[\w+/]*$")] = "eng"
+# Gives the words of the page with this index.
+Recognise = Callable[[int], Awaitable[Layer]]
+
+
+class ExtractionSettings(OcrSettings, frozen=True, kw_only=True):
     ocr_pages: Annotated[int, msgspec.Meta(ge=0)] = 500
 
 
-async def extract(pool: ProcessPool, path: Path, settings: ExtractionSettings) -> Extraction:
+async def extract(
+    pool: ProcessPool, path: Path, settings: ExtractionSettings, layer_of: Recognise | None = None
+) -> Extraction:
     """Errors read on from the file's name: "is not a PDF"."""
+
+    async def recognised(index: int) -> Layer:
+        return await pool.call(recognise, str(path), index, settings, seconds=PAGE_SECONDS)
 
     async def read(first: int) -> Extraction:
         part: Extraction = await pool.call(
@@ -47,14 +55,18 @@ async def extract(pool: ProcessPool, path: Path, settings: ExtractionSettings) -
         found.ocr_pages += part.ocr_pages
     if len(found.links) > MOST_LINKS:
         raise TooLarge(f"has more than the limit of {MOST_LINKS:,} links")
-    await read_pictures(pool, path, settings, found)
+    await read_pictures(pool, path, settings, found, layer_of or recognised)
     found.links = _without_run_ons(sorted(found.links, key=lambda link: link.page))
     found.problems.sort(key=lambda problem: problem.page)
     return found
 
 
 async def read_pictures(
-    pool: ProcessPool, path: Path, settings: ExtractionSettings, found: Extraction
+    pool: ProcessPool,
+    path: Path,
+    settings: ExtractionSettings,
+    found: Extraction,
+    layer_of: Recognise,
 ) -> None:
     wanted, found.ocr_pages = found.ocr_pages, []
     program = shutil.which(settings.tesseract) if wanted else None
@@ -65,14 +77,10 @@ async def read_pictures(
                 raise AccessioError("is not installed")
             if turn >= settings.ocr_pages:
                 raise AccessioError(f"may read {settings.ocr_pages} pages (ACCESSIO_OCR_PAGES)")
-            links: list[FoundLink] = await pool.call(
-                read_picture,
-                str(path),
-                number,
-                program,
-                settings.ocr_languages,
-                seconds=180,
-            )
+            layer = await layer_of(number - 1)
+            links = await pool.call(links_in_layer, str(path), number, layer)
+        except Unavailable:
+            raise
         except AccessioError as error:
             message = f"The page has no text layer and was not read: Tesseract (OCR) {error}."
             found.problems.append(Problem(number, "unread_page", message))

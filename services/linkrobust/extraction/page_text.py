@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import pypdfium2_raw as pdfium
 
 from accessio.services.linkrobust.extraction.found import Box
+from accessio.shared.pdf.scans import drawn
 
 # PDFium writes this, and no line break, for a hyphen that ends a line.
 BREAK_HYPHEN = "\ufffe"
@@ -118,15 +119,6 @@ class PageText:
     def line_start(self, at: int) -> int:
         return max(self.text.rfind("\n", 0, at), self.text.rfind(BREAK_HYPHEN, 0, at)) + 1
 
-    def objects(self, *kinds: int) -> Iterator[tuple[float, float, float, float]]:
-        """Left, bottom, right and top of what the page draws."""
-        edges = [ctypes.c_float() for _ in range(4)]
-        for index in range(pdfium.FPDFPage_CountObjects(self.page)):
-            drawn = pdfium.FPDFPage_GetObject(self.page, index)
-            if pdfium.FPDFPageObj_GetType(drawn) in kinds:
-                pdfium.FPDFPageObj_GetBounds(drawn, *edges)
-                yield edges[0].value, edges[1].value, edges[2].value, edges[3].value
-
     def underscores(self, near: Glyph, left: float, right: float) -> int:
         """How many short rules lie between `left` and `right` on the baseline of `near`."""
         return sum(
@@ -139,7 +131,7 @@ class PageText:
         kinds = (pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_IMAGE)
         return [
             ((left + right) / 2, (bottom + top) / 2)
-            for left, bottom, right, top in self.objects(*kinds)
+            for left, bottom, right, top in drawn(self.page, *kinds)
             if 1.5 < right - left < 8 and top - bottom < 1.3
         ]
 

@@ -1,6 +1,5 @@
 """Reads a stretch of pages. Runs in a child process."""
 
-import ctypes
 from typing import Any
 
 import pypdfium2_raw as pdfium
@@ -10,9 +9,7 @@ from accessio.services.linkrobust.extraction.found import Extraction, Problem
 from accessio.services.linkrobust.extraction.page_text import PageText
 from accessio.services.linkrobust.extraction.printed import printed_links
 from accessio.shared.pdf.reading import check_pdf, opened
-
-# A scan often carries a line or two of real text: a page number, a download stamp.
-STAMP_CHARACTERS = 300
+from accessio.shared.pdf.scans import is_scanned
 
 
 def read_pages(path: str, first: int, count: int) -> Extraction:
@@ -60,40 +57,5 @@ def _read_page(document: Any, page: PageText, loaded: _Loaded, found: Extraction
         links.sort(key=lambda link: -link.boxes[0].top)
     found.links += links
     found.problems += problems
-    if _is_picture(page):
+    if is_scanned(page.page, page.text):
         found.ocr_pages.append(page.number)
-
-
-def _is_picture(page: PageText) -> bool:
-    if len(page.text) > STAMP_CHARACTERS:
-        return _is_garbled(page.text)
-    area = pdfium.FPDF_GetPageWidthF(page.page) * pdfium.FPDF_GetPageHeightF(page.page)
-    pictured = sum(
-        (right - left) * (top - bottom)
-        for left, bottom, right, top in page.objects(
-            pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM
-        )
-    )
-    if page.text.strip():
-        return bool(pictured > 0.7 * area and _looks_like_print(page))
-    # Text that was turned into outlines is many small drawings.
-    return bool(pictured or pdfium.FPDFPage_CountObjects(page.page) > 10)
-
-
-def _is_garbled(text: str) -> bool:
-    """Fonts without a table of characters give control codes for letters."""
-    sample = text[:200]
-    return sum(map(sample.count, "\x01\x03\x04\x05\x06\x07\x08\x0f\x10\x11\ufffd")) > 20
-
-
-def _looks_like_print(page: PageText) -> bool:
-    """Mostly paper, with ink on it, and so not a photograph or a slide's background."""
-    side = 64
-    bitmap = pdfium.FPDFBitmap_CreateEx(side, side, pdfium.FPDFBitmap_Gray, None, 0)
-    try:
-        pdfium.FPDFBitmap_FillRect(bitmap, 0, 0, side, side, 0xFFFFFFFF)
-        pdfium.FPDF_RenderPageBitmap(bitmap, page.page, 0, 0, side, side, 0, 0)
-        shades = ctypes.string_at(pdfium.FPDFBitmap_GetBuffer(bitmap), side * side)
-    finally:
-        pdfium.FPDFBitmap_Destroy(bitmap)
-    return sum(shade > 170 for shade in shades) > 0.85 * len(shades)

@@ -8,16 +8,18 @@ import pytest
 import sqlalchemy as sa
 
 from accessio.services.ingest.preservation.takedowns import take_down
-from accessio.services.search.answers import Question, search
+from accessio.services.search.copying import Copier
 from accessio.services.search.entries import Audience, Facet
 from accessio.services.search.following import follower_of
 from accessio.services.search.snippets import snippet
-from accessio.services.search.words import parse, tidied
 from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.tables.search import search_journal
+from accessio.shared.search.words import parse, tidied
+from tests.services.search.stock import ask, pages, stocked, titles
 from tests.support.installation import Installation, eventually
-from tests.support.office import Library, Office
+from tests.support.office import Office
 from tests.support.paths import FIXTURES
-from tests.support.pdfs import paragraph, pdf_of, scan_of
+from tests.support.pdfs import scan_of
 from tests.support.site import Reply
 
 ODD = [
@@ -34,39 +36,6 @@ ODD = [
     "a " * 900,
     "\\",
 ]
-
-
-def pages(*texts):
-    return pdf_of(*(paragraph(text) for text in texts))
-
-
-@pytest.fixture
-def office(site):
-    office = Office(site)
-    office.publish("a", "Harbour dues", body=pages("Contents", "Ships fished for zander in 1,204"))
-    office.publish("b", "東京都の統計 <b>", "June 1, 2024", pages("Dues of the harbour", "Ships"))
-    return office
-
-
-@pytest.fixture
-def context(library):
-    return library.context
-
-
-async def stocked(context, office, **keys):
-    library = Library(context)
-    await library.watch(office.source(review=False, **keys))
-    await library.run()
-    await follower_of(context).catch_up()
-    return library
-
-
-async def ask(context, query, audience=Audience.PUBLIC, **options):
-    return await search(context, Question(query, audience, **options))
-
-
-async def titles(context, query, audience=Audience.PUBLIC, **options):
-    return [hit.title[:3] for hit in (await ask(context, query, audience, **options)).hits]
 
 
 @pytest.mark.parametrize(
@@ -137,7 +106,7 @@ async def test_the_public_does_not_find_a_revision_that_waits(context, office, s
     await library.run(recheck=True)
     await follower_of(context).catch_up()
     found = [await titles(context, word, who) for who in Audience for word in ("zander", "perch")]
-    assert found == [[], ["Har"], ["Har"], []]
+    assert found == [[], ["Har"], ["Har"], [], ["Har"], []]
 
 
 @pytest.mark.anyio
@@ -148,7 +117,7 @@ async def test_a_takedown_leaves_no_text(context, office):
     await library.write(take_down, [(await ask(context, "zander")).hits[0].id], "test", "Libel")
     assert await titles(context, "zander", Audience.STAFF) == []
     await follower.erase()
-    searcher = follower.index.snapshot().searcher
+    searcher = follower.tracker.index.snapshot().searcher
     assert [searcher.doc_freq(name, "zander") for name in ("page", "text")] == [0, 0]
     assert before and not before & set(folder.glob("*.store"))
     await follower.catch_up()
@@ -174,6 +143,7 @@ async def test_the_index_mends_itself_and_follows_another_database(context, offi
         tx.execute(records.delete().filter_by(id=2))
         tx.execute(records.update().values(updated_at=records.c.updated_at + 1))
         tx.execute(sa.update(versions).values(title="Other", mods="<damaged"))
+        tx.execute(search_journal.update().values(token="another"))
 
     await library.write(put_back)
     await follower.catch_up()
@@ -187,7 +157,8 @@ async def test_a_scan_is_read(context, site):
     office.publish("a", "Old", body=scan_of(pages("The lighthouse keeper reported fog")))
     await stocked(context, office)
     assert (await ask(context, "lighthouse", Audience.STAFF)).unread == 1
-    await follower_of(context).read_scans()
+    await Copier(context).finish()
+    await follower_of(context).catch_up()
     answer = await ask(context, "lighthouse", Audience.STAFF)
     assert ([hit.page for hit in answer.hits], answer.unread) == ([1], 0)
 

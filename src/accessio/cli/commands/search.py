@@ -6,9 +6,11 @@ import sys
 from accessio.cli.session import in_context, require_installation
 from accessio.cli.terminal import note, progress, report
 from accessio.services.search.answers import Question, search
+from accessio.services.search.copying import Copier
 from accessio.services.search.entries import Audience, Facet
 from accessio.services.search.following import follower_of
 from accessio.shared.context import Context
+from accessio.shared.derivatives import backlog
 from accessio.shared.errors import BadInput
 
 
@@ -33,11 +35,13 @@ def run(args: argparse.Namespace) -> int:
 async def _search(context: Context, args: argparse.Namespace) -> int:
     follower = follower_of(context)
     if args.rebuild:
-        follower.index.clear()
+        follower.tracker.index.clear()
+        await context.database.write(backlog.retry_failed)
     with progress("records indexed") as count:
         await follower.catch_up(count.update)
-    with progress("scanned pages read") as count:
-        await follower.read_scans(count.update)
+    with progress("scanned pages and Word files read") as count:
+        await Copier(context, count.update).finish()
+    await follower.catch_up()
     if not args.query:
         return 0
     filters = {Facet.SOURCE: args.source} if args.source else {}
@@ -46,8 +50,8 @@ async def _search(context: Context, args: argparse.Namespace) -> int:
         context, Question(" ".join(args.query), Audience.STAFF, filters, 0, limit)
     )
     for hit in answer.hits:
-        place = f", page {hit.page}" if hit.page else ""
-        report(args, hit.plain(), f"{hit.id:>6}  {hit.title}{place}: {hit.snippet}")
+        place = f", page {hit.page}" if hit.page else f", {hit.address}" if hit.address else ""
+        report(args, hit.plain(), f"{hit.id or '':>6}  {hit.title}{place}: {hit.snippet}")
     if not (answer.hits or args.json):
         note("Nothing was found.")
     if answer.unread:

@@ -6,9 +6,9 @@ import pytest
 from accessio.services.linkrobust.archive import capture
 from accessio.services.linkrobust.archive.recording import Recording
 from accessio.services.linkrobust.documents import changes
-from accessio.services.linkrobust.extraction import ocr
 from accessio.services.linkrobust.extraction.document import ExtractionSettings, extract
 from accessio.services.linkrobust.notify.sending import discover_inbox
+from accessio.shared.pdf import tesseract
 from tests.support.cited import article
 from tests.support.documents import saved
 from tests.support.pdfs import citing, link, pdf_of, scan_of
@@ -99,11 +99,11 @@ async def test_scanned_pages(n, outcome, extracted):
 
 @pytest.mark.parametrize(("n", "outcome"), time_out("took longer than"))
 def test_time_for_a_scanned_page(n, outcome, scale, tmp_path):
-    scale(ocr, "SECONDS", 120)
+    scale(tesseract, "SECONDS", 120)
     with outcome:
         (program := tmp_path / "tesseract").write_text(f"#!/bin/sh\nexec sleep {n}")
         program.chmod(0o700)
-        ocr._recognise(b"", 300, str(program), "eng")
+        tesseract.run_tesseract(str(program))
 
 
 @pytest.mark.parametrize(("n", "outcome"), limit(64 * MB, "larger than the limit of 64 MB"))

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 MOST_CHARACTERS = 1000
+# An index with another schema is made anew, so rename the tokenizer when its words change.
+TOKENIZER = "words1"
 
 # In these scripts each character is a word, so that any run of them is found as a phrase.
 _SCRIPTS = ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar")

@@ -1,0 +1,45 @@
+"""Guesses from the shape of its lines which way up a page of print is."""
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from PIL import Image, ImageOps
+
+STRIPS = 12  # narrow enough that the lines of a skewed page stay apart
+# A page is taken as it is unless the signs against that are this much stronger.
+SIDEWAYS, UPSIDE_DOWN = 1.3, 1.15
+
+
+def likely_turn(picture: Image.Image) -> int:
+    """Degrees clockwise. In Latin print more letters rise above a line than hang below it."""
+    ink = ImageOps.invert(picture.reduce(2))
+    across, down = _profiles(ink), _profiles(ink.rotate(-90, expand=True))
+    is_sideways = _striping(down) > SIDEWAYS * _striping(across)
+    above = below = 0
+    for line in _lines(down if is_sideways else across):
+        body = [at for at, shade in enumerate(line) if 2 * shade > max(line)]
+        above, below = above + sum(line[: body[0]]), below + sum(line[body[-1] + 1 :])
+    if is_sideways:
+        return 90 if above > below else 270
+    return 180 if below > UPSIDE_DOWN * above else 0
+
+
+def _profiles(ink: Image.Image) -> list[bytes]:
+    """For each upright strip, the ink in each row from the top."""
+    rows = ink.resize((STRIPS, ink.height), Image.Resampling.BOX).tobytes()
+    return [rows[strip::STRIPS] for strip in range(STRIPS)]
+
+
+def _striping(profiles: list[bytes]) -> float:
+    """A rule or a picture's edge is one great step, which counts no more than a line's."""
+    steps = [min(abs(a - b), 40) ** 2 for profile in profiles for a, b in pairwise(profile[::2])]
+    return sum(steps) / max(len(steps), 1)
+
+
+def _lines(profiles: list[bytes]) -> Iterator[list[int]]:
+    for profile in profiles:
+        paper = sorted(profile)[len(profile) // 5]
+        shades = (shade - paper for shade in profile)
+        for is_inked, rows in groupby(shades, lambda shade: shade > 2):
+            if is_inked and 7 <= len(line := list(rows)) <= 40:
+                yield line
