@@ -10,6 +10,7 @@ from accessio.services.dashboard.sections import (
     crawls,
     harvests,
     histories,
+    holdings,
     links,
     manual,
     names,
@@ -18,6 +19,7 @@ from accessio.services.dashboard.sections import (
     runs,
     source_adding,
     source_editing,
+    source_rows,
     sources,
 )
 from accessio.services.dashboard.templating import STATIC
@@ -39,7 +41,7 @@ async def static_file(name: str) -> FileResponse:
 # In the order in which their entries and panels are shown.
 SECTIONS = (
     review, review_record, sources, source_adding, source_editing, runs, alerts, names, links,
-    harvests, histories, crawls, accounts, manual,
+    harvests, histories, holdings, source_rows, crawls, accounts, manual,
 )  # fmt: skip
 router.include_router(login.router)
 for section in SECTIONS:

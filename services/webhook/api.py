@@ -14,16 +14,17 @@ from pydantic import BaseModel
 
 from accessio.services.webhook import signatures
 from accessio.services.webhook.cloud.messages import FetchCloudJob
-from accessio.services.webhook.rows import Rows, read_export, read_json
+from accessio.services.webhook.rows import Rows, preview_export, read_export, read_json
 from accessio.services.webhook.settings import WebhookSettings
 from accessio.shared.api.access import REMEMBER_SECONDS, Pusher, authorize
+from accessio.shared.api.uploads import Encoding, read_upload
 from accessio.shared.api.web import API, LARGEST_ID, Ctx, DirectRoute, bearer_token, read_body
 from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
-from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.queue.messages.pipeline import RowsReceived, new_run_id
 from accessio.shared.sources.runs import Trigger
 from accessio.shared.sources.saved import saved_source
+from accessio.shared.tabular.previews import Preview
 from accessio.shared.text.spelling import suggestion
 
 router = APIRouter(prefix=API, tags=["webhooks"])
@@ -152,18 +153,31 @@ async def upload_rows(
     source_id: str,
     filename: Annotated[str, Query(max_length=255, description="For messages")] = "The file",
     complete: Annotated[bool, Query(description="It holds the whole listing")] = False,
+    encoding: Encoding = None,
 ) -> Response:
     """Start a run with the rows of a CSV, XLSX, JSON or JSON Lines file, sent as the body."""
     # A history may count on the spaces in a cell, as in MARC's fixed-width fields.
     keep_spaces = bool((await saved_source(context, source_id)).refine)
-    body = await read_body(request, MOST_BODY_BYTES)
-    try:
-        found = await context.pool.call(read_export, body, filename, keep_spaces)
-    except ChildFailed as error:
-        raise BadInput(f"Reading {filename} {error}") from None
+    found = await read_upload(
+        request, MOST_BODY_BYTES, read_export, filename, keep_spaces, encoding
+    )
     if not found.rows:
         raise BadInput(f"{filename} has no rows under its headings")
     return await _accept(context, source_id, found, Trigger.UPLOAD, complete)
+
+
+@router.post("/sources/{source_id}/uploads/preview")
+async def preview_rows(
+    request: Request,
+    context: Ctx,
+    _: Pusher,
+    source_id: str,
+    filename: Annotated[str, Query(max_length=255, description="For messages")] = "The file",
+    encoding: Encoding = None,
+) -> Preview:
+    """What an upload would read of the body, and what it would leave. Nothing is kept."""
+    await saved_source(context, source_id)
+    return await read_upload(request, MOST_BODY_BYTES, preview_export, filename, encoding)
 
 
 def _token(request: Request) -> str | None:

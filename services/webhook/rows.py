@@ -8,7 +8,9 @@ import msgspec
 from accessio.shared.errors import BadInput, TooLarge
 from accessio.shared.records.drafts import Row, RowProblem
 from accessio.shared.tabular import read_table
+from accessio.shared.tabular.encodings import recoded, spellings
 from accessio.shared.tabular.json_rows import json_table
+from accessio.shared.tabular.previews import Preview, preview_of
 from accessio.shared.text.decoding import decode_text
 
 MOST_ROWS = 100_000
@@ -38,11 +40,26 @@ def read_json(data: bytes, name: str) -> Rows:
     return _checked(table.rows, table.problems, name)
 
 
-def read_export(data: bytes, name: str, keep_spaces: bool = False) -> Rows:
+def read_export(
+    data: bytes, name: str, keep_spaces: bool = False, encoding: str | None = None
+) -> Rows:
     """CSV, a workbook or JSON."""
     _check_brackets(data, name)
-    table = read_table(data, name, keep_spaces=keep_spaces)
+    table = read_table(recoded(data, encoding), name, keep_spaces=keep_spaces)
     return _checked(table.rows, table.problems, name)
+
+
+def preview_export(data: bytes, name: str, encoding: str | None) -> Preview:
+    _check_brackets(data, name)
+    table = read_table(recoded(data, encoding), name)
+    found = _checked(table.rows, table.problems, name)
+    if not found.rows:
+        raise BadInput(f"{name} has no rows under its headings")
+    rows = ([row.get(column) for column in table.columns] for row in found.rows if row)
+    left = [*table.left, *(problem.message for problem in found.problems)]
+    return preview_of(
+        sum(map(bool, found.rows)), table.columns, rows, left, spellings(data, encoding)
+    )
 
 
 def _check_brackets(data: bytes, name: str) -> None:

@@ -22,18 +22,20 @@ def load_table(path: Path) -> Table:
 
 def read_table(data: bytes, name: str, *, keep_spaces: bool = False) -> Table:
     """The format is told by the content. `name` is for messages."""
-    read = _read(data, name, keep_spaces=keep_spaces)
+    read, other_sheets = _read(data, name, keep_spaces=keep_spaces)
     if isinstance(read, Table):
         return read
-    return under_header(read, name, trimmed="" if keep_spaces else SPACES)
+    table = under_header(read, name, trimmed="" if keep_spaces else SPACES)
+    unread = (f"The sheet “{sheet}”: only the first is read." for sheet in other_sheets)
+    return table._replace(left=(*table.left, *unread))
 
 
 def read_columns(data: bytes, name: str) -> tuple[dict[str, list[Any]], list[RowProblem]]:
     """`read_table` by column, and with the spaces around values: fixed-width fields need them."""
-    read = _read(data, name, keep_spaces=True)
+    read, _ = _read(data, name, keep_spaces=True)
     if isinstance(read, Table):
         return {c: [row.get(c) for row in read.rows] for c in read.columns}, read.problems
-    columns, body, problems = columns_and_lines(read, name)
+    columns, body, problems, _ = columns_and_lines(read, name)
     cells = list(zip_longest(*filter(None, body), fillvalue=""))
     blank = [""] * (len(body) - len(problems))
     return {c: list(cells[at] if at < len(cells) else blank) for at, c in columns.items()}, problems
@@ -41,23 +43,27 @@ def read_columns(data: bytes, name: str) -> tuple[dict[str, list[Any]], list[Row
 
 def read_grids(
     data: bytes, name: str, is_list: Callable[[list[str]], bool]
-) -> Iterator[list[list[str]]]:
-    """The cells of a CSV, or of each visible sheet. Lines that `is_list` accepts are not cut."""
+) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each visible sheet's name and cells, or a CSV's. Lines that `is_list` accepts are not cut."""
     if data.startswith(WORKBOOK_SIGNATURES):
         yield from visible_sheets(data, name)
         return
     grid = delimited_grid(text := _text(data, name), name)
-    lines = list(filter(None, map(str.strip, text.splitlines())))
-    yield [[line] for line in lines] if is_list(lines) else grid
+    lines = list(map(str.strip, text.splitlines()))
+    yield "", [[line] for line in lines] if is_list(list(filter(None, lines))) else grid
 
 
-def _read(data: bytes, name: str, *, keep_spaces: bool) -> Table | list[list[str]]:
+def _read(
+    data: bytes, name: str, *, keep_spaces: bool
+) -> tuple[Table | list[list[str]], list[str]]:
+    """Also the names of the sheets after the first."""
     if data.startswith(WORKBOOK_SIGNATURES):
-        return next(visible_sheets(data, name), [])
+        sheets = visible_sheets(data, name)
+        return next(sheets, ("", []))[1], [sheet for sheet, _ in sheets]
     text = _text(data, name)
     if found := re.match(r'(?:\s*+(?://|#).*+)*+(?=\s*(\{\s*["}]|\[\s*[{\[\]]))', text):
-        return json_table("\n" * found[0].count("\n") + text[found.end() :], name)
-    return delimited_grid(text, name, keep_spaces=keep_spaces)
+        return json_table("\n" * found[0].count("\n") + text[found.end() :], name), []
+    return delimited_grid(text, name, keep_spaces=keep_spaces), []
 
 
 def _text(data: bytes, name: str) -> str:

@@ -11,6 +11,7 @@ from accessio.shared.tabular.table import (
     MAX_CELLS,
     MAX_COLUMNS,
     Table,
+    line_text,
 )
 
 SPACES = " \t\r\n\ufeff"
@@ -24,8 +25,10 @@ _HEADING = re.compile(r"(?:[^\W\d]++[ -]?){1,3}")
 
 
 def under_header(grid: list[list[str]], name: str, trimmed: str = SPACES) -> Table:
-    columns, body, problems = columns_and_lines(grid, name)
+    columns, body, problems, above = columns_and_lines(grid, name)
+    left = [f"Above the headings: {line_text(cells)}" for cells in above]
     if left_out := summary_rows(body):
+        left += [f"A row of units or totals: {line_text(body[at])}" for at in sorted(left_out)]
         body = [cells for at, cells in enumerate(body) if at not in left_out]
         numbers = (number for number, cells in enumerate(body, 1) if not cells)
         problems = [RowProblem(n, p.message) for n, p in zip(numbers, problems, strict=True)]
@@ -35,13 +38,16 @@ def under_header(grid: list[list[str]], name: str, trimmed: str = SPACES) -> Tab
         else {}
         for cells in body
     ]
-    return Table(list(columns.values()), rows, problems)
+    return Table(list(columns.values()), rows, problems, left)
 
 
 def columns_and_lines(
     grid: list[list[str]], name: str
-) -> tuple[dict[int, str], list[list[str]], list[RowProblem]]:
-    """The columns by position, and the lines beneath the header. One with a problem is empty."""
+) -> tuple[dict[int, str], list[list[str]], list[RowProblem], list[list[str]]]:
+    """The columns by position, the lines beneath the header, their problems, and those above it.
+
+    A line with a problem is empty.
+    """
     lines = [cells for cells in grid if any(map(str.strip, cells))]
     if not lines:
         raise BadInput(f"{name} is empty.")
@@ -60,7 +66,7 @@ def columns_and_lines(
             problems.append(RowProblem(len(body) + 1, message))
             cells = []
         body.append(cells)
-    return columns, body, problems
+    return columns, body, problems, lines[:start]
 
 
 def _header_position(lines: list[list[str]]) -> int:

@@ -6,6 +6,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -14,33 +15,58 @@ from accessio.shared.errors import BadInput
 LINK_FORMULA = re.compile(r'(?i)HYPERLINK\(\s*"([^"]+)"\s*[,;)]')
 
 
-def hyperlinks(data: bytes, name: str) -> list[str]:
+class Link(NamedTuple):
+    target: str
+    sheet: str
+    row: int  # from 1
+
+
+def hyperlinks(data: bytes, name: str) -> list[Link]:
     """Of the visible sheets of an XLSX file, or of an ODS file. Read its cells first, for size."""
     if not data.startswith(b"PK"):
         return []
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         if "content.xml" in archive.namelist():
-            return [_attribute(link, "href") for link in _elements(archive, "content.xml", "a")]
-        return [link for path in _visible_sheets(archive) for link in _links(archive, path)]
+            return list(_open_document_links(archive))
+        return [link for sheet in _visible_sheets(archive) for link in _links(archive, *sheet)]
     except (etree.XMLSyntaxError, zipfile.BadZipFile, zlib.error) as error:
         raise BadInput(f"{name} cannot be read as a workbook ({error}).") from None
 
 
-def _visible_sheets(archive: zipfile.ZipFile) -> Iterator[str]:
+def _open_document_links(archive: zipfile.ZipFile) -> Iterator[Link]:
+    row = 1
+    for element in _elements(archive, "content.xml", "a", "table-row", "table"):
+        kind = etree.QName(element).localname
+        if kind == "a":
+            for table in element.iterancestors("{*}table"):
+                yield Link(_attribute(element, "href"), _attribute(table, "name"), row)
+        else:
+            repeats = _number(_attribute(element, "number-rows-repeated")) or 1
+            row = 1 if kind == "table" else row + repeats
+
+
+def _visible_sheets(archive: zipfile.ZipFile) -> Iterator[tuple[str, str]]:
     targets = _targets(archive, "xl/workbook.xml")
     for sheet in _elements(archive, "xl/workbook.xml", "sheet"):
         if sheet.get("state", "visible") == "visible":
-            yield posixpath.join("/xl", targets.get(_attribute(sheet, "id"), "")).lstrip("/")
+            path = posixpath.join("/xl", targets.get(_attribute(sheet, "id"), "")).lstrip("/")
+            yield sheet.get("name", ""), path
 
 
-def _links(archive: zipfile.ZipFile, sheet: str) -> Iterator[str]:
-    targets = _targets(archive, sheet)
-    for element in _elements(archive, sheet, "hyperlink", "f", "row"):
+def _links(archive: zipfile.ZipFile, sheet: str, path: str) -> Iterator[Link]:
+    targets = _targets(archive, path)
+    for element in _elements(archive, path, "hyperlink", "f", "row"):
         if formula := LINK_FORMULA.search(element.text or ""):
-            yield formula[1]
+            cell = next(element.iterancestors(), element)
+            yield Link(formula[1], sheet, _number(cell.get("r", "")))
         elif target := targets.get(_attribute(element, "id")):
-            yield target
+            yield Link(target, sheet, _number(element.get("ref", "")))
+
+
+def _number(text: str) -> int:
+    found = re.search(r"[0-9]{1,9}", text)
+    return int(found[0]) if found else 0
 
 
 def _targets(archive: zipfile.ZipFile, part: str) -> dict[str, str]:

@@ -17,7 +17,8 @@ from accessio.shared.tabular.table import (
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def visible_sheets(data: bytes, name: str) -> Iterator[list[list[str]]]:
+def visible_sheets(data: bytes, name: str) -> Iterator[tuple[str, list[list[str]]]]:
+    """The name and the cells of each that is not empty."""
     try:
         if data.startswith(b"PK"):
             _check_unpacked(zipfile.ZipFile(io.BytesIO(data)), name)
@@ -27,7 +28,7 @@ def visible_sheets(data: bytes, name: str) -> Iterator[list[list[str]]]:
                 sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                 lines = sheet.to_python(skip_empty_area=False)
                 if lines:
-                    yield [[cell_text(cell) for cell in line] for line in lines]
+                    yield about.name, [[cell_text(cell) for cell in line] for line in lines]
     except (CalamineError, zipfile.BadZipFile, OSError, NotImplementedError, RuntimeError) as error:
         raise BadInput(f"{name} cannot be read as a workbook ({error}).") from None
 

@@ -6,6 +6,7 @@ from fastapi import Response
 from markupsafe import Markup
 
 from accessio.services.dashboard.extension import Entry, Panel, Section
+from accessio.services.dashboard.imports import Upload
 from accessio.services.dashboard.templating import counted
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.api.web import Id
@@ -37,13 +38,25 @@ async def list_page(visit: Staff) -> Response:
 @router.post("/names/list")
 async def import_list(visit: Staff) -> Response:
     try:
-        named = {"filename": visit.file("file").filename}
-        content = visit.chunks("file")
-        setup = await visit.api.call("PUT", "/authorities/list", params=named, content=content)
+        upload = await Upload.of(visit)
+        if not upload.is_seen:
+            return await _preview(visit, upload)
+        setup = await upload.send("PUT", "/authorities/list")
     except AccessioError as error:
         return await _page(visit, error)
     imported = counted(setup["list_size"], "name")
     return visit.redirect("/names", f"Imported {imported}. Waiting records are being checked.")
+
+
+async def _preview(visit: Visit, upload: Upload) -> Response:
+    size = (await visit.api.get("/authorities"))["list_size"]
+    return await upload.page(
+        preview=await upload.send("POST", "/authorities/list/preview"),
+        noun="name",
+        keep="Keep these names",
+        consequence=f"These will replace your list of {counted(size, 'name')}." if size else "",
+        back="/names",
+    )
 
 
 @router.post("/names/list/remove")
@@ -74,7 +87,7 @@ async def confirm(visit: Staff) -> Response:
     heading, uri = visit.text(f"heading-{choice}"), visit.text(f"uri-{choice}")
     if not heading and choice != "none":
         raise BadInput("Go back and choose a record, or type the name as the authority has it.")
-    match = {"name": visit.text("name"), "heading": heading, "uri": uri}
+    match = {"name": visit.text("name"), "heading": heading, "uri": uri, "seen": visit.text("seen")}
     await visit.api.post("/name-matches", match | {"record": visit.text("record")})
     return visit.redirect(visit.text("back"), "Confirmed, for this record and for later ones.")
 

@@ -127,20 +127,6 @@ async def resolve_hold(
     return visit.redirect(path_of(source_id), f"{done} {counted(settled['count'], 'change')}.")
 
 
-@router.post("/sources/{source_id}/upload/{kind}")
-async def upload_list(visit: Staff, source_id: str, kind: Literal["rows", "holdings"]) -> Response:
-    try:
-        path, query = f"{path_of(source_id)}/uploads", {"filename": visit.file("file").filename}
-        if kind == "holdings":
-            path, query = "/holdings", query | {"source": source_id}
-        answer = await visit.api.call("POST", path, params=query, content=visit.chunks("file"))
-    except AccessioError as error:
-        return await _page(visit, source_id, error)
-    if kind == "rows":
-        return visit.redirect(f"/runs/{answer['run_id']}")
-    return visit.redirect(
-        path_of(source_id), f"Noted {counted(answer['count'], 'item')} as already held."
-    )
-
-
-SECTION = Section(router, entries=[Entry("Sources", "/sources", also_covers=("/add-source",))])
+SECTION = Section(
+    router, entries=[Entry("Sources", "/sources", also_covers=("/add-source", "/holdings"))]
+)

@@ -8,13 +8,16 @@ from pydantic import BaseModel, Field
 
 from accessio.answers import Time
 from accessio.services.ingest.authorities import decisions, own_list, views
-from accessio.services.ingest.authorities.list_files import LARGEST_FILE
+from accessio.services.ingest.authorities.list_files import LARGEST_FILE, preview_list
 from accessio.services.ingest.authorities.lookups import read_manifest
 from accessio.services.ingest.authorities.matching import State, load_setup
 from accessio.shared.api.access import Admin, Reader, Reviewer
+from accessio.shared.api.uploads import Encoding, read_upload
 from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, StrictModel, read_body
 from accessio.shared.errors import BadInput
 from accessio.shared.fetching import FetchError, normalise, redacted
+from accessio.shared.tabular.encodings import recoded
+from accessio.shared.tabular.previews import Preview
 
 router = APIRouter(prefix=API, tags=["names"])
 
@@ -52,6 +55,7 @@ class RecordName(BaseModel):
     uri: str | None = None
     candidates: list[NameCandidate]
     error: str | None
+    seen: str = Field(description="Stands for what is known of the name now")
 
 
 class NewNameMatch(StrictModel):
@@ -60,6 +64,9 @@ class NewNameMatch(StrictModel):
     uri: str | None = Field(None, description="Or an LC control number, or an ORCID")
     record: int | None = Field(
         None, ge=1, le=LARGEST_ID, description="Changed too, even if it is approved"
+    )
+    seen: str | None = Field(
+        None, description="From the record's names. Another's choice since then makes this fail."
     )
 
 
@@ -108,13 +115,21 @@ async def search_authority_list(
 
 @router.put("/authorities/list", response_model=Authorities)
 async def import_authority_list(
-    context: Ctx, _: Admin, request: Request, filename: str = "The file"
+    context: Ctx, _: Admin, request: Request, filename: str = "The file", encoding: Encoding = None
 ) -> Any:
     """The body is a CSV or Excel file. It replaces the list."""
-    data = await read_body(request, LARGEST_FILE)
+    data = recoded(await read_body(request, LARGEST_FILE), encoding)
     indexed = await asyncio.to_thread(own_list.index_list, data, filename[:200])
     await context.database.write(own_list.replace_list, indexed)
     return await context.database.read(views.setup_view)
+
+
+@router.post("/authorities/list/preview")
+async def preview_authority_list(
+    _: Admin, request: Request, filename: str = "The file", encoding: Encoding = None
+) -> Preview:
+    """What would be read of the body, and what left. Nothing is kept."""
+    return await read_upload(request, LARGEST_FILE, preview_list, filename[:200], encoding)
 
 
 @router.delete("/authorities/list", status_code=204)
@@ -142,7 +157,9 @@ async def list_name_matches(
 async def confirm_name_match(context: Ctx, caller: Reviewer, new: NewNameMatch) -> Any:
     """It is written into the records under review that bear the name, and into later ones."""
     match = (new.name, new.heading, new.uri or "")
-    return await context.database.write(decisions.confirm, *match, caller.name, new.record)
+    return await context.database.write(
+        decisions.confirm, *match, caller.name, new.record, new.seen
+    )
 
 
 @router.delete("/name-matches/{match_id}", status_code=204)

@@ -15,6 +15,7 @@ from accessio.services.ingest.authorities.matching import (
     LONGEST_NAME,
     NAME_FLAGS,
     NameCheck,
+    Verdict,
     load_setup,
 )
 from accessio.services.ingest.authorities.own_list import SETTLE_SECONDS
@@ -26,10 +27,10 @@ from accessio.services.ingest.records.model import Record
 from accessio.services.ingest.records.record_set import SYSTEM, RecordSet, record_sets
 from accessio.services.ingest.records.tables import record_terms
 from accessio.services.ingest.review import decisions
-from accessio.shared.db.database import insert_or, storable
+from accessio.shared.db.database import insert_or, lock, storable
 from accessio.shared.db.paging import page_by_id
 from accessio.shared.db.tables.records import records
-from accessio.shared.errors import BadInput, NotFound
+from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.queue import outbox
 from accessio.shared.records.mods import describe
 from accessio.shared.records.mods.layers import difference
@@ -45,7 +46,13 @@ _r = records.c
 
 
 def confirm(
-    tx: Connection, name: str, heading: str | None, uri: str, actor: str, record_id: int | None
+    tx: Connection,
+    name: str,
+    heading: str | None,
+    uri: str,
+    actor: str,
+    record_id: int | None,
+    seen: str | None = None,
 ) -> dict[str, Any]:
     """With no heading, the name is accepted as it is written."""
     name, heading = checked_name(name[:LONGEST_NAME]), checked_name(heading or "") or None
@@ -53,8 +60,10 @@ def confirm(
         raise BadInput("Say which name is meant.")
     if (address := checked_uri(uri)) and not heading:
         raise BadInput("Give the name as the authority record has it, along with its address.")
-    # Records that have an earlier match are found under its heading.
-    earlier = NameCheck(tx, []).verdict(name).heading if load_setup(tx).is_on else None
+    lock(tx, [f"name:{key_of(name)}"])
+    known = NameCheck(tx, []).verdict(name) if load_setup(tx).is_on else Verdict("unmatched")
+    if seen and known.mark not in (seen, "open", Verdict("matched", heading, address).mark):
+        raise Conflict(_chosen_meanwhile(tx, name, known))
     match = {"name": name, "heading": heading, "uri": address, "actor": actor}
     values = match | {"confirmed_at": time.time()}
     save = insert_or(tx, name_matches).values(key=key_of(name), **values)
@@ -64,9 +73,19 @@ def confirm(
     if record_id:
         note = f"“{name}” is {heading}." if heading else f"“{name}” stays as it is written."
         decisions.act_on_one(tx, record_id, None, partial(_check, actor=actor, note=note))
-    for borne in filter(None, (name, earlier)):
+    # Records that have an earlier match are found under its heading.
+    for borne in filter(None, (name, known.heading)):
         _check_bearers(tx, borne)
     return saved
+
+
+def _chosen_meanwhile(tx: Connection, name: str, known: Verdict) -> str:
+    actor = tx.scalar(sa.select(name_matches.c.actor).filter_by(key=key_of(name)))
+    choice = " ".join(filter(None, (known.heading, known.uri))) or "staying as it is written"
+    return (
+        f"After you opened the record, {actor or 'a new list of names'} settled “{name}” as "
+        f"{choice}. Your choice was not kept. Open the record again to see that one, or change it."
+    )
 
 
 def forget(tx: Connection, match_id: int) -> None:

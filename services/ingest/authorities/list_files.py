@@ -12,6 +12,8 @@ from accessio.shared.records.drafts import Row
 from accessio.shared.records.mods.edits import NOT_IN_XML
 from accessio.shared.records.mods.vocabulary import URI, allows
 from accessio.shared.tabular import read_table
+from accessio.shared.tabular.encodings import recoded, spellings
+from accessio.shared.tabular.previews import Preview, preview_of
 from accessio.shared.tabular.table import Table
 from accessio.shared.text.decoding import decode_text
 
@@ -25,9 +27,12 @@ _FORM = r"(\w+ )?(name|form|label|term|spelling|heading|access point)s?"
 _HEADINGS = {
     "variants": rf".*\b(variants?|alias(es)?|(alt\w*|other) ?{_FORM}|see from|used? for|400)\b.*"
     r"|alt(ernat\w+)?",
-    "uri": r"(?!.*\b(text|photo|image|home ?page|website)\b)"
+    "uri": r"(?!.*\b(text|photo|image|home ?page|website|viaf|isni|gnd|wikidata)\b)"
     r".*\b(uri|url|valueuri|link|lccn|orcid)\b.*",
-    "id": r".*\b(id|identifier)",
+    "numbers": r".*\b(viaf|isni|gnd|wikidata)\b.*",
+    # An address may be one for mail, so only those on the web are taken.
+    "id": r".*\b(id|identifier|permalink|control number)"
+    r"|((web|authority) )?address(es)?|lc ?naf|naf",
     "surname": r"(sur|last|family) ?name",
     "given": r"(given|first|fore) ?names?",
     "middle": r"middle ?(name|initial)s?",
@@ -37,6 +42,13 @@ _HEADINGS = {
     "name": r"((full|personal|corporate|author|creator|authority|display) ?)?names?"
     r"|(author|creator|label|term|person)s?",
     "dates": r"(life )?dates",
+}
+# The shape of each authority's bare numbers, and the address that they follow.
+_NUMBERS = {
+    "viaf": (r"[1-9]\d{1,21}", "http://viaf.org/viaf/"),
+    "isni": (r"\d{15}[\dX]", "https://isni.org/isni/"),
+    "gnd": (r"\d{1,9}-?[\dX]", "https://d-nb.info/gnd/"),
+    "wikidata": (r"Q\d{1,12}", "http://www.wikidata.org/entity/"),
 }
 _NOTHING = ("", "-", "n/a", "none", "null")
 _LCCN = re.compile(r"n[bors]?\d{8,10}")
@@ -51,16 +63,31 @@ class Entry(NamedTuple):
 
 def read_list(data: bytes, name: str) -> list[Entry]:
     """All of it or nothing. Rows with the same heading and address are one entry."""
+    return _read(data, name)[0]
+
+
+def preview_list(data: bytes, name: str, encoding: str | None = None) -> Preview:
+    entries, left = _read(recoded(data, encoding), name)
+    # Those with accents first, since they show whether the file was read rightly.
+    shown = sorted(entries, key=lambda entry: entry.heading.isascii())
+    rows = ((entry.heading, entry.uri, "; ".join(entry.variants)) for entry in shown)
+    headings = ("Name", "URI", "Variants")
+    return preview_of(len(entries), headings, rows, left, spellings(data, encoding))
+
+
+def _read(data: bytes, name: str) -> tuple[list[Entry], list[str]]:
     table = _table(data, name)
     if table.problems:
         raise BadInput(table.problems[0].message)
     if len(table.rows) > MOST_NAMES:
         raise TooLarge(f"{name} has more than {MOST_NAMES:,} rows.")
     columns = _columns_by_role(table.columns, name)
+    used = {column for own in columns.values() for column in own}
+    left = [*table.left, *(f"The column “{c}”." for c in table.columns if c not in used)]
     variants: dict[tuple[str, str | None], dict[str, None]] = {}
     for number, row in enumerate(table.rows, 1):
         try:
-            entry = _entry(row, columns)
+            entry = _entry(row, columns, left)
         except BadInput as fault:
             raise BadInput(f"{name}, row {number} under the headings: {fault}") from None
         if entry:
@@ -68,7 +95,7 @@ def read_list(data: bytes, name: str) -> list[Entry]:
     if not variants:
         raise BadInput(f"{name} has headings, but no names under them.")
     entries = [Entry(*main, tuple(forms)) for main, forms in variants.items()]
-    return sorted(entries, key=lambda entry: (fold(entry.heading), entry.uri or ""))
+    return sorted(entries, key=lambda entry: (fold(entry.heading), entry.uri or "")), left
 
 
 def checked_name(text: str) -> str:
@@ -83,6 +110,7 @@ def as_uri(text: str) -> str | None:
     text = text.strip()
     # On cards and in older records, a hyphen stands for the zeros before the serial number.
     number = re.sub(r"-(\d{1,6})$", lambda m: m[1].zfill(6), "".join(text.split()).lower())
+    number = number.removeprefix("(dlc)")
     if _LCCN.fullmatch(number):
         return f"http://id.loc.gov/authorities/names/{number}"
     if _ORCID.fullmatch(text):
@@ -132,7 +160,9 @@ def _beneath_title(table: Table) -> Table:
         for at, row in enumerate(table.rows[:TITLE_ROWS]):
             if _role(heading := str(row.get(title))[:LONGEST_NAME]) in ("name", "heading"):
                 rows = [{heading: row.get(title)} for row in table.rows[at + 1 :]]
-                return Table([heading], rows, table.problems)
+                return Table(
+                    [heading], rows, table.problems, [*table.left, f"The title “{title}”."]
+                )
     return table
 
 
@@ -150,7 +180,9 @@ def _columns_by_role(columns: Sequence[str], name: str) -> dict[str, list[str]]:
     return by_role
 
 
-def _entry(row: Row, columns: dict[str, list[str]]) -> Entry | None:
+def _entry(row: Row, columns: dict[str, list[str]], left: list[str]) -> Entry | None:
+    """Adds to `left` what the row has and the entry lacks."""
+
     def cells(*roles: str) -> list[str]:
         values = (row.get(column) for role in roles for column in columns[role])
         texts = ("|".join(map(str, v)) if isinstance(v, list) else str(v or "") for v in values)
@@ -172,7 +204,12 @@ def _entry(row: Row, columns: dict[str, list[str]]) -> Entry | None:
         names.append(", ".join(filter(None, parts)))
     heading, *others = map(checked_name, names or given or [""])
     addresses = (re.split(r"[\s|;,]+(?=https?://)", cell.strip())[0] for cell in cells("uri"))
-    uris = [*map(checked_uri, addresses), *map(as_uri, cells("id"))]
+    uris = list(map(checked_uri, addresses))
+    for column in (*columns["id"], *columns["numbers"]):
+        if (text := str(row.get(column) or "").strip()).casefold() not in _NOTHING:
+            uris.append(_identified(column, text))
+            if not uris[-1]:
+                left.append(f"{heading}: “{text}” under “{column}” is no authority's address.")
     others += [
         checked_name(form) for cell in cells("variants") for form in re.split("[|;\n]", cell)
     ]
@@ -184,4 +221,14 @@ def _entry(row: Row, columns: dict[str, list[str]]) -> Entry | None:
         raise BadInput(f"it has more than {MOST_VARIANTS} variants.")
     if (dates := checked_name(" ".join(cells("dates")))) not in heading:
         heading = f"{heading}, {dates}"
-    return Entry(heading, next(filter(None, uris), None), tuple(filter(None, others)))
+    uri, *further = dict.fromkeys(filter(None, uris)) or [None]
+    left += [f"{heading}: {address}, since a name keeps one address." for address in further]
+    return Entry(heading, uri, tuple(filter(None, others)))
+
+
+def _identified(column: str, text: str) -> str | None:
+    for authority, (shape, address) in _NUMBERS.items():
+        number = re.sub(rf"(?i)^\(?{authority}\W*(id\W*)?|\s|\(\w+\)$", "", text)
+        if authority in column.casefold() and re.fullmatch(shape, number):
+            return address + number
+    return as_uri(text)

@@ -24,6 +24,7 @@ from accessio.services.ingest.authorities.tables import (
 )
 from accessio.services.ingest.messages import LookUpName
 from accessio.shared.db.database import in_chunks
+from accessio.shared.db.tables import short_hash
 from accessio.shared.queue.messages import Message
 from accessio.shared.records.drafts import Flag
 from accessio.shared.records.mods.reading import parse_mods
@@ -67,6 +68,12 @@ class Verdict(NamedTuple):
     heading: str | None = None
     uri: str | None = None
     lookup: sa.Row[Any] | None = None  # the outside services' answer, if they were asked
+
+    @property
+    def mark(self) -> str:
+        """Differs between two choices for a name, and not with what a service offers."""
+        is_settled = self.state in ("matched", "as_written")
+        return short_hash(self.heading or "", self.uri or "") if is_settled else "open"
 
 
 def load_setup(connection: Connection) -> Setup:

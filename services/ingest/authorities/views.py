@@ -51,7 +51,7 @@ def names_of_record(connection: Connection, record_id: int) -> list[dict[str, An
     views = []
     for (element, heading), (as_given, name) in pairs:
         verdict = check.verdict(name)
-        view: dict[str, Any] = {"name": name, "state": verdict.state}
+        view: dict[str, Any] = {"name": name, "state": verdict.state, "seen": verdict.mark}
         if has_authority(element):
             view |= {"heading": heading, "uri": element.get("valueURI")}
             view["state"] = "given" if has_authority(as_given) else "matched"

@@ -2,13 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from typing import NamedTuple
 from urllib.parse import unquote
 
+from accessio.services.ingest.holdings.marc_files import is_marc, read_marc
 from accessio.shared.errors import BadInput
+from accessio.shared.records.holdings import is_address
 from accessio.shared.tabular import read_grids
+from accessio.shared.tabular.encodings import Spelling, recoded, spellings
 from accessio.shared.tabular.hyperlinks import LINK_FORMULA, hyperlinks
+from accessio.shared.tabular.previews import Preview, preview_of
+from accessio.shared.tabular.table import line_text
 
 LARGEST_LIST = 100_000_000
 _NAME_OR_ADDRESS = re.compile(r"https?://\S.*|.+\.pdf", re.IGNORECASE)
@@ -19,24 +25,57 @@ _NOTHING = ("-", "n/a", "na", "none", "null", "yes", "no", "y", "n", "x", "true"
 _HEAD = 10  # a heading is looked for among this many of a column's cells
 
 
-def read_holdings(data: bytes, name: str) -> list[str]:
+class Held(NamedTuple):
+    values: list[str]
+    left: list[str]  # the rows or records that gave none
+
+
+def read_holdings(data: bytes, name: str, encoding: str | None = None) -> Held:
     """Every web address, PDF's name or path, and link, and all of a column of file names."""
+    found, left = read_marc(data, name) if is_marc(data) else _read(recoded(data, encoding), name)
+    # A Mac lists its files with each accent as a character of its own.
+    return Held([v if "://" in v else unicodedata.normalize("NFC", v) for v in found], left)
+
+
+def preview_holdings(data: bytes, name: str, encoding: str | None = None) -> Preview:
+    choices = [] if is_marc(data) else spellings(data, encoding)
+    return preview_of_held(read_holdings(data, name, encoding), choices)
+
+
+def preview_of_held(held: Held, choices: Sequence[Spelling] = ()) -> Preview:
+    distinct = dict.fromkeys(held.values)
+    rows = ((value, "An address" if is_address(value) else "A file name") for value in distinct)
+    return preview_of(len(distinct), ("Holding", "Read as"), rows, held.left, choices)
+
+
+def _read(data: bytes, name: str) -> Held:
     found: list[str] = []
-    for grid in read_grids(data, name, _is_one_to_a_line):
+    unused: dict[tuple[str, int], str] = {}
+    for sheet, grid in read_grids(data, name, _is_one_to_a_line):
         rows = [[_shown_or_linked(cell) for cell in cells] for cells in grid]
-        found += [cell for cells in rows for cell in cells if _NAME_OR_ADDRESS.fullmatch(cell)]
+        own = [cell for cells in rows for cell in cells if _NAME_OR_ADDRESS.fullmatch(cell)]
         columns = [list(filter(None, column)) for column in zip_longest(*rows)]
-        found += _bare_names(list(filter(None, columns)))
-    links = (link if "://" in link[:8] else unquote(link) for link in hyperlinks(data, name))
+        own += _bare_names(list(filter(None, columns)))
+        found += own
+        taken = set(own)
+        for number, cells in enumerate(rows, 1):
+            if any(cells) and taken.isdisjoint(cells):
+                unused[sheet, number] = line_text(cells)
     shown = set(found)
-    found += [link for link in links if _NAME_OR_ADDRESS.fullmatch(link) and link not in shown]
+    for target, sheet, number in hyperlinks(data, name):
+        if _NAME_OR_ADDRESS.fullmatch(link := target if "://" in target[:8] else unquote(target)):
+            unused.pop((sheet, number), None)
+            found += [] if link in shown else [link]
     if not found:
         raise BadInput(
             f"{name}: no cell holds a web address or a file name that ends in .pdf. "
             "Put other file names under the heading “File name”."
         )
-    # A Mac lists its files with each accent as a character of its own.
-    return [held if "://" in held else unicodedata.normalize("NFC", held) for held in found]
+    left = [
+        f"Row {number}{f' of “{sheet}”' if sheet else ''} has no address or file name: {text}"
+        for (sheet, number), text in unused.items()
+    ]
+    return Held(found, left)
 
 
 def _shown_or_linked(cell: str) -> str:

@@ -60,11 +60,17 @@ def _note_digests(tx: Connection, source_id: str, sha256s: Mapping[str, str]) ->
     upsert(tx, holdings, ["value_hash", "source_id"], rows)
 
 
-def clear_holdings(tx: Connection, source_id: str | None) -> int:
+def clear_holdings(
+    tx: Connection, source_id: str | None, hashes: Collection[str] | None = None
+) -> int:
+    """Those with these hashes, or else all, of one source or of those for any."""
     if source_id:
         load_saved(tx, source_id)
     MANIFESTS.changed(tx, HOLDINGS)
-    return tx.execute(holdings.delete().where(_h.source_id == (source_id or ""))).rowcount
+    gone = holdings.delete().where(_h.source_id == (source_id or ""))
+    if hashes is None:
+        return tx.execute(gone).rowcount
+    return len(where_in(tx, gone.returning(_h.value_hash), _h.value_hash, map(storable, hashes)))
 
 
 def without_held(

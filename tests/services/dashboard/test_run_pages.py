@@ -50,12 +50,23 @@ def test_holdings_and_rows_are_uploaded(browser, client, site):
     lines = [f'"{paper.title}",{site.url(paper.path)}' for paper in publisher.papers]
     with logged_in(browser, client) as page:
         page.goto("/sources/sent")
-        page.get_by_text("Tell it what the library already holds").click()
-        upload(page, "List of holdings", "held.txt", "bulletin-42.pdf")
-        press(page, "Upload List of holdings")
+        page.get_by_role("link", name="What the library already holds").click()
+        upload(page, "List of holdings", "held.txt", "bulletin-42.pdf\nbulletin-43.pdf\nA leaflet")
+        press(page, "Read the list")
+        expect(page.get_by_role("region", name="What was left")).to_contain_text("A leaflet")
+        assert client.get("/api/v1/holdings").json()["items"] == []
+        press(page, "Keep these holdings")
+        expect(page.get_by_text("2 holdings in all")).to_be_visible()
+        check(page, "holdings")
+        press(page, "Remove bulletin-43.pdf")
+        counts = client.get("/api/v1/holdings/counts").json()["items"]
+        assert counts == [{"source": "sent", "count": 1, "matched": 0}]
+        page.goto("/sources/sent")
         page.get_by_text("Take in rows").click()
         upload(page, "Rows", "rows.csv", "\n".join(["title,link", *lines]))
         press(page, "Upload Rows")
+        expect(page.get_by_text("Read: 5 rows")).to_be_visible()
+        press(page, "Take in these rows")
         expect(page.get_by_role("link", name="New (4)")).to_be_visible()
         expect(page.get_by_role("link", name="Already held (1)")).to_be_visible()
 

@@ -76,7 +76,7 @@ def workbook(*sheets):
     ids=range(9),
 )
 def test_a_table_is_read_however_it_was_saved(data):
-    assert read_table(data, "rows") == (["title", "n"], ROWS, [])
+    assert read_table(data, "rows")[:3] == (["title", "n"], ROWS, [])
 
 
 def test_a_workbooks_numbers_and_dates_read_as_they_look():

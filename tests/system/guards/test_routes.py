@@ -22,7 +22,7 @@ OPEN = """
 """
 # Below /api/v1, except for the inbox.
 NEEDS = {
-    "push": "POST /sources/*/rows /sources/*/uploads /webhooks/webscraper /inbox /inbox/",
+    "push": "POST /sources/*/rows /sources/*/uploads* /webhooks/webscraper /inbox /inbox/",
     "push review": "POST /link-documents /links",
     "read": """
         POST /crawl-plans/check

@@ -3,10 +3,11 @@
 import argparse
 from pathlib import Path
 
+from accessio.cli.imports import add_import_arguments, note_doubts, show_preview
 from accessio.cli.session import in_context
 from accessio.cli.terminal import report
 from accessio.running import drain, follow_up
-from accessio.services.ingest.authorities.list_files import LARGEST_FILE, MOST_NAMES
+from accessio.services.ingest.authorities.list_files import LARGEST_FILE, MOST_NAMES, preview_list
 from accessio.services.ingest.authorities.own_list import (
     Indexed,
     index_list,
@@ -14,6 +15,7 @@ from accessio.services.ingest.authorities.own_list import (
     search_list,
 )
 from accessio.shared.context import Context
+from accessio.shared.tabular.encodings import recoded
 from accessio.shared.text.decoding import read_bytes
 
 
@@ -23,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     importing.add_argument(
         "file", metavar="FILE", help="CSV or XLSX, with the columns Name, URI and Variants"
     )
+    add_import_arguments(importing)
     importing.set_defaults(act=_import)
     listing = actions.add_parser("list", help="print the list")
     listing.add_argument("words", metavar="WORD", nargs="*", help="only names with these words")
@@ -35,8 +38,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _import(context: Context, args: argparse.Namespace) -> int:
-    indexed = index_list(read_bytes(Path(args.file), LARGEST_FILE), args.file)
-    return await _replace(context, args, indexed)
+    data = read_bytes(Path(args.file), LARGEST_FILE)
+    preview = preview_list(data, args.file, args.encoding)
+    if args.preview:
+        return show_preview(args, preview)
+    note_doubts(args, preview)
+    return await _replace(context, args, index_list(recoded(data, args.encoding), args.file))
 
 
 async def _clear(context: Context, args: argparse.Namespace) -> int:

@@ -69,14 +69,20 @@ def test_a_reviewer_confirms_a_name(browser, installation, site):
     publisher.papers[0].authors = "A. Example, Bo Sample and C. Placeholder"
 
     def upload(text, button):
-        file = {"name": "names.csv", "mimeType": "text/csv", "buffer": text.encode()}
+        file = {"name": "names.csv", "mimeType": "text/csv", "buffer": text.encode("mac-roman")}
         page.get_by_label("Spreadsheet of names").set_input_files(file)
         press(page, button)
 
     with installation.serve() as client, logged_in(browser, client) as page:
         page.goto("/names")
         check(page, "names-empty")
-        upload('Name,URI,Variants\n"Example, Ann, 1950-",n00000009,A. Example\n', "Import the list")
+        upload(
+            'Name,URI,Variants\n"Example, Ann, 1950-",n00000009,A. Example|Zoë\n', "Import the list"
+        )
+        check(page, "names-preview")
+        page.get_by_role("radio", name="Zoë Mac").check()
+        press(page, "Keep these names")
+        expect(page.get_by_role("cell", name="A. Example; Zoë")).to_be_visible()
         expect(page.get_by_role("status")).to_contain_text("Imported 1 name")
         page.get_by_label("Ask the Library of Congress").check()
         press(page, "Save")
@@ -94,10 +100,12 @@ def test_a_reviewer_confirms_a_name(browser, installation, site):
         page.get_by_text("Who is this? C. Placeholder").click()
         page.get_by_role("radio", name="A record that I found myself").check()
         page.get_by_role("textbox", name="Authorised form").fill("Placeholder, Cy")
+        page.get_by_role("textbox", name="Its URI").fill("n 00000007")
         press(page, "Confirm C. Placeholder")
         expect(page.get_by_text("Name without authority")).to_have_count(0)
         mods = client.get(f"/api/v1/records/{re.search(r'review/([0-9]+)', page.url)[1]}/mods").text
         assert re.search(rf'valueURI="{LOC}n00000002">\s*<namePart>Sample, Bo, 1975-<', mods)
+        assert f"{LOC}n00000007" in mods
         page.goto("/names/confirmed")
         check(page, "names-confirmed")
         assert len(client.get("/api/v1/records?q=cy").json()["items"]) == 2

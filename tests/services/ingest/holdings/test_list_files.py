@@ -1,9 +1,11 @@
 import io
 import zipfile
 
+import pymarc
 import pytest
 
 from accessio.services.ingest.holdings.list_files import read_holdings
+from accessio.shared.errors import BadInput
 from tests.shared.tabular.test_tabular import workbook
 
 
@@ -18,12 +20,12 @@ from tests.shared.tabular.test_tabular import workbook
     ],
 )
 def test_a_list_of_one_to_a_line_is_not_cut_at_commas(text, held):
-    assert read_holdings(text.encode(), "held") == held
+    assert read_holdings(text.encode(), "held").values == held
 
 
 def test_every_sheet_of_a_workbook_counts():
     sheets = workbook({"A1": "Notes"}, {"A1": "a.pdf"}, {"B2": "b.pdf"})
-    assert read_holdings(sheets, "held") == ["a.pdf", "b.pdf"]
+    assert read_holdings(sheets, "held").values == ["a.pdf", "b.pdf"]
 
 
 @pytest.mark.parametrize(
@@ -38,7 +40,7 @@ def test_every_sheet_of_a_workbook_counts():
     ],
 )
 def test_names_without_an_extension_count(text, held):
-    assert read_holdings(text.encode(), "held") == held
+    assert read_holdings(text.encode(), "held").values == held
 
 
 def test_a_workbooks_links_count_whatever_their_cells_show():
@@ -57,4 +59,50 @@ def test_a_workbooks_links_count_whatever_their_cells_show():
         for name, xml in parts.items():
             archive.writestr(name, xml)
     held = read_holdings(data.getvalue(), "held")
-    assert held == ["http://a/3", "http://a/1?b=1&c=2", "old/my report.pdf"]
+    assert held.values == ["http://a/3", "http://a/1?b=1&c=2", "old/my report.pdf"]
+    (left,) = held.left
+    assert left.startswith("Row 3 of") and left.endswith("Three")
+
+
+def test_rows_that_give_nothing_are_named():
+    held = read_holdings(b"a.pdf\n\nAnnual report\nb.pdf\n", "held")
+    assert held.left == ["Row 3 has no address or file name: Annual report"]
+
+
+def test_marc_gives_the_same_addresses_in_each_form(corpora):
+    binary = (corpora / "marc/gpo-sample.mrc").read_bytes()
+    records = list(pymarc.MARCReader(binary))
+    held = read_holdings(binary, "held")
+    own = {u for r in records for f in r.get_fields("856") for u in f.get_subfields("u")}
+    assert (
+        len(own) >= 40
+        and {u for u in own if u not in held.values and u not in str(held.left)} == set()
+    )
+    xml = b"<collection>%s</collection>" % b"".join(map(pymarc.record_to_xml, records))
+    text = "\n".join(map(str, records)).replace("\n", "\r\n").encode()
+    for form in (xml, text, binary.replace(b"\x1d", b"\x1d\r\n")):
+        assert read_holdings(form, "held").values == held.values
+
+
+def test_marc_records_that_give_nothing_are_named():
+    def record(*links):
+        made = pymarc.Record()
+        for indicator, address in links:
+            made.add_field(pymarc.Field("856", ("4", indicator), [pymarc.Subfield("u", address)]))
+        made.add_field(pymarc.Field("245", ("0", "0"), [pymarc.Subfield("a", "Tides /")]))
+        return made.as_marc()[:5] + b"nam" + made.as_marc()[8:]
+
+    proxied = ("0", "https://proxy.example/login?url=http://a/1")
+    parts = [record(), b"00099broken\x1d", record(proxied, ("2", "http://a/cover"))]
+    assert read_holdings(b"".join(parts), "held") == (
+        ["http://a/1"],
+        [
+            "Record 1, “Tides”, has no address in field 856.",
+            "Record 2 is damaged, and cannot be read.",
+            "Record 3, “Tides”, gives http://a/cover only as a related resource.",
+        ],
+    )
+    with pytest.raises(BadInput, match="no record has an address"):
+        read_holdings(record(), "held")
+    with pytest.raises(BadInput, match="cannot be read as MARC"):
+        read_holdings(b"<collection><record><leader>", "held")

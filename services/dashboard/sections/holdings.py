@@ -1,0 +1,84 @@
+"""What the library held before Accessio."""
+
+from typing import Any
+
+from fastapi import Response
+from markupsafe import Markup
+
+from accessio.services.dashboard.extension import Panel, Section
+from accessio.services.dashboard.imports import Upload
+from accessio.services.dashboard.sections.sources import source_names
+from accessio.services.dashboard.templating import counted, segment
+from accessio.services.dashboard.visits import Staff, Visit, address, page_router
+from accessio.shared.errors import AccessioError
+
+router = page_router()
+
+
+async def _panel(visit: Visit, source_id: str | None) -> Markup:
+    counts = (await visit.api.get("/holdings/counts"))["items"]
+    count = sum(each["count"] for each in counts if source_id in (None, each["source"]))
+    return visit.fragment("holdings/panel.html", source=source_id, count=count)
+
+
+async def _source_panel(visit: Visit, source: dict[str, Any]) -> Markup:
+    return await _panel(visit, source["id"])
+
+
+async def _sources_panel(visit: Visit, _: object) -> Markup:
+    return await _panel(visit, None)
+
+
+async def _page(visit: Visit, error: AccessioError | None = None) -> Response:
+    asked = {name: visit.query.get(name) for name in ("source", "q", "after")}
+    return await visit.page(
+        "holdings/list.html",
+        error,
+        counts=(await visit.api.get("/holdings/counts"))["items"],
+        holdings=await visit.api.get("/holdings", **asked),
+        sources=await source_names(visit),
+    )
+
+
+@router.get("/holdings")
+async def list_page(visit: Staff) -> Response:
+    return await _page(visit)
+
+
+@router.post("/holdings")
+async def import_list(visit: Staff) -> Response:
+    source = visit.text("source")
+    back = address("/holdings", {"source": source})
+    try:
+        upload = await Upload.of(visit)
+        if upload.is_seen:
+            added = (await upload.send("POST", "/holdings", source=source))["count"]
+            return visit.redirect(back, f"Noted {counted(added, 'new holding')}.")
+        preview = await upload.send("POST", "/holdings/preview")
+    except AccessioError as error:
+        return await _page(visit, error)
+    scope = (await source_names(visit)).get(source, source) or "any source"
+    return await upload.page(
+        preview=preview,
+        noun="holding",
+        keep="Keep these holdings",
+        consequence=f"These will count as already held for {scope}.",
+        fields={"source": source},
+        back=back,
+    )
+
+
+@router.post("/holdings/clear")
+async def clear(visit: Staff) -> Response:
+    removed = await visit.api.delete(address("/holdings", {"source": visit.text("source")}))
+    return visit.redirect("/holdings", f"Removed {counted(removed['count'], 'holding')}.")
+
+
+@router.post("/holdings/{holding_id}/remove")
+async def remove(visit: Staff, holding_id: str) -> Response:
+    path = f"/holdings/{segment(holding_id)}"
+    await visit.api.delete(address(path, {"source": visit.text("source")}))
+    return visit.redirect(visit.text("back"), "Removed. A later run may collect that publication.")
+
+
+SECTION = Section(router, panels=[Panel("source", _source_panel), Panel("sources", _sources_panel)])
