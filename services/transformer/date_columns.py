@@ -8,8 +8,8 @@ _SPANS = {"spans": True, "months": False}
 class DateColumn:
     """One place in a template where dates are read."""
 
-    def __init__(self, given_order: str | None) -> None:
-        self._given_order = given_order
+    def __init__(self, given_order: str | None, given_language: str | None = None) -> None:
+        self._given_order, self._given_language = given_order, given_language
         self._shown = Habits()
         self._seen: set[str] = set()
 
@@ -28,7 +28,7 @@ class DateColumn:
     def read(self, text: str) -> Date | None:
         self._seen.add(text)
         order, spans, language = self._shown
-        return parse_date(text, self._given_order or order, spans, language)
+        return parse_date(text, self._given_order or order, spans, self._given_language or language)
 
     def decide_order(self) -> None:
         self._shown = column_habits(self._seen)

@@ -17,6 +17,7 @@ from accessio.services.transformer.date_variables import (
 from accessio.services.transformer.placeholders import Placeholder, Text, parse
 from accessio.services.transformer.values import Value, joined, listed
 from accessio.shared.errors import BadInput
+from accessio.shared.marc.languages import marc_language
 from accessio.shared.records.drafts import Flag
 from accessio.shared.text.garbled import repair
 from accessio.shared.text.js_regex import MATCH_SECONDS, compile_typed
@@ -33,8 +34,8 @@ REGEX_SECONDS = 20.0  # for one pattern over all rows
 class Reading:
     """What filters share while one set of rows is filled."""
 
-    def __init__(self, date_order: str | None) -> None:
-        self.date_order = date_order
+    def __init__(self, date_order: str | None, date_language: str | None = None) -> None:
+        self.date_order, self.date_language = date_order, date_language
         self.date_columns: list[DateColumn] = []
         self.flags: list[Flag] = []  # of the row in hand
 
@@ -44,7 +45,7 @@ class Reading:
             column.forget()
 
     def date_column(self) -> DateColumn:
-        self.date_columns.append(DateColumn(self.date_order))
+        self.date_columns.append(DateColumn(self.date_order, self.date_language))
         return self.date_columns[-1]
 
 
@@ -209,6 +210,7 @@ FILTERS: dict[str, Filter] = {
     "name_type": Filter(
         "", "personal or corporate", lambda name: "corporate" if is_corporate(name) else "personal"
     ),
+    "language": Filter("", "A language's MARC code", lambda text: marc_language(text) or text),
     "split": Filter("T", "Split into a list, at ; by default", _split),
     "join": Filter("T", "Join a list, with ; by default", joined, whole=True),
     "first": Filter("", "A list's first item", lambda v: _item(listed(v), 1), whole=True),

@@ -95,7 +95,7 @@ class Template:
         self, source: Source, columns: Iterable[str], *, all_known: bool, guess_typos: bool = True
     ) -> None:
         self.source = source
-        self.reading = Reading(source.date_order)
+        self.reading = Reading(source.date_order, source.date_language)
         self.scope = Scope(columns, self.reading, all_known=all_known, guess_typos=guess_typos)
         self._date_column = self.reading.date_column()
         source = _with_feed_defaults(source)
@@ -123,6 +123,7 @@ class Template:
         self.reads_pdf = self.scope.reads_pdf()
         # Until the PDF's text is there, a filled row does not show an edit of these.
         self.wording = source.model_dump_json(include={"fields", "date", "date_order", "metadata"})
+        self.wording += source.date_language or ""
         slots = dict.fromkeys(slot for slot in self.scope.used if slot.startswith("row."))
         self.columns = {slot: slot.removeprefix("row.") for slot in slots}
 

@@ -22,6 +22,7 @@ from accessio.shared.sources.history_text import read_history
 from accessio.shared.sources.listing import WITH_SECRETS, Listing, keep_headers_and_keys
 from accessio.shared.sources.yaml_files import read_yaml, write_yaml
 from accessio.shared.text.decoding import read_text
+from accessio.shared.text.months import LANGUAGES
 from accessio.shared.text.spelling import suggestion
 
 MAX_BYTES = 5_000_000
@@ -66,6 +67,9 @@ class Source(Listing):
     date: str | None = Field(None, description="Template of the date; gives {yyyy}, {mm}...")
     date_order: Literal["mdy", "dmy", "ymd"] | None = Field(
         None, description="How to read 01/02/03. By default the whole column settles it."
+    )
+    date_language: str | None = Field(
+        None, description="The language of months' names, such as hr."
     )
     document: str | None = Field(None, description="Template of the document's address.")
     files: list[FurtherFile] = Field([], description="Further files of each record.")
@@ -158,6 +162,13 @@ class Source(Listing):
 
     _valid_cron = field_validator("cron")(checked_cron)
     _known_zone = field_validator("timezone")(checked_zone)
+
+    @field_validator("date_language", mode="before")
+    @classmethod
+    def _known_language(cls, value: Any) -> Any:
+        if value is not None and str(value).lower() not in LANGUAGES:
+            raise ValueError(f"months are known in {', '.join(sorted(LANGUAGES))}")
+        return value and value.lower()
 
     @field_validator("date_order", mode="before")
     @classmethod

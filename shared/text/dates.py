@@ -35,6 +35,13 @@ class Date(NamedTuple):
         return "-".join([f"{self.year:04}", *parts])
 
     @property
+    def sort_key(self) -> str:
+        """`iso`, but a season or quarter stands among the year's months."""
+        first = self.period.partition("/")[0]
+        month = 3 * int(first[1]) - 2 if re.fullmatch("Q[1-4]", first) else SEASONS.get(fold(first))
+        return f"{self.iso}-{month:02}" if month and not self.month else self.iso
+
+    @property
     def month_name(self) -> str:
         return self.period or (ENGLISH[self.month - 1] if self.month else "")
 

@@ -64,6 +64,7 @@ def _meanings() -> tuple[dict[str, dict[str, int]], set[str]]:
     return meanings, whole | {name[:3].lower() for name in ENGLISH} | {"sept"}
 
 
+LANGUAGES = ("en", *(line[:2] for line in _LANGUAGES.split("\n") if line))
 MEANINGS, _WHOLE = _meanings()
 _LIKELIEST = {word: next(iter(months.values())) for word, months in MEANINGS.items()}
 MONTHS = {word: month for word, month in _LIKELIEST.items() if word in _WHOLE}

@@ -4,10 +4,10 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from accessio.services.dashboard.forms.mapping import Definition
 from accessio.services.dashboard.visits import Visit
 from accessio.shared.errors import AccessioError, BadInput
 from accessio.shared.sources.listing import Listing
+from accessio.shared.sources.slots import Definition
 
 _LISTING_KEYS = {"id", *Listing.model_fields}
 

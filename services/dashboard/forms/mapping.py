@@ -1,103 +1,85 @@
-"""The fields of the source form, and where each lives in a source.
-
-A source can say more than the form shows. Whatever the form does not show is left as it is.
-"""
+"""How the source form shows a source's slots, and what pointing again does to them."""
 
 import re
-from collections.abc import Mapping
-from copy import deepcopy
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from accessio.shared.fetching.urls import resolve
+from accessio.shared.records.mods.fields import FIELDS, values_of
+from accessio.shared.sources import slots
 from accessio.shared.sources.placeholders import names_column
+from accessio.shared.sources.slots import PARTS, Definition, Slot, read_slot, with_slots
 from accessio.shared.sources.source import parse_source
 from accessio.shared.sources.web_scraper import expand_range
 
-Definition = dict[str, Any]
+OWN_WORDING = "own"
+EXAMPLE_LENGTH = 60
 
-# Where the text of an element that is written as bare text belongs.
-_MAIN_CHILD = {
-    "filenames": "pdf",
-    "titleInfo": "title",
-    "name": "namePart",
-    "relatedItem": "titleInfo",
-    "language": "languageTerm",
-}
-_TEXT_KEYS = ("#text", "value")
 _LISTING = ("sitemap", "feed", "api", "browser")
-_WHOLES = ("host", "itemParent", "series")
+_COMMON = ("series", "publisher", "genre", "language", "rights")
+_COMMON_NAMES = ("editor", "issuing_body")
+_ONE_COLUMN = re.compile(r"\{([^{}|]+?)(?: *\|[^{}]*)?\}")
+_SPLIT_NAMES = re.compile(r"(\{[^{}]*\| *names)( *\| *invert)? *\}")
 
 
-@dataclass(frozen=True)
-class Slot:
-    name: str
-    label: str
-    path: tuple[str, ...]
-    hint: str = ""
-    filters: str = ""  # for a column that is chosen for it
-    companions: Mapping[str, str] = field(default_factory=dict)  # of a newly made element
-
-    def placeholder(self, column: str) -> str:
-        return f"{{{column}{self.filters}}}"
+class Layout(NamedTuple):
+    from_each_item: list[Slot]
+    common: list[Slot]
+    folded: list[Slot]
+    is_unfolded: bool
 
 
-FROM_THE_PAGE = (
-    Slot("title", "Title", ("metadata", "titleInfo", "title")),
-    Slot("date", "Date", ("date",)),
-    Slot(
-        "authors", "Authors", ("metadata", "name", "namePart"), "", " | names", {"role": "author"}
-    ),
-    Slot("document", "Document", ("document",)),
-    Slot("number", "Number", ("metadata", "titleInfo", "partNumber")),
-    Slot("summary", "Abstract", ("metadata", "abstract")),
-)
-FOR_EVERY_RECORD = (
-    Slot(
-        "series",
-        "Series or journal",
-        ("metadata", "relatedItem", "titleInfo", "title"),
-        companions={"@type": "host"},
-    ),
-    Slot("publisher", "Publisher", ("metadata", "originInfo", "publisher")),
-    Slot("genre", "Genre", ("metadata", "genre"), "Such as “press releases”."),
-    Slot("language", "Language", ("metadata", "language", "languageTerm"), "Such as “eng”."),
-    Slot(
-        "rights",
-        "Rights",
-        ("metadata", "accessCondition", "value"),
-        companions={"@type": "use and reproduction"},
-    ),
-)
-FILES = (
-    Slot(
-        "filename",
-        "File name",
-        ("filenames", "pdf"),
-        "Such as report_{yyyy}{mm}{dd}.pdf. Empty keeps the publisher’s name.",
-    ),
-    Slot("folder", "Folder", ("s3_path",), "Such as /docs/reports/. Empty uses the short name."),
-)
-SLOTS = (*FROM_THE_PAGE, *FOR_EVERY_RECORD, *FILES)
+def layout(texts: Mapping[str, str]) -> Layout:
+    """A slot that reads a column is chosen from a list. The others are typed."""
+    others = [*slots.DESCRIPTIVE]
+    others += [slot for slot in slots.NAMES if texts[slot.name] or slot.name in _COMMON_NAMES]
+    read = [slot for slot in others if "{" in texts[slot.name]]
+    typed = [slot for slot in others if slot not in read]
+    common = [slot for slot in typed if slot.name in _COMMON]
+    folded = [slot for slot in typed if slot not in common]
+    return Layout([*slots.USUAL, *read], common, folded, any(texts[s.name] for s in folded))
 
 
-def read_slot(definition: Definition, slot: Slot) -> str:
-    node: Any = definition
-    for before, step in zip(("", *slot.path), slot.path, strict=False):
-        node = _entry(step, _expanded(before, node, step).get(step))
-    if isinstance(node, dict):
-        node = next((node[key] for key in _TEXT_KEYS if key in node), None)
-    # A field of one line would drop the line breaks, and join the words around them.
-    return "" if node is None else re.sub(r"[\r\n]+", " ", str(node)).strip()
+def pick_list(slot: Slot) -> Mapping[str, str]:
+    return FIELDS[slot.name].choices if slot.name in FIELDS else {}
 
 
-def with_slots(definition: Definition, texts: Mapping[str, str]) -> Definition:
-    """A copy, with those of the named slots that differ written anew."""
-    changed = deepcopy(definition)
-    for slot in SLOTS:
-        if slot.name in texts and texts[slot.name] != read_slot(changed, slot):
-            changed = _written("", changed, slot.path, texts[slot.name], slot) or {}
-    return changed
+def choices(slot: Slot, text: str, examples: Mapping[str, object]) -> dict[str, str]:
+    """The columns that the slot can take. The one that it has keeps its filters."""
+    taken = found[1] if (found := _ONE_COLUMN.fullmatch(text)) else None
+    offered = {"": "None"}
+    for column, example in examples.items():
+        if slot.name != "document" or not example or "/" in str(example):
+            label = column.replace("-href", " address").replace("_", " ").capitalize()
+            shown = " ".join(str(example or "").split())
+            shown = shown if len(shown) <= EXAMPLE_LENGTH else f"{shown[:EXAMPLE_LENGTH]}…"
+            value = text if column == taken else slot.placeholder(column)
+            offered[value] = f"{label}: {shown}" if shown else label
+    return offered
+
+
+def described(mods: str) -> dict[str, list[str]]:
+    """By label, what a previewed record says beyond its title, date and names."""
+    values = values_of(mods).items()
+    return {FIELDS[n].label: v for n, v in values if v and n not in ("title", "date", "name")}
+
+
+def inverts_names(texts: Mapping[str, str]) -> bool:
+    split = [found for text in texts.values() if (found := _SPLIT_NAMES.fullmatch(text))]
+    return not split or any(found[2] for found in split)
+
+
+def with_name_order(
+    texts: Mapping[str, str], before: Mapping[str, str], is_inverted: bool
+) -> dict[str, str]:
+    """Wording that was left alone stays, unless the order itself was changed."""
+    is_switched = is_inverted != inverts_names(before)
+    return {
+        name: f"{found[1]}{' | invert' * is_inverted}}}"
+        if (found := _SPLIT_NAMES.fullmatch(text)) and (is_switched or text != before[name])
+        else text
+        for name, text in texts.items()
+    }
 
 
 def repointed(saved: Definition, proposed: Definition) -> Definition:
@@ -113,62 +95,20 @@ def repointed(saved: Definition, proposed: Definition) -> Definition:
         listing["sitemap"] = listing["sitemap"] | same
     columns, remaining = old.columns(), {*(new.columns() or ()), *old.fields}
     texts = {}
-    for slot in FROM_THE_PAGE:
-        text = read_slot(saved, slot)
-        # An API's columns are not known, so there any other placeholder may be one.
-        used = re.findall(r"\{([^{}|]+)", text) if columns is None else columns
-        if not text or any(names_column(text, c) for c in {c.strip() for c in used} - remaining):
-            texts[slot.name] = read_slot(proposed, slot)
+    for slot in PARTS.values():
+        text, offered = read_slot(saved, slot), read_slot(proposed, slot)
+        is_newly_pointed_at = offered and slot not in slots.USUAL and "{" not in text
+        if not text or is_newly_pointed_at or _names_a_lost_column(text, columns, remaining):
+            texts[slot.name] = offered
     return with_slots(kept | listing, texts)
 
 
-def _written(name: str, node: Any, path: tuple[str, ...], text: str, slot: Slot) -> Any:
-    """The node with the text at the path below it, or None when nothing is left of it."""
-    if not path:
-        key = next((k for k in _TEXT_KEYS if isinstance(node, dict) and k in node), None)
-        return (node | {key: text} if key else text) if text else None
-    step, keys = path[0], _expanded(name, node, path[0])
-    is_element = slot.path[:2] == ("metadata", name)
-    entries = _entries(keys.get(step))
-    old = _entry(step, keys.get(step))
-    new = _written(step, old, path[1:], text, slot)
-    entries = (
-        [new if entry is old else entry for entry in entries]
-        if old is not None
-        else [*entries, new]
-    )
-    if remaining := [entry for entry in entries if entry is not None]:
-        keys[step] = (
-            remaining if len(remaining) > 1 or isinstance(keys.get(step), list) else remaining[0]
-        )
-    else:
-        keys.pop(step, None)
-        if is_element and slot.companions:
-            return None
-    return (keys | dict(slot.companions) if is_element and node is None else keys) or None
+def emptied(saved: Definition, changed: Definition) -> list[str]:
+    """The labels of the parts that the source filled, and no longer would."""
+    return [s.label for s in PARTS.values() if read_slot(saved, s) and not read_slot(changed, s)]
 
 
-def _expanded(name: str, node: Any, step: str) -> dict[str, Any]:
-    if isinstance(node, dict):
-        # Other spellings of the same keys.
-        spelt = {"titlePartNumber": "partNumber", "#text": "value"}
-        return {step if spelt.get(key) == step else key: value for key, value in node.items()}
-    return {} if node is None else {_MAIN_CHILD.get(name, "value"): node}
-
-
-def _entries(value: Any) -> list[Any]:
-    if isinstance(value, dict) and value and all(str(key).isdigit() for key in value):
-        return list(value.values())
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def _entry(name: str, value: Any) -> Any:
-    """Of a repeated element, the one that the form shows."""
-    entries = _entries(value)
-    if name == "relatedItem":
-        entries = [
-            e for e in entries if isinstance(e, dict) and e.get("@type", e.get("type")) in _WHOLES
-        ]
-    if name == "titleInfo":
-        entries = [e for e in entries if not (isinstance(e, dict) and {"@type", "type"} & e.keys())]
-    return entries[0] if entries else None
+def _names_a_lost_column(text: str, columns: list[str] | None, remaining: Collection[str]) -> bool:
+    # An API's columns are not known, so there any other placeholder may be one.
+    used = re.findall(r"\{([^{}|]+)", text) if columns is None else columns
+    return any(names_column(text, c) for c in map(str.strip, used) if c not in remaining)

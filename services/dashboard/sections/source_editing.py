@@ -1,8 +1,10 @@
 """The form that describes a source, its file, and mended selectors."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from difflib import unified_diff
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -14,7 +16,7 @@ from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Section
 from accessio.services.dashboard.forms import mapping, schedules
 from accessio.services.dashboard.forms.histories import refined_example
-from accessio.services.dashboard.forms.mapping import Definition
+from accessio.services.dashboard.forms.mapping import OWN_WORDING
 from accessio.services.dashboard.forms.schedules import Schedule
 from accessio.services.dashboard.sections.sources import (
     load_source,
@@ -24,12 +26,14 @@ from accessio.services.dashboard.sections.sources import (
 )
 from accessio.services.dashboard.visits import HEADERS, Staff, Visit, page_router
 from accessio.shared.errors import AccessioError, BadInput
+from accessio.shared.sources import slots
+from accessio.shared.sources.slots import Definition
 from accessio.shared.sources.source import parse_source, source_document
 
 router = page_router()
 
-OWN_WORDING = "own"
 LINKED_PDF = 'a[href*=".pdf" i]'
+SELECTOR_LABELS = {"item": "The items", "documents": "The items", "page": "Next page"}
 REQUIRED = {"title": "A title", "date": "A date", "names": "An author", "rights": "Rights"}
 _ZONES = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
 
@@ -41,6 +45,7 @@ async def editor(
     error: AccessioError | None = None,
     *,
     previewed: bool = True,
+    emptied: Sequence[str] = (),
 ) -> Response:
     """`version` is that of the saved source that is being changed, or 0 for a new one."""
     visit.require("admin")
@@ -70,7 +75,9 @@ async def editor(
             for name in (*columns, *first_row, *definition.get("fields", ()))
         },
         mapping=mapping,
-        texts={slot.name: mapping.read_slot(definition, slot) for slot in mapping.SLOTS},
+        texts=_texts(definition),
+        file_slots=slots.FILES,
+        emptied=emptied,
         required=REQUIRED,
         linked_pdf=LINKED_PDF,
         schedules=schedules,
@@ -78,6 +85,10 @@ async def editor(
         zones={z: z.replace("_", " ") for z in (*_ZONES, definition.get("timezone", "UTC"))},
         **await _next_times(visit, definition.get("cron"), definition.get("timezone", "UTC")),
     )
+
+
+def _texts(definition: Definition) -> dict[str, str]:
+    return {slot.name: slots.read_slot(definition, slot) for slot in slots.SLOTS}
 
 
 async def _next_times(visit: Visit, cron: str | None, zone: str) -> dict[str, Any]:
@@ -108,12 +119,14 @@ def _posted_definition(visit: Visit) -> tuple[Definition, int]:
 
 
 def _with_form(visit: Visit, definition: Definition) -> Definition:
-    texts = {slot.name: visit.text(f"slot-{slot.name}") for slot in mapping.SLOTS}
-    for slot in mapping.FROM_THE_PAGE:
-        if texts[slot.name] == OWN_WORDING:
-            texts[slot.name] = visit.text(f"own-{slot.name}")
+    before = _texts(definition)
+    texts = {name: visit.text(f"slot-{name}") for name in before if f"slot-{name}" in visit.form}
+    for name in texts:
+        if texts[name] == OWN_WORDING and f"own-{name}" in visit.form:
+            texts[name] = visit.text(f"own-{name}")
+    texts = mapping.with_name_order(texts, before, bool(visit.text("invert")))
     not_offered = [name for name in definition.get("required", ()) if name not in REQUIRED]
-    changed = mapping.with_slots(definition, texts) | {
+    changed = slots.with_slots(definition, texts) | {
         "id": visit.text("id") or definition.get("id"),
         **{key: visit.text(key) or None for key in ("name", "timezone", "follow", "date_order")},
         **{key: bool(visit.text(key)) for key in ("review", "robustify")},
@@ -164,7 +177,13 @@ async def file_page(visit: Staff, source_id: str) -> Response:
 async def _file_page(visit: Visit, source_id: str, error: AccessioError | None = None) -> Response:
     source = await load_source(visit, source_id)
     text = await visit.api.get(f"{source['path']}/file", version=visit.query.get("version"))
-    return await visit.page("sources/file.html", error, source=source, text=text)
+    theirs = []
+    if error and (seen := visit.text("version")).isdecimal() and int(seen) < source["version"]:
+        before, now = [
+            await visit.api.get(f"{source['path']}/file", version=v) for v in (seen, None)
+        ]
+        theirs = list(unified_diff(before.splitlines(), now.splitlines(), n=1, lineterm=""))[2:]
+    return await visit.page("sources/file.html", error, source=source, text=text, theirs=theirs)
 
 
 @router.post("/sources/{source_id}/file")
@@ -209,6 +228,8 @@ async def mend_page(visit: Staff, source_id: str) -> Response:
         "sources/mend.html",
         source=source,
         mended=mended,
+        mapping=mapping,
+        labels={name: slot.label for name, slot in slots.PARTS.items()} | SELECTOR_LABELS,
         changes=[(before, after) for before, after in pairs if before != after],
         preview=preview,
         packed=json.dumps(definition),

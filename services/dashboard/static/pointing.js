@@ -9,7 +9,9 @@ function markCopy() {
   const copy = frame.contentDocument;
   const numbered = new Map(all("[data-n]", copy).map((element) => [Number(element.dataset.n), element]));
   for (const element of all("[data-part]", copy)) delete element.dataset.part;
-  for (const [part, numbers] of Object.entries(JSON.parse(picks().dataset.marks))) {
+  const added = picks().dataset.added.split(" ");
+  for (const [name, numbers] of Object.entries(JSON.parse(picks().dataset.marks))) {
+    const part = added.includes(name) ? `${name} added` : name;
     for (const element of numbers.map((number) => numbered.get(number)).filter(Boolean)) {
       element.dataset.part = `${element.dataset.part ?? ""} ${part}`.trim();
     }

@@ -52,9 +52,11 @@ def when_in(text: str) -> When:
     if _OTHER_DATE.search(text):
         return When()
     date = parse_date(text) if date_in(text) else None
+    # A month's name that differs between languages is left for the source's language to settle.
+    shown = "" if date is None else text.strip() if date.doubtful else date.display
     if date and date.day:
         figures = re.search(_NUMERIC, text)
-        return When(day=figures[0] if figures and date_in(figures[0]) == date.iso else date.display)
+        return When(day=figures[0] if figures and date_in(figures[0]) == date.iso else shown)
     years = set(YEAR.findall(text))
     year = years.pop() if len(years) == 1 and not _SPAN_OF_YEARS.search(text) else ""
     if day := _MONTH_AND_DAY.search(text):
@@ -64,7 +66,7 @@ def when_in(text: str) -> When:
     if len(text) > LONGEST_HEADING:
         return When()
     if date and date.month:
-        return When(month=date.display, year=year)
+        return When(month=shown, year=year)
     month = re.match(_MONTH, text, re.IGNORECASE)
     return When(month=month[0] if month and not year else "", year=year)
 

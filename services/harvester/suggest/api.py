@@ -42,17 +42,28 @@ class Kept(BaseModel):
 
 class Corrections(BaseModel):
     picks: dict[Role, int | None] = Field(
-        {}, description="For a role, an element's `data-n` in the copy; null to do without it."
+        {}, description="For a part, an element's `data-n` in the copy; null to do without it."
     )
     all_pages: bool = Field(False, description="Follow the link to the listing's next page.")
     next_page: int | None = Field(None, description="That link's `data-n`, if it was not found.")
     own_files: bool = Field(True, description="Take the files on the page that an item leads to.")
+    own_picks: dict[Role, int | None] = Field(
+        {}, description="As `picks`, in the copy of `own_page`. `files` picks its further files."
+    )
 
 
 class Choice(BaseModel):
     element: int
     text: str
     link: str
+
+
+class OwnPage(BaseModel):
+    id: str = Field(description="Of its copy.")
+    url: str
+    row: dict[str, Any] = Field(description="What is taken from it.")
+    marks: dict[str, list[int]]
+    choices: list[Choice]
 
 
 class Proposal(BaseModel):
@@ -67,6 +78,7 @@ class Proposal(BaseModel):
     pages: int | None = Field(description="The list has at least so many, if its pager tells.")
     doubts: list[str] = Field(description="Where the proposal and the page seem to disagree.")
     own_files: list[str] = Field(description="The files found on the first items' own pages.")
+    own_page: OwnPage | None = Field(description="The page that the first item leads to.")
     marks: dict[str, list[int]] = Field(description="The elements of the items and of each role.")
     choices: list[Choice] = Field(description="The parts of the first item.")
 
@@ -108,8 +120,12 @@ async def propose_source(context: Ctx, _: Admin, page_id: str, corrections: Corr
     proposal = await proposal_for(
         page, corrections.picks, context.pool, corrections.all_pages, corrections.next_page
     )
-    if corrections.own_files:
-        proposal = await add_details(proposal, await _item_pages(context, proposal), context.pool)
+    own = await _item_pages(context, proposal)
+    proposal = await add_details(
+        proposal, own, context.pool, corrections.own_picks, corrections.own_files
+    )
+    if proposal.own_page:
+        proposal.own_page.id = await pages.keep_page(context.store, own[0])
     about = {"url": page.address, "kind": page.kind, "scripted": page.scripted}
     return msgspec.to_builtins(proposal) | about
 
@@ -120,6 +136,7 @@ async def _item_pages(context: Context, proposal: Proposed) -> list[pages.KeptPa
     with suppress(NotFound):
         return msgspec.msgpack.decode(await context.store.get(key), type=list[pages.KeptPage])
     if found := await item_pages(proposal, context.fetcher):
+        await pages.add_stylesheets(found[0], context.fetcher, context.pool)
         await context.store.put(key, msgspec.msgpack.encode(found))
     return found
 

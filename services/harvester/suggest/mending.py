@@ -14,10 +14,10 @@ from accessio.services.harvester.scraping.extraction import rows_of_page
 from accessio.services.harvester.scraping.outline import Element, elements_of
 from accessio.services.harvester.scraping.pagers import find_pager
 from accessio.services.harvester.suggest.pages import KeptPage
+from accessio.services.harvester.suggest.part_rules import rule as written_rule
 from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Group, Paths
 from accessio.services.harvester.suggest.proposal import propose
 from accessio.services.harvester.suggest.sitemaps import having
-from accessio.services.harvester.suggest.sitemaps import rule as written_rule
 from accessio.services.harvester.suggest.trials import Trial, file_name
 from accessio.shared.html.parsing import base_url, parse_html
 from accessio.shared.html.selectors import compile_selector

@@ -40,7 +40,10 @@ _TELLING_TAGS = {
 }
 _LANDMARKS = {"main", "table", "article", "body"}
 _INNER_ROW = "tr:not(:has(tr))"
-_LABEL = re.compile(r"(?:Date|Published|Issued|Released|Posted|Filed|Decided|Authors?):")
+_LABEL = re.compile(
+    r"(?:Date|Published|Issued|Released|Posted|Filed|Decided|Authors?|Editors?|Keywords|Subjects?"
+    r"|Topics?|Series|Publisher|Language|Notes?|DOI|ISBN|ISSN):"
+)
 _FILE = re.compile(r"([A-Za-z]{4,})?[^/?#]*(\.pdf)([?#].*)?$", re.IGNORECASE)
 
 
@@ -133,6 +136,15 @@ class Paths:
     def selectors_for(self, element: Element) -> list[Path]:
         """Those that find it from the top of the page, perhaps among others, the best first."""
         return sorted(Path(cost, name) for name, cost in self._paths_from_page(element).items())
+
+    def exact_selector(self, element: Element) -> str:
+        """By its place, below the nearest ancestor that a short selector finds first."""
+        steps: list[str] = []
+        for holder in (element, *element.ancestors()):
+            if first := [group.path for group in self.groups if group.members[0] is holder]:
+                return " ".join([min(first).selector, *steps])
+            steps.insert(0, _by_position(holder).selector)
+        return " ".join(["body", *steps[1:]])
 
     def condition(self, wanted: Sequence[Element], others: Sequence[Element]) -> str:
         """What, added to their common selector, leaves only the wanted. Empty if nothing does."""

@@ -7,18 +7,21 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice, takewhile
 from statistics import fmean
-from typing import Literal, get_args
 
 from accessio.services.harvester.scraping import cues
 from accessio.services.harvester.scraping.lines import when_in
 from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.suggest.headings import Heading, find_heading
+from accessio.services.harvester.suggest.part_rules import holder_of_all, repeats
 from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Group, Path, Paths
 from accessio.shared.errors import BadInput
+from accessio.shared.sources.slots import PARTS
 
-Role = Literal["title", "date", "authors", "document", "number", "summary"]
-ROLES: tuple[Role, ...] = get_args(Role)
+Role = str  # the name of a part
+ROLES = tuple(PARTS)
+# Pointing at one of these says which list is meant. The others only add to its description.
+DEFINING = ("title", "document", "date", "authors", "number", "summary")
 # What a person pointed at, by role. None says that the page has no such part.
 Picks = Mapping[Role, Element | None]
 
@@ -29,6 +32,7 @@ FINALISTS = 80
 DAY_ABOVE = 2.8  # nearly as good as a date in each item
 ONE_DATE = 1.6  # for the whole page: it may be the day on which the page was made
 YEAR_ABOVE = 1.3  # true, but it says little
+POINTED = 10
 HEADING_AS_ITEM = 0.1  # such a plan takes only the first item under each heading
 
 
@@ -48,7 +52,7 @@ class Plan:
 
 
 def find_plan(paths: Paths, picks: Picks) -> Plan:
-    pointed = {role: _meant(role, element) for role, element in picks.items() if element}
+    pointed = {role: meant(role, element) for role, element in picks.items() if element}
     anchors = [pointed[role] for role in ("title", "document") if role in pointed]
     groups = [g for g in paths.groups if all(_owner(g, anchor) for anchor in anchors)]
     finalists = sorted(groups, key=lambda group: -_promise(paths, group))[:FINALISTS]
@@ -66,9 +70,23 @@ def find_plan(paths: Paths, picks: Picks) -> Plan:
         for plan in [plan for plan in plans if "date" not in plan.columns][:8]:
             _date_from_above(paths, plan, pointed.get("date"))
     best = max(plans, key=lambda plan: plan.merit)
+    if added := pointed.keys() - DEFINING:
+        # The same list, cut into items that are large enough to hold what was added.
+        alike = [plan for plan in plans if _lists_the_same(paths, plan, best)]
+        best = max(alike, key=lambda plan: (len(added & plan.columns.keys()), plan.merit))
     best.group = _widest(paths, best)
     _drop_strays(paths, best, anchors)
     return best
+
+
+def _lists_the_same(paths: Paths, one: Plan, other: Plan) -> bool:
+    def said(plan: Plan) -> tuple[object, ...]:
+        selector = plan.columns["document"].path.selector
+        links = {paths.find(item, selector) for item in plan.group.members} - {None}
+        is_dated = "date" in plan.columns or bool(plan.heading or plan.is_dated_in_line)
+        return links, is_dated, "title" in plan.columns
+
+    return said(one) == said(other)
 
 
 def _date_from_above(paths: Paths, plan: Plan, pointed: Element | None) -> None:
@@ -135,7 +153,7 @@ def _drop_strays(paths: Paths, plan: Plan, pointed: Sequence[Element]) -> None:
             plan.heading.items += condition
 
 
-def _meant(role: Role, clicked: Element) -> Element:
+def meant(role: Role, clicked: Element) -> Element:
     """A click lands on the innermost element, which is often a piece of what was meant."""
     if role == "document":
         for element in (clicked, *clicked.ancestors(), *clicked.children):
@@ -143,9 +161,9 @@ def _meant(role: Role, clicked: Element) -> Element:
                 return element
         raise BadInput("That is not a link. Point at the link that opens the publication.")
     parent = clicked.parent
-    if role == "authors" and parent and roles.is_list_of_names(parent.text):
+    if role != "subject" and repeats(role) and parent and roles.is_list_of_names(parent.text):
         return parent
-    return clicked
+    return holder_of_all(role, clicked)
 
 
 def _owner(group: Group, element: Element) -> Element | None:
@@ -222,13 +240,16 @@ def _plan(paths: Paths, group: Group, picks: Picks, pointed: Mapping[Role, Eleme
         return None
     credited = choose("authors", lambda c: roles.as_authors(c, plan.cells("title")), 0.3)
     credited = credited or choose("authors", roles.as_byline, 0)
-    choose("number", lambda _: 0, 0)
-    choose("summary", lambda _: 0, 0)
+    for role in pointed.keys() - {"title", "document", "date", "authors"}:
+        choose(role, lambda _: 0, 0)
 
     # Members without a document are left out by the selector, so they only count a little.
     kept = [n for n, link in enumerate(links) if link and link.href]
     if any(sample.index(owners[role]) not in kept for role in owners.keys() & {"title"}):
         return None
+    for role in owners.keys() - DEFINING:
+        if sample.index(owners[role]) not in kept:
+            plan.columns.pop(role, None)
     share = len(kept) / len(sample)
     dated = min(1.2, dated / _share(dates)) * fmean(dates[n] is not None for n in kept)
     furniture = fmean(link.is_furniture for link in links if link and link.href)
@@ -249,7 +270,7 @@ def _plan(paths: Paths, group: Group, picks: Picks, pointed: Mapping[Role, Eleme
         * (1 + 0.1 * bool(credited))
         * (1 - 0.9 * furniture)
         * (1 - group.path.cost / 40)
-        * 10 ** sum(role in plan.columns for role in pointed)
+        * POINTED ** len(plan.columns.keys() & pointed.keys() & DEFINING)
     )
     return plan
 

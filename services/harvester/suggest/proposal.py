@@ -1,7 +1,7 @@
 """A whole source, proposed from one page. It runs in a child process."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
@@ -24,22 +24,35 @@ from accessio.services.harvester.scraping.feeds import read_feed
 from accessio.services.harvester.scraping.outline import Element, elements_of
 from accessio.services.harvester.scraping.pagers import Pager, find_pager, pager_from
 from accessio.services.harvester.suggest import roles
-from accessio.services.harvester.suggest.detail_pages import read_details
-from accessio.services.harvester.suggest.loose_lists import find_loose_list
+from accessio.services.harvester.suggest.detail_pages import FURTHER_FILES, read_details
+from accessio.services.harvester.suggest.loose_lists import LooseList, find_loose_list
+from accessio.services.harvester.suggest.outer_parts import Outer, outer_rules
 from accessio.services.harvester.suggest.pages import KeptPage
+from accessio.services.harvester.suggest.part_rules import Rule, rule
 from accessio.services.harvester.suggest.paths import Paths
-from accessio.services.harvester.suggest.plan import ROLES, Picks, Plan, Role, find_plan
+from accessio.services.harvester.suggest.plan import (
+    DEFINING,
+    ROLES,
+    Picks,
+    Plan,
+    Role,
+    find_plan,
+    meant,
+)
 from accessio.services.harvester.suggest.safe_copy import safe_copy
-from accessio.services.harvester.suggest.sitemaps import Rule, rule, selectors_of, with_pager
+from accessio.services.harvester.suggest.sitemaps import selectors_of, with_pager
 from accessio.services.harvester.suggest.templates import source_of_columns, source_of_rows
 from accessio.shared.errors import BadInput
 from accessio.shared.html.parsing import Node, base_url, parse_html
 from accessio.shared.records.drafts import Row
 from accessio.shared.sources.listing import Api
+from accessio.shared.sources.slots import PARTS
 from accessio.shared.sources.web_scraper import ROOT
+from accessio.shared.text.months import LANGUAGES
+from accessio.shared.text.spelling import suggestion
 
 ROWS_SHOWN = 200
-MOST_CHOICES = 40
+MOST_CHOICES = 60
 SHORTEST_LIST = 3  # dates; fewer may be notices
 NO_DATES = "No dates were found. If the page gives them, point at one."
 
@@ -54,6 +67,16 @@ class Choice(Struct):
     link: str = ""
 
 
+class OwnPage(Struct):
+    """The page that the first item leads to, and what is taken from it."""
+
+    url: str
+    row: Row
+    marks: Marks
+    choices: list[Choice]
+    id: str = ""  # under which its copy is kept
+
+
 class Proposal(Struct):
     source: dict[str, Any] | None = None
     problem: str | None = None  # why there is no source
@@ -65,6 +88,7 @@ class Proposal(Struct):
     choices: list[Choice] = []
     doubts: list[str] = []
     own_files: list[str] = []  # found on the pages that the first items lead to
+    own_page: OwnPage | None = None
 
 
 def copy_of(page: KeptPage, styled: bool) -> str:
@@ -82,15 +106,12 @@ def propose(
         return _of_feed_or_api(page)
     root = parse_html(page.text)
     paths = Paths(elements_of(root))
-    if any(
-        n is not None and not 0 <= n < len(paths.elements) for n in (*picks.values(), next_page)
-    ):
-        raise BadInput("The page has no such element.")
-    pointed = {role: None if n is None else paths.elements[n] for role, n in picks.items()}
+    pointed = _pointed(paths, picks, PARTS)
+    onward = _pointed(paths, {"next_page": next_page}, ["next_page"])["next_page"]
     base = base_url(root, page.url)
     try:
         selectors, marks = _selectors(page, base, paths, pointed)
-        pager = find_pager(paths.elements) if next_page is None else _pager(paths, next_page)
+        pager = _pager(onward) if onward else find_pager(paths.elements)
     except BadInput as error:
         return Proposal(problem=str(error))
     if pager and (all_pages or next_page is not None):
@@ -108,6 +129,14 @@ def propose(
     doubts += doubts_of_records(described(rows))
     if "date" not in picks and not any(row.get("date") for row in rows):
         doubts.append(NO_DATES)
+    doubts += [
+        f"{PARTS[part].label}: what you pointed at has no like in the other items, so it is not "
+        "taken. Point at it in another item, or at a smaller part."
+        for part, element in pointed.items()
+        if element and not marks.get(part)
+    ]
+    if language := _language_of(root):
+        source["date_language"] = language
     return Proposal(
         source,
         doubts=doubts,
@@ -116,26 +145,61 @@ def propose(
         has_next_page=bool(pager),
         pages=pager.pages if pager else None,
         marks=marks,
-        choices=_choices(paths, marks),
+        choices=_choices(paths, marks, paths.parts(paths.elements[marks["item"][0]])),
     )
 
 
-def with_details(proposal: Proposal, pages: Sequence[KeptPage]) -> Proposal:
-    """The proposal, taking from each item's own page its files and what the list does not say."""
+def with_details(
+    proposal: Proposal,
+    pages: Sequence[KeptPage],
+    picks: Mapping[str, int | None] | None = None,
+    own_files: bool = True,
+) -> Proposal:
+    """The proposal, taking from each item's own page its files and what the list does not say.
+
+    `picks` are elements of the first of the pages. They take the place of the list's.
+    """
     assert proposal.source
-    sitemap = proposal.source["sitemap"]
+    sitemap, paths = proposal.source["sitemap"], Paths(elements_of(parse_html(pages[0].text)))
+    pointed = _pointed(paths, picks or {}, [*PARTS, FURTHER_FILES])
     known = [entry["id"] for entry in sitemap["selectors"]]
-    details = read_details(pages, known)
-    rules = [entry for entry in details.rules if entry["id"] not in known]
-    added = {column: None for entry in rules for column in (entry["id"], f"{entry['id']}-href")}
-    source = proposal.source | source_of_rows(
-        proposal.source["name"], [added | row for row in proposal.rows]
+    details = read_details(pages, known, pointed, own_files)
+    taken = {entry["id"] for entry in details.rules}
+    taken |= {"day"} if "date" in taken else set()
+    listed = [entry for entry in sitemap["selectors"] if entry["id"] not in taken]
+    blank = dict.fromkeys(column for row in details.rows for column in row)
+    own = {page.address: row for page, row in zip(pages, details.rows, strict=True)}
+    rows = [
+        {column: cell for column, cell in row.items() if column not in taken}
+        | blank
+        | own.get(row.get("document-href") or "", {})
+        for row in proposal.rows
+    ]
+    # Only the pages that were read show what their titles are like.
+    shown = [row for row in rows if row.get("title")] if "title" in taken else rows
+    source = proposal.source | source_of_rows(proposal.source["name"], shown or rows)
+    source["sitemap"] = sitemap | {"selectors": [*listed, *details.rules]}
+    doubts = [doubt for doubt in proposal.doubts if doubt != NO_DATES or "date" not in taken]
+    content = [element for element in paths.elements if not element.is_furniture]
+    choices = _choices(paths, details.marks, content)
+    return replace(
+        proposal,
+        source=source,
+        rows=rows,
+        marks={part: numbers for part, numbers in proposal.marks.items() if part not in taken},
+        doubts=doubts + details.doubts,
+        own_files=[row["file-href"] for row in details.rows if row.get("file-href")],
+        own_page=OwnPage(pages[0].url, details.rows[0], details.marks, choices),
     )
-    source["sitemap"] = sitemap | {"selectors": [*sitemap["selectors"], *rules]}
-    doubts = [*proposal.doubts, *filter(None, [details.doubt])]
-    if any(entry["id"] == "date" for entry in rules):
-        doubts = [doubt for doubt in doubts if doubt != NO_DATES]
-    return replace(proposal, source=source, doubts=doubts, own_files=details.files)
+
+
+def _pointed(paths: Paths, picks: Mapping[Role, int | None], parts: Collection[str]) -> Picks:
+    for part, number in picks.items():
+        if part not in parts:
+            raise BadInput(f"There is no part “{part[:50]}”. {suggestion(part[:50], parts)}")
+        if number is not None and not 0 <= number < len(paths.elements):
+            raise BadInput("The page has no such element.")
+    return {part: None if n is None else paths.elements[n] for part, n in picks.items()}
 
 
 def _sitemap(page: KeptPage, selectors: list[Rule]) -> dict[str, Any]:
@@ -143,28 +207,46 @@ def _sitemap(page: KeptPage, selectors: list[Rule]) -> dict[str, Any]:
 
 
 def _selectors(page: KeptPage, base: str, paths: Paths, picks: Picks) -> tuple[list[Rule], Marks]:
-    """Item by item, unless nothing was pointed at and line by line is better."""
-    try:
+    """Item by item, unless line by line is better and gives all that was pointed at."""
+    pointed = {part: meant(part, element) for part, element in picks.items() if element}
+    added = {part: element for part, element in pointed.items() if part not in DEFINING}
+    plan = None
+    if picks.keys().isdisjoint(DEFINING):
+        plan, loose = _unaided(page, base, paths)
+        if loose:
+            links = [publication.files[0] for publication in loose.publications]
+            marks = {
+                "item": [(link.parent or link).number for link in links],
+                "document": [link.number for link in links],
+            }
+            selectors = [rule("documents", "Documents", loose.area, [ROOT], multiple=True)]
+            if len(outer := outer_rules(paths, added, links, None)) == len(added):
+                return _with_outer(selectors, marks, outer)
+    if picks or plan is None:
         plan = find_plan(paths, picks)
+    left = {part: e for part, e in pointed.items() if part not in {*plan.columns, "date"}}
+    outer = outer_rules(paths, left, plan.group.members, "item")
+    return _with_outer(selectors_of(paths, plan), _marks(paths, plan), outer)
+
+
+def _unaided(page: KeptPage, base: str, paths: Paths) -> tuple[Plan | None, LooseList | None]:
+    try:
+        plan = find_plan(paths, {})
     except BadInput:
-        if picks or not (loose := find_loose_list(paths, base, None, [])):
-            raise
-    else:
-        selectors = selectors_of(paths, plan)
-        rows = [] if picks else rows_of_page(_sitemap(page, selectors), page.text, page.url)
-        if picks or not (loose := find_loose_list(paths, base, plan, rows)):
-            if not picks and _is_beside_scripted_list(paths, plan, rows):
-                raise BadInput(
-                    "This list opens its items by script, and has no links to follow. "
-                    "Look for its feed or a printable listing."
-                )
-            return selectors, _marks(paths, plan)
-    links = [publication.files[0] for publication in loose.publications]
-    marks = {
-        "item": [(link.parent or link).number for link in links],
-        "document": [link.number for link in links],
-    }
-    return [rule("documents", "Documents", loose.area, [ROOT], multiple=True)], marks
+        return None, find_loose_list(paths, base, None, [])
+    rows = rows_of_page(_sitemap(page, selectors_of(paths, plan)), page.text, page.url)
+    loose = find_loose_list(paths, base, plan, rows)
+    if not loose and _is_beside_scripted_list(paths, plan, rows):
+        raise BadInput(
+            "This list opens its items by script, and has no links to follow. "
+            "Look for its feed or a printable listing."
+        )
+    return plan, loose
+
+
+def _with_outer(selectors: list[Rule], marks: Marks, outer: Outer) -> tuple[list[Rule], Marks]:
+    numbers = {part: [cell.number for cell in cells] for part, (_, cells) in outer.items()}
+    return [*selectors, *(entry for entry, _ in outer.values())], marks | numbers
 
 
 def _is_beside_scripted_list(paths: Paths, plan: Plan, rows: Sequence[Row]) -> bool:
@@ -180,8 +262,7 @@ def _is_beside_scripted_list(paths: Paths, plan: Plan, rows: Sequence[Row]) -> b
     return len({date for item in items if len(date := date_in(item.text)) > 7}) >= SHORTEST_LIST
 
 
-def _pager(paths: Paths, number: int) -> Pager:
-    clicked = paths.elements[number]
+def _pager(clicked: Element) -> Pager:
     if link := next(
         (e for e in (clicked, *clicked.ancestors(), *clicked.children) if e.href), None
     ):
@@ -219,6 +300,13 @@ def _name(root: Node, url: str) -> str:
     return urlsplit(url).hostname or "New source"
 
 
+def _language_of(root: Node) -> str | None:
+    """English is left unsaid: its months are read anyway, and it is many a template's default."""
+    page = root if root.tag == "html" else root.css_first("html")
+    code = (page.attrs.sget("lang") or page.attrs.sget("xml:lang"))[:2].lower() if page else ""
+    return code if code in LANGUAGES and code != "en" else None
+
+
 def _marks(paths: Paths, plan: Plan) -> dict[str, list[int]]:
     marks: dict[str, list[int]] = {"item": []} | {role: [] for role in plan.columns}
     for item in plan.group.members:
@@ -231,12 +319,11 @@ def _marks(paths: Paths, plan: Plan) -> dict[str, list[int]]:
     return marks
 
 
-def _choices(paths: Paths, marks: Marks) -> list[Choice]:
-    """The marked parts of the first item, and every other text and link in it."""
-    item = paths.elements[marks["item"][0]]
+def _choices(paths: Paths, marks: Marks, among: Sequence[Element]) -> list[Choice]:
+    """The first of each marked part, and every other text and link."""
     marked = {paths.elements[marks[role][0]] for role in ROLES if marks.get(role)}
     offered: dict[object, Element] = {(e.text, e.href): e for e in marked}
-    for element in paths.parts(item):
+    for element in among:
         has_words = any(isinstance(part, str) and part.strip() for part in element.content)
         if (has_words or element.href or roles.is_list_of_names(element.text)) and len(
             offered

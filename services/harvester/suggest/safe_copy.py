@@ -29,13 +29,14 @@ a{color:#1d4f91}td,th{padding:.25rem .5rem;text-align:left}
 _MARKS = """
 [data-n]{cursor:pointer!important}
 [data-n]:hover:not(:has([data-n]:hover)){outline:2px dashed #1f5f5b!important}
+[data-part~=added]{background:#eadfcb!important;color:#222!important}
 [data-part~=item]{box-shadow:inset 0 0 0 1px #7fa7a3!important}
 [data-part~=title]{background:#fde9a8!important;color:#222!important}
 [data-part~=date]{background:#cfe8d5!important;color:#222!important}
 [data-part~=authors]{background:#dcd9f5!important;color:#222!important}
 [data-part~=number]{background:#f8d9cd!important;color:#222!important}
 [data-part~=summary]{background:#dcebf5!important;color:#222!important}
-[data-part~=document],[data-part~=next_page]{outline:2px solid #1d4f91!important}
+[data-part~=document],[data-part~=files],[data-part~=next_page]{outline:2px solid #1d4f91!important}
 """
 
 

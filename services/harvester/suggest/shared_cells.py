@@ -19,6 +19,50 @@ _BEFORE_FILE_WORD = rf"^[\s\S]+?(?=[\s:,|–-]*(?:[(\[][^()\[\]]*)?{_FILE_WORD}(
 _QUOTED = r"(?<=[“\"])[^”\"]+?(?=[,.]?[”\"])|^[^“\"]+$"
 _BEFORE_NOTE = r"^[\s\S]+?(?=\s+\([^()]{8,}|$)"
 _FIRST_LINE = r"^[^\n]*[^\s:]"
+_LABEL = re.compile(r"[^\W\d_][\w /()]{1,24}:")
+_TITLE_LABELS = ("title", "titel", "titre", "subject", "case", "case name", "name")
+_NUMBER = r"[0-9IVXL][\w/–-]*"
+
+
+def _after(label: str, value: str) -> tuple[str, str]:
+    return label + value, f"(?<={label}){value}"
+
+
+def _alone(value: str) -> tuple[str, str]:
+    return value, value
+
+
+# By part: what shows that a cell holds it among other words, and the regex that takes it.
+SHAPES = {
+    "doi": [_alone(r"10\.\d{4,9}/\S*[^\s.,;]")],
+    "issn": [_alone(r"\b\d{4}-\d{3}[\dXx]\b")],
+    "isbn": [_alone(r"\b(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx]\b")],
+    "volume": [
+        _after(r"\b(?:[Vv]ol(?:ume)?|VOL(?:UME)?|Bd|Band|Jg|Jahrgang|[Tt]om[eo])\.?\s*", _NUMBER),
+        _alone(r"\b\d+(?=\s?\(\d{1,3}\))"),
+    ],
+    "issue": [
+        _after(r"\b(?:[Nn][or]|NO|[Nn]um(?:ber)?|[Ii]ssue|ISSUE|Heft)\.?\s*", _NUMBER),
+        (r"\d\s?\(\d{1,3}\)", r"(?<=\d\s?\()\d{1,3}(?=\))"),
+    ],
+}
+
+
+def labelled_regex(part: str, cells: Sequence[Element]) -> str | None:
+    """For "Keywords: …", where every cell opens with the same label."""
+    labels = {label and label[0] for label in (_LABEL.match(cell.text) for cell in cells)}
+    if part == "date" or len(labels) != 1 or not (label := labels.pop()):
+        return None
+    if label.lower().startswith("http") or (part == "title" and not is_title_label(label)):
+        return None  # the words before a subtitle
+    if len(cells) == 1 and part in ("series", "other_title", "summary") and " " in label:
+        return None
+    escaped = re.sub(r"[()/]", r"\\\g<0>", label)
+    return rf"(?<={escaped})[\s\S]+"
+
+
+def is_title_label(label: str) -> bool:
+    return label.lower().removesuffix(":") in _TITLE_LABELS
 
 
 def has_byline(cells: Sequence[Element]) -> bool:

@@ -2,26 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from accessio.services.harvester.scraping import cues
 from accessio.services.harvester.scraping.cues import is_file
 from accessio.services.harvester.scraping.file_lists import files_in
 from accessio.services.harvester.scraping.outline import Element
+from accessio.services.harvester.suggest.part_rules import Rule, part_rule, rule
 from accessio.services.harvester.suggest.paths import ITSELF, Paths
 from accessio.services.harvester.suggest.plan import ROLES, Plan, Role
-from accessio.services.harvester.suggest.shared_cells import BYLINE, has_byline, title_regex
 from accessio.shared.sources.web_scraper import ROOT
 
-Rule = dict[str, Any]
-
 _DATED_PATH = r"(?:19|20)\d\d([-/_]?)[01]\d\1[0-3]\d(?!\d)"
-_LABEL = re.compile(r"(Title|Authors?|Abstract|Summary|Number):")
-
-
-def rule(name: str, kind: str, selector: str, parents: Sequence[str], **more: Any) -> Rule:
-    placed = {"parentSelectors": list(parents), "multiple": False}
-    return {"id": name, "type": f"Selector{kind}", "selector": selector, **placed, **more}
 
 
 def with_pager(rules: Sequence[Rule], next_page: str) -> list[Rule]:
@@ -117,34 +108,6 @@ def _title_link(plan: Plan) -> list[str]:
 
 def _rule_for(role: Role, plan: Plan) -> Rule:
     selector = plan.columns[role].path.selector
-    cells = [cell for cell in plan.cells(role) if cell]
     if role == "date" and (attribute := plan.date_attribute):
         return rule(role, "ElementAttribute", selector, ["item"], extractAttribute=attribute)
-    if role == "authors" and all(_is_list(cell) for cell in cells) and selector != ITSELF:
-        lines = "singleColumnWithSeparator"
-        return rule(role, "Text", f"{selector} li", ["item"], multipleType=lines)
-    labels = {label and label[0] for label in (_LABEL.match(cell.text) for cell in cells)}
-    if len(labels) == 1 and (label := labels.pop()):
-        return rule(role, "Text", selector, ["item"], regex=rf"(?<={label})[\s\S]+")
-    if role == "title" and (regex := title_regex(cells)):
-        return rule(role, "Text", selector, ["item"], regex=regex)
-    if role == "authors" and has_byline(cells):
-        return rule(role, "Text", selector, ["item"], regex=BYLINE)
-    if role == "summary" and (paragraphs := _paragraphs(selector, cells)):
-        return rule(role, "Text", paragraphs, ["item"], multipleType="singleColumnWithSeparator")
-    return rule(role, "Text", selector, ["item"])
-
-
-def _paragraphs(selector: str, cells: Sequence[Element]) -> str | None:
-    """The selector of a whole abstract, where the one given finds its first paragraph."""
-    if not all(cell.tag == "p" for cell in cells):
-        return None
-    if not re.search(r":nth-of-type\(\d+\)$", selector):
-        return selector
-    return f"{selector}, {selector} ~ p:not([class]):not(:has(a))"
-
-
-def _is_list(element: Element) -> bool:
-    return any(
-        e.tag in ("ul", "ol") and e.text == element.text for e in (element, *element.children)
-    )
+    return part_rule(role, selector, [cell for cell in plan.cells(role) if cell], ["item"])

@@ -67,11 +67,16 @@ async def item_pages(proposal: Proposal, fetcher: Fetcher) -> list[KeptPage]:
     return [page for page in pages if page and page.kind == "page"]
 
 
-async def add_details(proposal: Proposal, pages: Sequence[KeptPage], pool: ProcessPool) -> Proposal:
-    # One page alone cannot show which of its files are the whole site's.
+async def add_details(
+    proposal: Proposal,
+    pages: Sequence[KeptPage],
+    pool: ProcessPool,
+    picks: Mapping[str, int | None] | None = None,
+    own_files: bool = True,
+) -> Proposal:
     with suppress(ChildFailed, TooLarge):
-        if len(pages) > 1:
-            return await pool.call(with_details, proposal, pages, seconds=SECONDS)
+        if pages:
+            return await pool.call(with_details, proposal, pages, picks, own_files, seconds=SECONDS)
     return proposal
 
 

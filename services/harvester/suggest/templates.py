@@ -6,6 +6,7 @@ from typing import Any
 
 from accessio.services.harvester.scraping.cues import date_in
 from accessio.shared.records.drafts import Row
+from accessio.shared.sources.slots import PARTS, with_slots
 from accessio.shared.text.months import fold
 
 # What feeds and APIs call their columns, the likeliest first.
@@ -20,8 +21,7 @@ _USUAL_NAMES = {
 
 def source_of_rows(name: str, rows: Sequence[Row]) -> dict[str, Any]:
     """For the rows of a proposed sitemap, whose columns are named after their roles."""
-    columns = {role: role for role in ("title", "date", "authors", "number", "summary")}
-    found = {role: column for role, column in columns.items() if rows and column in rows[0]}
+    found = {part: part for part in PARTS if rows and part in rows[0]}
     source = _source(name, rows, found | {"document": "document-href"})
     if rows and "day" in rows[0]:
         source["date"] = "{day} {date | regex('[0-9]{4}')}"
@@ -64,20 +64,17 @@ def _encloses_documents(rows: Sequence[Row]) -> bool:
 
 
 def _source(name: str, rows: Sequence[Row], columns: dict[str, str]) -> dict[str, Any]:
-    def use(role: str, filters: str = "") -> str:
-        return f"{{{columns[role]}{filters}}}"
-
-    metadata: dict[str, Any] = {"titleInfo": [{"title": _title(name, rows, columns)}]}
-    if "number" in columns:
-        metadata["titleInfo"][0]["partNumber"] = use("number")
-    if "authors" in columns:
-        metadata["name"] = [{"namePart": use("authors", " | names"), "role": "author"}]
-    if "summary" in columns:
-        metadata["abstract"] = use("summary")
+    texts = {part: PARTS[part].placeholder(column) for part, column in columns.items()}
+    subjects = "".join(str(row.get("subject") or "") for row in rows)
+    if "subject" in columns and "," in subjects and not {";", "\n"} & set(subjects):
+        texts["subject"] = "{subject | split(',')}"
     source_id = "-".join(re.findall(r"[a-z0-9]+", fold(name))[:6])[:60].strip("-") or "new-source"
     source: dict[str, Any] = {"id": source_id, "name": name}
-    source |= {role: use(role) for role in ("date", "document") if role in columns}
-    return source | {"metadata": metadata | {"typeOfResource": "text"}}
+    source |= {part: texts[part] for part in ("date", "document") if part in texts}
+    source["metadata"] = {"titleInfo": [{"title": _title(name, rows, columns)}]}
+    source = with_slots(source, {part: text for part, text in texts.items() if part != "title"})
+    source["metadata"]["typeOfResource"] = "text"
+    return source
 
 
 def _title(name: str, rows: Sequence[Row], columns: dict[str, str]) -> str:

@@ -19,6 +19,7 @@ from accessio.shared.db.database import lock, storable, where_in
 from accessio.shared.db.tables.records import records
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages import Message
+from accessio.shared.records.sort_dates import sort_date
 from accessio.shared.sources.queries import RunFacts, run_facts
 from accessio.shared.sources.saved import load_saved
 
@@ -95,7 +96,8 @@ class RecordSet:
         """For a change that belongs in the record's history. Any other is saved unasked."""
         record.revision += 1
         record.updated_at = self.now
-        record.sort_date = self.shown(record).date or ""
+        shown = self.shown(record)
+        record.sort_date = sort_date(shown.date, shown.mods)
         entry = {"revision": record.revision, "version": version or record.version, "at": self.now}
         entry_of_actor = {"actor": actor, "action": action, "note": storable(note), "undo": undo}
         self.history.add(record, run_id, entry | entry_of_actor)

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accessio.services.dashboard.forms.mapping import SLOTS, read_slot, repointed, with_slots
+from accessio.services.dashboard.forms.mapping import repointed
 from accessio.services.dashboard.forms.schedules import Schedule
 from accessio.services.transformer.mods_dialect import read_metadata
+from accessio.shared.sources.slots import SLOTS, read_slot, with_slots
 
 SOURCES = [
     {"id": "bare"},
@@ -47,7 +48,8 @@ def test_the_form_changes_just_what_was_typed(definition, typed):
     assert texts_of(changed) == texts_of(definition) | typed
     read_metadata(changed.get("metadata", {}))
     if definition["id"] == "long":
-        assert all(word in json.dumps(changed) for word in ("Kept", "Other", "Part"))
+        untouched = {"note": "Kept", "other_title": "Other", "constituent": '"Part"'}
+        assert all(word in json.dumps(changed) for n, word in untouched.items() if n not in typed)
 
 
 @pytest.mark.parametrize("definition", SOURCES)

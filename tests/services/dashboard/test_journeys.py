@@ -70,7 +70,7 @@ def test_from_an_empty_installation_to_an_approved_record(browser, installation,
 
         [approved] = client.get("/api/v1/records?status=approved").json()["items"]
         record = client.get(f"/api/v1/records/{approved['id']}").json()
-        assert (record["date"], record["names"]) == ("2024-04-09", ["A. Example", "B. Sample"])
+        assert (record["date"], record["names"]) == ("2024-04-09", ["Example, A.", "Sample, B."])
         assert record["filename"] == "bulletin_20240409.pdf"
         assert "<partNumber>No. 46</partNumber>" in record["mods"]
         assert "<publisher>Sample Statistics Office</publisher>" in record["mods"]
