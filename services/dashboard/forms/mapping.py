@@ -50,7 +50,8 @@ def choices(slot: Slot, text: str, examples: Mapping[str, object]) -> dict[str, 
     offered = {"": "None"}
     for column, example in examples.items():
         if slot.name != "document" or not example or "/" in str(example):
-            label = column.replace("-href", " address").replace("_", " ").capitalize()
+            spelt = column.replace("-href", " address").capitalize()
+            label = PARTS[column].label if column in PARTS else spelt
             shown = " ".join(str(example or "").split())
             shown = shown if len(shown) <= EXAMPLE_LENGTH else f"{shown[:EXAMPLE_LENGTH]}…"
             value = text if column == taken else slot.placeholder(column)

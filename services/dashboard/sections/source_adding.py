@@ -16,6 +16,7 @@ from accessio.shared.sources import slots
 from accessio.shared.sources.address_secrets import MASK, secrets_in
 from accessio.shared.sources.source import parse_source, source_document
 from accessio.shared.sources.web_scraper import Sitemap
+from accessio.shared.text.dates import parse_date
 from accessio.shared.text.decoding import decode_text
 
 router = page_router()
@@ -124,7 +125,7 @@ async def _pointing(visit: Visit, page_id: str, proposal: dict[str, Any]) -> Res
     """The list, or with `view` the page of its first item. The other's picks ride along unseen."""
     own = proposal["own_page"] if visit.query.get("view") else None
     prefix, other = (OWN, "") if own else ("", OWN)
-    row = own["row"] if own else next(iter(proposal["rows"]), {})
+    row: dict[str, Any] = own["row"] if own else next(iter(proposal["rows"]), {})
     marks = (own or proposal)["marks"]
     added = visit.query.get("add", "")
     asked = [*visit.query.get("more", "").split(), added]
@@ -136,6 +137,7 @@ async def _pointing(visit: Visit, page_id: str, proposal: dict[str, Any]) -> Res
     parts |= {part: further[part] for part in shown}
     values = {part: row.get(part) for part in parts}
     values["document"] = row.get("file-href" if own else "document-href")
+    values["date"] = _as_read(values["date"] or "")
     pointing = added or visit.query.get("pointing", "").removeprefix(OWN)
     return await visit.page(
         "sources/point.html",
@@ -154,7 +156,14 @@ async def _pointing(visit: Visit, page_id: str, proposal: dict[str, Any]) -> Res
         },
         unseen={other + part: visit.query[other + part] for part in _picks(visit, other)},
         labels=further,
+        as_read=_as_read,
     )
+
+
+def _as_read(text: str) -> str:
+    """A date's element often holds other words too."""
+    date = parse_date(text)
+    return date.display if date and not date.doubtful else text
 
 
 def _further_parts() -> dict[str, str]:

@@ -27,7 +27,6 @@ FURTHER_FILES = "files"
 SELECTORS_TRIED = 30  # the cheapest; each is run on every page
 SITE_FILES_NAMED = 10  # more would make a selector that nobody can read
 
-_PART_OF = {"file": "document"}
 _TERM = re.compile(r"[^\W\d_][\w /.-]{1,30}:?")
 _TERM_TAGS = ("dt", "th", "td", "h2", "h3", "h4", "h5")
 # By role, the names of a page's <meta> tags for it, the most exact first.
@@ -105,7 +104,9 @@ def read_details(
                 doubts.append(str(error))
     alone = [entry | {"parentSelectors": [ROOT]} for entry in rules]
     rows = [_row(alone, page) for page in kept]
-    cells = {_PART_OF.get(r["id"], r["id"]): pages[0].first(r["selector"]) for r in rules}
+    cells = {
+        "document" if r["id"] == "file" else r["id"]: pages[0].first(r["selector"]) for r in rules
+    }
     return Details(rules, rows, {part: [e.number] for part, e in cells.items() if e}, doubts)
 
 

@@ -36,7 +36,7 @@ def part_rule(part: str, selector: str, cells: Sequence[Element], parents: Seque
             return text(f"{selector} li", **LINES)
         if all(map(_is_row_of_links, cells)) and part == "subject":
             return text(f"{selector} a", **LINES)
-    shapes = SHAPES.get(part, ())
+    shapes = SHAPES.get(part, [])
     if shape := next((s for s in shapes if any(re.search(s[0], c.text) for c in cells)), None):
         return text(regex=shape[1])
     if part == "doi" and any("/10." in cell.href for cell in cells):

@@ -16,12 +16,12 @@ from accessio.services.harvester.suggest.headings import Heading, find_heading
 from accessio.services.harvester.suggest.part_rules import holder_of_all, repeats
 from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Group, Path, Paths
 from accessio.shared.errors import BadInput
-from accessio.shared.sources.slots import PARTS
+from accessio.shared.sources.slots import PARTS, USUAL
 
 Role = str  # the name of a part
 ROLES = tuple(PARTS)
 # Pointing at one of these says which list is meant. The others only add to its description.
-DEFINING = ("title", "document", "date", "authors", "number", "summary")
+DEFINING = frozenset(slot.name for slot in USUAL)
 # What a person pointed at, by role. None says that the page has no such part.
 Picks = Mapping[Role, Element | None]
 
