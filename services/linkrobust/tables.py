@@ -1,41 +1,8 @@
-"""Documents' links, and the notifications about them."""
+"""Notifications about documents' links, and what else only linkrobust keeps."""
 
-from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import JSON, BigInteger, Column, Double, Integer, Table, Text
 
 from accessio.shared.db.tables import Serial, metadata, wait
-
-# One row for each address of a document, however often it is cited there.
-document_links = Table(
-    "document_links",
-    metadata,
-    Column("id", Serial, primary_key=True),
-    Column("document_id", BigInteger, nullable=False),
-    Column("url", Text, nullable=False),
-    Column("found_url", Text, nullable=False),  # before any correction
-    Column("alternatives", JSON, nullable=False),
-    Column("places", JSON, nullable=False),  # [{page, text, found_by, boxes}]
-    # waiting, archived, dead, failed, private, unsupported, removed
-    Column("status", Text, nullable=False),
-    Column("problem", Text),
-    Column("snapshot_id", BigInteger, index=True),
-    Column("archive_url", Text),  # a memento in an outside archive
-    Column("archive_at", Double),
-    Column("archive_problem", Text),
-    Column("corrected_by", Text),
-    Column("edition", Integer, nullable=False),  # work begun on an earlier one is dropped
-    Index(None, "document_id", "status"),
-    sqlite_autoincrement=True,
-)
-
-
-# Every snapshot that a link has had: copies of the PDF that cite an earlier one are with readers.
-snapshot_citations = Table(
-    "snapshot_citations",
-    metadata,
-    Column("snapshot_id", BigInteger, primary_key=True),
-    Column("link_id", BigInteger, primary_key=True),
-)
-
 
 # The WARCs that takedowns have deleted, so that no backup keeps them or brings them back.
 purged_snapshots = Table("purged_snapshots", metadata, Column("warc_key", Text, primary_key=True))

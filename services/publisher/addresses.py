@@ -8,8 +8,9 @@ from urllib.parse import quote, urlsplit
 
 import msgspec
 
-from accessio.shared.public.links import ROOT as ROOT
-from accessio.shared.public.settings import library_name
+from accessio.shared.public.arks import ark_of
+from accessio.shared.public.links import ROOT, public_link, record_path
+from accessio.shared.public.settings import PublicSettings, library_name
 from accessio.shared.settings import FromEnvironment, Settings
 
 EVERYTHING = ""  # the scope that covers all sources
@@ -36,6 +37,7 @@ class Addresses:
 
     def __init__(self, base: str, settings: Settings) -> None:
         self._settings = settings.of(PublisherSettings)
+        self._common = settings
         self.name = library_name(settings)
         self.base = quote(base.rstrip("/"), safe=":/[]%")
         self.records = f"{self.base}{ROOT}/records/"
@@ -43,6 +45,19 @@ class Addresses:
         self.oai = f"{self.base}/oai"
         self.about = f"{self.base}{ROOT}/"
         self._public_host = urlsplit(settings.public_url or "").hostname or ""
+
+    def record(self, record_id: int, version: int | None = None) -> str:
+        return self.base + record_path(record_id, version)
+
+    def link(self, record_id: int, version: int | None = None) -> str:
+        """The one to cite. A library's own pattern may still need escaping."""
+        return public_link(self._common, record_id, version=version, base=self.base)
+
+    def identifiers(self, record_id: int) -> dict[str, str]:
+        """Those that the library gives its records, by their type in MODS."""
+        own = self._common.of(PublicSettings)
+        given = {"ark": ark_of(own, record_id), "uri": own.persistent_url and self.link(record_id)}
+        return {kind: value for kind, value in given.items() if value}
 
     def document(self, scope: str, name: str, part: int | None = None) -> str:
         folder = f"/sources/{scope}" if scope else ""

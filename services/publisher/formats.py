@@ -7,7 +7,11 @@ from xml.sax.saxutils import escape
 from msgspec import Struct
 
 from accessio.services.publisher.addresses import Addresses
+from accessio.shared.db.database import Row
+from accessio.shared.derivatives.drawable import has_thumbnail
+from accessio.shared.records.access import notice
 from accessio.shared.records.files import File
+from accessio.shared.records.mods.provenance import with_provenance
 from accessio.shared.records.mods.reading import (
     NS,
     Description,
@@ -24,6 +28,7 @@ OAI_DC_SCHEMA = "http://www.openarchives.org/OAI/2.0/oai_dc.xsd"
 MODS_SCHEMA = "http://www.loc.gov/standards/mods/v3/mods-3-8.xsd"
 XSI = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+THUMBNAIL = "/thumbnail.jpg"
 
 _DECLARATION = re.compile(r"\s*<\?xml[^>]*>\s*")
 _END = re.compile(r"</([\w.-]+:|)mods\s*>")
@@ -67,12 +72,28 @@ class Summary(Struct, kw_only=True):
     dcmi_type: str | None
 
 
+def imprint(addresses: Addresses) -> str:
+    """All that `published_mods` writes of this installation. When it changes, every record does."""
+    return " ".join([addresses.base, addresses.name, THUMBNAIL, *addresses.identifiers(1).values()])
+
+
+def outgoing_mods(
+    row: Row, files: Sequence[File], addresses: Addresses | None, version: int | None = None
+) -> str:
+    """Of a published version. `files` are those that the reader may have."""
+    pdf = next((file.sha256 for file in files if file.is_main_pdf), None)
+    mods = published_mods(row.mods, row.id, pdf, addresses, files, version)
+    told = None if row.restriction and not row.opens_on else notice(row.access, row.opens_on)
+    return with_provenance(mods, files, told)
+
+
 def published_mods(
     mods: str,
     record_id: int,
     pdf_sha256: str | None,
     addresses: Addresses | None,
     files: Sequence[File] = (),
+    version: int | None = None,
 ) -> str:
     """The approved record, with what only the publisher knows. Adding that twice adds nothing."""
     if declared := _DECLARATION.match(mods):
@@ -83,7 +104,7 @@ def published_mods(
     if pdf_sha256 and pdf_sha256 not in mods:
         # So that whoever harvests only metadata learns of a revised file.
         added += f'<note{own} type="fixity" displayLabel="PDF">sha-256:{pdf_sha256}</note>'
-    page = f"{addresses.records}{record_id}" if addresses else ""
+    page = addresses.record(record_id, version) if addresses else ""
     if addresses and f">{page}.html<" not in mods:
         has_page = has_provider = False
         if "object in context" in mods or "recordContentSource" in mods:
@@ -93,6 +114,10 @@ def published_mods(
         file = f'<url access="raw object">{page}.pdf</url>' if pdf_sha256 else ""
         for other in (each for each in files if not each.is_main_pdf):
             file += f'<url access="raw object">{page}{other.public_name}</url>'
+        if 'access="preview"' not in mods and has_thumbnail(files):
+            file += f'<url access="preview">{page}{THUMBNAIL}</url>'
+        for kind, value in addresses.identifiers(record_id).items():
+            added += f'<identifier{own} type="{kind}">{escape(value)}</identifier>'
         added += f'<location{own}><url access="object in context"{usage}>{page}.html</url>'
         added += f"{file}</location>"
         if not has_provider:
@@ -101,8 +126,14 @@ def published_mods(
     return mods[: end.start()] + added + mods[end.start() :]
 
 
-def summarise(mods: str, record_id: int, pdf_sha256: str | None, addresses: Addresses) -> Summary:
-    root, uri = parse_mods(mods), f"{addresses.records}{record_id}"
+def summarise(
+    mods: str,
+    record_id: int,
+    pdf_sha256: str | None,
+    addresses: Addresses,
+    version: int | None = None,
+) -> Summary:
+    root, uri = parse_mods(mods), addresses.record(record_id, version)
     said, names = describe(root), root.findall(NS + "name")
     return Summary(
         said=said,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.publisher import dumps, journal, reading
+from accessio.services.publisher import dumps, formats, journal, reading
 from accessio.services.publisher.addresses import EVERYTHING, lasting
 from accessio.services.publisher.messages import Republish
 from accessio.services.publisher.tables import publications
@@ -46,7 +46,7 @@ async def republish(context: Context, batch: list[Republish]) -> Commit:
 async def follow_imprint(context: Context) -> None:
     """Published MODS names this installation, so a new address or name changes every record."""
     addresses = lasting(context.settings)
-    imprint = f"{addresses.base} {addresses.name}" if addresses else None
+    imprint = formats.imprint(addresses) if addresses else None
 
     def take(tx: Connection) -> None:
         if journal.take_imprint(tx, imprint):

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.publisher.addresses import EVERYTHING, Addresses
-from accessio.services.publisher.formats import published_mods
+from accessio.services.publisher.formats import outgoing_mods
 from accessio.services.publisher.reading import Row
 from accessio.services.publisher.tables import (
     publication_changes,
@@ -20,9 +20,7 @@ from accessio.services.publisher.tables import (
 from accessio.shared.db.database import Database, lock
 from accessio.shared.db.upsert import upsert
 from accessio.shared.records import queries as record_queries
-from accessio.shared.records.access import notice
 from accessio.shared.records.files import File, files_of
-from accessio.shared.records.mods.provenance import with_provenance
 
 PACKAGE_ENTRIES = 5000
 PACKAGE_BYTES = 256 << 20
@@ -102,9 +100,7 @@ def take_imprint(tx: Connection, imprint: str | None) -> bool:
 def _content(row: Row, files: Sequence[File], addresses: Addresses | None) -> Values:
     """`files` are those that anyone may have."""
     pdf = next((file for file in files if file.is_main_pdf), None)
-    mods = published_mods(row.mods, row.id, pdf.sha256 if pdf else None, addresses, files)
-    told = None if row.restriction and not row.opens_on else notice(row.access, row.opens_on)
-    mods = with_provenance(mods, files, told)
+    mods = outgoing_mods(row, files, addresses)
     data = mods.encode()
     return {
         "version": row.number,

@@ -19,7 +19,9 @@ REPRESENTATIONS = (
     Representation(".dc.xml", "Dublin Core", "application/oai_dc+xml", ("application/dc+xml",)),
     Representation(".jsonld", "DPLA MAP in JSON-LD", "application/ld+json", ("application/json",)),
     Representation(".ttl", "DPLA MAP in Turtle", "text/turtle"),
+    Representation(".ris", "RIS", "application/x-research-info-systems"),
 )
+BY_SUFFIX = {offer.suffix: offer for offer in REPRESENTATIONS}
 
 
 def negotiate(accept: str) -> Representation | None:

@@ -1,4 +1,4 @@
-"""The publisher offers approved records by ResourceSync, OAI-PMH and sitemap."""
+"""The publisher offers approved records as pages, and by ResourceSync, OAI-PMH and sitemap."""
 
 from accessio.services.publisher import dumps, handlers
 from accessio.services.publisher.addresses import PublisherSettings
@@ -10,10 +10,15 @@ from accessio.shared.service import Handler, PeriodicTask, Routers, Service
 
 
 def _routers() -> Routers:
-    from accessio.services.publisher.api import router as public
+    from accessio.services.publisher.api import router as lists
+    from accessio.services.publisher.browsing.pages import router as browsing
+    from accessio.services.publisher.finding.pages import router as finding
+    from accessio.services.publisher.records.api import router as records
+    from accessio.services.publisher.records.memento import router as memento
+    from accessio.services.publisher.register.pages import router as register
     from accessio.services.publisher.status_api import router as status
 
-    return [public, status]
+    return [lists, records, memento, browsing, finding, register, status]
 
 
 SERVICE = Service(

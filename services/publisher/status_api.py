@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from accessio.services.publisher import oai, reading
-from accessio.services.publisher.api import Here
+from accessio.services.publisher.web import Here
 from accessio.shared.api.access import Reader
 from accessio.shared.api.web import API, Ctx
 from accessio.shared.records.dpla import dpla_address_fault

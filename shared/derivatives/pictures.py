@@ -6,12 +6,12 @@ from contextlib import closing
 import pypdfium2 as pdfium
 from PIL import Image, ImageOps
 
+from accessio.shared.derivatives.drawable import PICTURES
 from accessio.shared.files.formats import BadFile
 from accessio.shared.pdf.reading import opened
 from accessio.shared.records.captures import PDF
 
 WIDTH, TALLEST = 500, 1000
-PICTURES = {f"image/{name.lower()}": name for name in ("PNG", "JPEG", "GIF", "WEBP", "TIFF")}
 
 
 def draw_thumbnail(path: str, media_type: str) -> bytes:

@@ -10,8 +10,9 @@ import pypdfium2 as pdfium
 from msgspec import Struct
 
 from accessio.shared.derivatives.converting import WORD_FILES
+from accessio.shared.derivatives.drawable import PICTURES
 from accessio.shared.derivatives.keeping import TEXT, THUMBNAIL
-from accessio.shared.derivatives.pictures import PICTURES, draw_thumbnail, page_thumbnail
+from accessio.shared.derivatives.pictures import draw_thumbnail, page_thumbnail
 from accessio.shared.files.text import comparable_lines
 from accessio.shared.pdf.reading import opened, page_text, page_texts
 from accessio.shared.pdf.scans import is_garbled, is_scanned

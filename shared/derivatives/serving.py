@@ -10,8 +10,9 @@ from accessio.shared.api.web import stored_file
 from accessio.shared.context import Context
 from accessio.shared.derivatives import backlog
 from accessio.shared.derivatives.backlog import CopyStatus
+from accessio.shared.derivatives.drawable import can_be_drawn
 from accessio.shared.derivatives.keeping import COPY, THUMBNAIL, derivative_key, keep, kept
-from accessio.shared.derivatives.pictures import PICTURES, draw_thumbnail
+from accessio.shared.derivatives.pictures import draw_thumbnail
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.records.captures import PDF
@@ -26,11 +27,6 @@ class Copy(StrEnum):
 
     SEARCHABLE = "searchable copy"  # of a scan
     READING = "reading copy"  # of a Word file
-
-
-def has_thumbnail(files: Sequence[File]) -> bool:
-    """Whether one can be had at any time. A Word file gets one only with its reading copy."""
-    return any(map(_can_be_drawn, files))
 
 
 async def copies_of(context: Context, files: Sequence[File]) -> dict[int, Copy]:
@@ -70,15 +66,11 @@ async def served_copy(
     return await stored_file(request, context.store, key, PDF, filename=name, headers=sent)
 
 
-def _can_be_drawn(file: File) -> bool:
-    return file.media_type == PDF or file.media_type in PICTURES
-
-
 async def _thumbnail(context: Context, file: File) -> bytes | None:
     if picture := await kept(context.store, file.sha256, THUMBNAIL):
         return picture
     drawn, media_type = context.store.local(derivative_key(file.sha256, COPY)), PDF
-    if _can_be_drawn(file):
+    if can_be_drawn(file):
         drawn, media_type = sound_file(context, file.sha256), file.media_type
     try:
         async with drawn as path:

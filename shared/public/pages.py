@@ -13,6 +13,7 @@ from accessio.shared.public.links import ROOT, record_path, source_path
 from accessio.shared.public.settings import PublicSettings, library_name
 from accessio.shared.settings import Settings
 from accessio.shared.text.dates import parse_date
+from accessio.shared.text.w3c_time import write_time
 
 HEADERS = {
     "Cache-Control": "no-cache",
@@ -55,6 +56,10 @@ def day(moment: float | date) -> str:
     return f"{at.day} {at:%B %Y}"
 
 
+def clock(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment, UTC):%H:%M} UTC"
+
+
 def issued(w3c_date: str | None) -> str:
     """A date of publication, as precise as it was given."""
     parsed = parse_date(w3c_date or "")
@@ -75,5 +80,6 @@ def _templates(package: str) -> Environment:
         lstrip_blocks=True,
     )
     templates.filters.update(day=day, issued=issued, counted=_counted, number="{:,}".format)
+    templates.filters.update(clock=clock, iso_day=lambda moment: write_time(moment, "days"))
     templates.globals.update(record_path=record_path, source_path=source_path)
     return templates

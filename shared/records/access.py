@@ -22,6 +22,11 @@ class Aspect(Enum):
     FILES = auto()
 
 
+class Audience(StrEnum):
+    STAFF = auto()
+    PUBLIC = auto()
+
+
 def today() -> str:
     return datetime.datetime.now(datetime.UTC).date().isoformat()
 

@@ -61,6 +61,11 @@ def names_by_id(connection: Connection) -> dict[str, str]:
     return {source.id: source.name or source.id for source in named}
 
 
+def name_of(connection: Connection, source_id: str) -> str:
+    row = connection.execute(_one, {"id": source_id}).first()
+    return (row and msgspec.json.decode(row[1], type=_Named).name) or source_id
+
+
 def runnable_sources(connection: Connection, source_ids: Sequence[str]) -> dict[str, Source]:
     """Those that have something to read, and are no drafts."""
     found = (_runnable(*row) for row in where_in(connection, _all, sources.c.id, source_ids))

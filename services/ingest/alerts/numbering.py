@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from accessio.shared.serials.membership import NUMBER_IN_TITLE
+
 IN_A_ROW = 3  # numbers before a gap, to show that the series counts one by one
 WIDEST_GAP = 10  # a longer jump is a new way of counting
 NEWEST = 10  # an older gap is history, and no news
@@ -15,9 +17,6 @@ PATIENCE_SECONDS = 30 * 24 * 3600  # with a publisher that brings its numbers ou
 
 _DIGITS = re.compile(r"(?<![0-9])[0-9]{1,9}(?![0-9])")
 _YEAR = re.compile(r"(19|20)\d\d")
-_IN_TITLE = re.compile(
-    r"(?i)(?:\bvol(?:ume|\.)? ?\d+\W+)?(?:\b(?:no|nr|number|issue)\b\.?|#|№) ?\d+(?:[-/–]\d+)?"
-)
 
 
 class Issue(NamedTuple):
@@ -37,7 +36,7 @@ class Gap(NamedTuple):
 
 
 def label_of(part_number: str, title: str) -> str:
-    found = None if part_number else _IN_TITLE.search(title)
+    found = None if part_number else NUMBER_IN_TITLE.search(title)
     return (found[0] if found else part_number)[:100]
 
 

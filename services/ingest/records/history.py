@@ -10,12 +10,13 @@ from msgspec.structs import asdict
 from sqlalchemy import Connection
 
 from accessio.services.ingest.alerts.events import announce, record_events
+from accessio.services.ingest.finding_aids.backlog import reindex
 from accessio.services.ingest.messages import DeliverRecord
 from accessio.services.ingest.records.model import Record, Version
-from accessio.services.ingest.records.tables import history, record_terms
+from accessio.services.ingest.records.tables import record_terms
 from accessio.services.ingest.records.terms import terms_of
 from accessio.shared.db.database import insert_rows, where_in
-from accessio.shared.db.tables.records import record_files, versions
+from accessio.shared.db.tables.records import history, record_files, versions
 from accessio.shared.db.upsert import insert_missing
 from accessio.shared.queue.messages import Message
 from accessio.shared.queue.messages.pipeline import DocumentHeld, PublicationChanged, WriteManifest
@@ -97,6 +98,7 @@ class History:
             insert_rows(self._tx, table, rows)
         insert_missing(self._tx, record_files, files)
         if entries:
+            reindex(self._tx, [record.id for record in self._entries])
             journal.note(self._tx, (record.id for record in self._entries))
             announce(self._tx, record_events(self._entries))
         self._entries.clear()

@@ -11,11 +11,11 @@ from sqlalchemy import Connection
 
 from accessio.services.ingest.messages import PurgeRecord
 from accessio.services.ingest.preservation.tables import takedown_marks
-from accessio.services.ingest.records.tables import history
 from accessio.shared.context import Context
 from accessio.shared.db.database import Row, freeze
+from accessio.shared.db.tables.finding_aids import presences
 from accessio.shared.db.tables.preservation import takedowns
-from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.tables.records import history, records, versions
 from accessio.shared.errors import BadInput
 from accessio.shared.manifests.keys import (
     SOURCES_FOLDER,
@@ -33,7 +33,7 @@ from accessio.shared.sources.queries import saved_version, source_states
 from accessio.shared.sources.source import parse_source, source_document
 
 # The tables whose rows a record's manifest holds, beside the record's own.
-PARTS = (versions, history, takedowns, takedown_marks)
+PARTS = (versions, history, takedowns, takedown_marks, presences)
 
 _sources_written: WeakKeyDictionary[Context, Sequence[Any]] = WeakKeyDictionary()
 

@@ -134,13 +134,17 @@ class RecordSet:
         return record
 
 
+def lock_records(tx: Connection, source_ids: Iterable[str]) -> None:
+    lock(tx, (f"records:{source_id}" for source_id in source_ids))
+
+
 @contextmanager
 def record_sets(
     tx: Connection, source_ids: Iterable[str], run_ids: Iterable[str] = ()
 ) -> Iterator[dict[str, RecordSet]]:
     """One for each source, saved at the end of the block. `run_ids` will be asked about."""
     ids, wanted = set(source_ids), set(run_ids)
-    lock(tx, (f"records:{source_id}" for source_id in ids))
+    lock_records(tx, ids)
     runs = run_facts(tx, wanted) if wanted else {}
     opened = {source_id: RecordSet(tx, source_id, runs) for source_id in sorted(ids)}
     yield opened

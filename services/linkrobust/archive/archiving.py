@@ -17,13 +17,14 @@ from accessio.services.linkrobust.archive.recording import Recording
 from accessio.services.linkrobust.documents import changes
 from accessio.services.linkrobust.messages import ArchiveLink, SavePageNow
 from accessio.services.linkrobust.settings import DAY, LinkSettings
-from accessio.services.linkrobust.statuses import LinkStatus
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.db.tables.links import snapshots
 from accessio.shared.db.upsert import insert_missing
 from accessio.shared.fetching import HostBusy
 from accessio.shared.fetching.urls import resolve
+from accessio.shared.links.snapshots import url_hash
+from accessio.shared.links.statuses import LinkStatus
 from accessio.shared.queue import outbox
 from accessio.shared.service import Commit, Wait
 
@@ -132,7 +133,7 @@ async def _snapshot(context: Context, url: str, fresh: bool) -> int:
 
 
 def keep_snapshot(tx: Connection, url: str, taken: dict[str, Any], settings: LinkSettings) -> int:
-    identity = {"url_hash": mementos.url_hash(url), "taken_at": taken["taken_at"]}
+    identity = {"url_hash": url_hash(url), "taken_at": taken["taken_at"]}
     now = time.time()
     watch = {
         "health": "unchanged",

@@ -12,13 +12,13 @@ from accessio.services.linkrobust.archive.recording import Recording
 from accessio.services.linkrobust.archive.rendering import render
 from accessio.services.linkrobust.archive.replay import RENDERED
 from accessio.services.linkrobust.settings import LinkSettings
-from accessio.services.linkrobust.statuses import LinkStatus
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.errors import AccessioError, Unavailable
 from accessio.shared.fetching import FetchError, HostBusy, Response
 from accessio.shared.fetching.urls import resolve
 from accessio.shared.html.inert_pages import DEEPEST, Part, as_part, is_page, wanted_parts
+from accessio.shared.links.statuses import LinkStatus
 
 SHORT_TEXT = 2500  # characters
 PARTS_SECONDS = 150

@@ -13,7 +13,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from accessio.services.linkrobust.archive import mementos
-from accessio.services.linkrobust.archive.mementos import Snapshot, as_uri
+from accessio.services.linkrobust.archive.mementos import Snapshot
 from accessio.shared.api.access import Forbidden, NotSignedIn, authorize
 from accessio.shared.api.notices import is_from_browser, notice
 from accessio.shared.api.web import Ctx, bearer_token, own_address, stored_file
@@ -22,6 +22,7 @@ from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.fetching.urls import resolve
 from accessio.shared.html.inert_pages import POLICY, served_type, with_charset
 from accessio.shared.html.references import escape_undecoded
+from accessio.shared.links.snapshots import as_uri, memento_path
 from accessio.shared.warc.indexes import timestamp
 
 router = APIRouter(prefix="/memento", tags=["memento"])
@@ -83,7 +84,7 @@ def _absence(request: Request, error: NotFound) -> Response:
 
 
 def _address(request: Request, snapshot: Snapshot) -> str:
-    return own_address(request, mementos.memento_path(snapshot.url, snapshot.taken_at))
+    return own_address(request, memento_path(snapshot.url, snapshot.taken_at))
 
 
 def _http_date(snapshot: Snapshot) -> str:

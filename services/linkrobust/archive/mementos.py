@@ -2,52 +2,22 @@
 
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import quote, unquote
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.linkrobust.archive.replay import file_suffix, replay
-from accessio.services.linkrobust.statuses import LinkStatus
-from accessio.services.linkrobust.tables import document_links, snapshot_citations
 from accessio.shared.context import Context
 from accessio.shared.db.database import in_chunks
-from accessio.shared.db.tables import short_hash
-from accessio.shared.db.tables.links import link_documents, snapshots
-from accessio.shared.records import queries as record_queries
+from accessio.shared.db.tables.links import (
+    document_links,
+    snapshot_citations,
+    snapshots,
+)
+from accessio.shared.links.snapshots import IS_PUBLIC, url_hash
 from accessio.shared.warc.indexes import timestamp
 
 Snapshot = sa.Row[Any]
-
-IS_PUBLISHED = link_documents.c.published | record_queries.is_published(
-    link_documents.c.record_id, link_documents.c.sha256
-)
-
-_current = snapshots.alias()
-_IS_PUBLIC = sa.exists().where(
-    # Earlier snapshots of the address that the link has now, but none from before a correction.
-    _current.c.id == document_links.c.snapshot_id,
-    _current.c.url_hash == snapshots.c.url_hash,
-    snapshot_citations.c.snapshot_id == snapshots.c.id,
-    document_links.c.id == snapshot_citations.c.link_id,
-    document_links.c.status != LinkStatus.REMOVED,
-    link_documents.c.id == document_links.c.document_id,
-    IS_PUBLISHED,
-)
-
-
-def url_hash(url: str) -> str:
-    # Clients differ in which characters they escape on the way back to us.
-    return short_hash(unquote(url, "latin-1"))
-
-
-def as_uri(url: str) -> str:
-    """Fit for a header, a PDF action or RDF: ASCII, without spaces, quotes or angle brackets."""
-    return quote(url, "!#$%&'()*+,/:;=?@[]~", errors="replace")
-
-
-def memento_path(url: str, taken_at: int) -> str:
-    return f"/memento/{timestamp(taken_at)}/{as_uri(url)}"
 
 
 def saved_name(url: str, taken_at: int, media_type: str) -> str:
@@ -58,7 +28,7 @@ def saved_name(url: str, taken_at: int, media_type: str) -> str:
 def snapshots_of(connection: Connection, url: str, public_only: bool = False) -> list[Snapshot]:
     """Oldest first."""
     query = snapshots.select().filter_by(url_hash=url_hash(url)).order_by(snapshots.c.taken_at)
-    return list(connection.execute(query.where(_IS_PUBLIC) if public_only else query))
+    return list(connection.execute(query.where(IS_PUBLIC) if public_only else query))
 
 
 def snapshots_of_links(
@@ -69,7 +39,7 @@ def snapshots_of_links(
     present = snapshots.alias()
     query = (
         sa.select(cited.c.link_id, *snapshots.c["id", "url", "taken_at", "title"])
-        .add_columns(_IS_PUBLIC.label("public"))
+        .add_columns(IS_PUBLIC.label("public"))
         .join_from(cited, snapshots, snapshots.c.id == cited.c.snapshot_id)
         .join(links, links.c.id == cited.c.link_id)
         .join(present, present.c.id == links.c.snapshot_id)

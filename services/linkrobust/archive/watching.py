@@ -13,13 +13,12 @@ from accessio.services.linkrobust.archive.content import similarity
 from accessio.services.linkrobust.archive.recording import Recording
 from accessio.services.linkrobust.messages import CheckSnapshot
 from accessio.services.linkrobust.settings import DAY, LinkSettings
-from accessio.services.linkrobust.statuses import LinkStatus
-from accessio.services.linkrobust.tables import document_links
 from accessio.shared.context import Context
 from accessio.shared.db.database import settings_of, storable
-from accessio.shared.db.tables.links import snapshots
+from accessio.shared.db.tables.links import document_links, snapshots
 from accessio.shared.fetching import HostBusy
 from accessio.shared.fetching.urls import host_of
+from accessio.shared.links.statuses import LinkStatus
 from accessio.shared.queue import outbox
 from accessio.shared.service import Commit, Wait
 

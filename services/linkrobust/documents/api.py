@@ -10,15 +10,13 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from accessio.answers import Time
-from accessio.services.linkrobust import statuses
 from accessio.services.linkrobust.archive import watching
 from accessio.services.linkrobust.documents import changes, views
 from accessio.services.linkrobust.documents.block_list import parse_entries
 from accessio.services.linkrobust.documents.finding import LARGEST_PDF, store_pdf
 from accessio.services.linkrobust.documents.views import DocumentView, DocumentWithLinks, LinkView
 from accessio.services.linkrobust.notify import notifying
-from accessio.services.linkrobust.statuses import DeliveryStatus, LinkStatus
-from accessio.services.linkrobust.tables import document_links, link_deliveries
+from accessio.services.linkrobust.tables import link_deliveries
 from accessio.shared.api.access import Admin, Forbidden, Reader, Reviewer, authorize
 from accessio.shared.api.tokens import Caller
 from accessio.shared.api.web import (
@@ -34,8 +32,10 @@ from accessio.shared.api.web import (
 )
 from accessio.shared.context import Context
 from accessio.shared.db.paging import page_of
-from accessio.shared.db.tables.links import link_documents, snapshots
+from accessio.shared.db.tables.links import document_links, link_documents, snapshots
 from accessio.shared.fetching import redacted
+from accessio.shared.links import statuses
+from accessio.shared.links.statuses import DeliveryStatus, LinkStatus
 from accessio.shared.queue.messages.links import Recipient
 
 router = APIRouter(prefix=API, tags=["links"])

@@ -18,15 +18,16 @@ from accessio.services.linkrobust.extraction import addresses
 from accessio.services.linkrobust.extraction.found import FoundLink
 from accessio.services.linkrobust.messages import AnnounceLinks, ArchiveLink, FindLinks, LinkWork
 from accessio.services.linkrobust.preservation import manifests
-from accessio.services.linkrobust.statuses import DocumentStatus, LinkStatus
-from accessio.services.linkrobust.tables import document_links as links
-from accessio.services.linkrobust.tables import link_blocks, snapshot_citations
+from accessio.services.linkrobust.tables import link_blocks
 from accessio.shared.db.database import lock, settings_of, storable
+from accessio.shared.db.tables.links import document_links as links
 from accessio.shared.db.tables.links import link_documents as documents
-from accessio.shared.db.tables.links import snapshots
+from accessio.shared.db.tables.links import snapshot_citations, snapshots
 from accessio.shared.db.upsert import insert_missing, newly_inserted
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.fetching.urls import host_of, resolve
+from accessio.shared.links.snapshots import url_hash
+from accessio.shared.links.statuses import DocumentStatus, LinkStatus
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.alerts import LinksArchived
 from accessio.shared.queue.messages.links import Recipient
@@ -151,7 +152,7 @@ def add_missed_link(tx: Connection, document_id: int, url: str, page: int | None
 
 def _spelling(url: str) -> tuple[str, str]:
     """Equal for two ways of writing one address."""
-    return mementos.url_hash(resolve(url) or url), url.partition("#")[2]
+    return url_hash(resolve(url) or url), url.partition("#")[2]
 
 
 def _insert_links(

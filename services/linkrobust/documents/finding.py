@@ -9,12 +9,12 @@ from sqlalchemy import Connection
 from accessio.services.linkrobust.documents import changes
 from accessio.services.linkrobust.extraction.document import ExtractionSettings, extract
 from accessio.services.linkrobust.messages import FindLinks
-from accessio.services.linkrobust.statuses import DocumentStatus
 from accessio.shared.context import Context
 from accessio.shared.db.tables.links import link_documents
 from accessio.shared.derivatives.texts import layer_of
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.fetching import FetchError, HostBusy, Request, redacted
+from accessio.shared.links.statuses import DocumentStatus
 from accessio.shared.pdf.reading import identify
 from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.queue.messages.links import PdfOffered

@@ -7,9 +7,9 @@ from sqlalchemy import Connection
 
 from accessio.services.linkrobust.documents import changes
 from accessio.services.linkrobust.messages import ArchiveLink, DeliverNotification, FindLinks
-from accessio.services.linkrobust.statuses import DeliveryStatus, DocumentStatus, LinkStatus
-from accessio.services.linkrobust.tables import document_links, link_deliveries
-from accessio.shared.db.tables.links import link_documents
+from accessio.services.linkrobust.tables import link_deliveries
+from accessio.shared.db.tables.links import document_links, link_documents
+from accessio.shared.links.statuses import DeliveryStatus, DocumentStatus, LinkStatus
 from accessio.shared.queue import inspection
 from accessio.shared.queue.messages import Message
 

@@ -10,10 +10,10 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from accessio.services.linkrobust.archive import mementos
-from accessio.services.linkrobust.statuses import DocumentStatus, LinkStatus
-from accessio.services.linkrobust.tables import document_links
-from accessio.shared.db.tables.links import link_documents, snapshots
+from accessio.shared.db.tables.links import document_links, link_documents, snapshots
 from accessio.shared.errors import NotFound
+from accessio.shared.links.snapshots import IS_PUBLISHED, as_uri, memento_path
+from accessio.shared.links.statuses import DocumentStatus, LinkStatus
 from accessio.shared.settings import Settings
 
 Health = Literal["unchanged", "drifted", "failing", "rotten"]
@@ -67,12 +67,12 @@ class LinkView(BaseModel):
     def version(self, beside: bool = False) -> tuple[str, datetime] | None:
         """The snapshot to cite. `beside`: a saved file will do where there is no public address."""
         if self.snapshot and (self.snapshot.url or beside):
-            _, mark, fragment = mementos.as_uri(self.url).partition("#")
+            _, mark, fragment = as_uri(self.url).partition("#")
             return (
                 self.snapshot.url or self.snapshot.file
             ) + mark + fragment, self.snapshot.taken_at
         if self.archive_url and self.archive_at:
-            return mementos.as_uri(self.archive_url), self.archive_at
+            return as_uri(self.archive_url), self.archive_at
         return None
 
     @property
@@ -115,7 +115,7 @@ class DocumentWithLinks(DocumentView):
         return [link for link in self.links if link.status != LinkStatus.REMOVED]
 
 
-_DOCUMENTS = sa.select(link_documents, mementos.IS_PUBLISHED.label("is_published"))
+_DOCUMENTS = sa.select(link_documents, IS_PUBLISHED.label("is_published"))
 _LINKS_AND_SNAPSHOTS = document_links.outerjoin(
     snapshots, snapshots.c.id == document_links.c.snapshot_id
 )
@@ -187,7 +187,7 @@ def _snapshot(row: sa.Row[Any], settings: Settings) -> SnapshotView | None:
     if row.s_id is None:
         return None
     own = {name[2:]: value for name, value in row._asdict().items() if name.startswith("s_")}
-    path = mementos.memento_path(row.s_url, row.s_taken_at)
+    path = memento_path(row.s_url, row.s_taken_at)
     file = mementos.saved_name(row.s_url, row.s_taken_at, row.s_media_type)
     addressed = {
         "url": settings.public(path),
@@ -199,7 +199,7 @@ def _snapshot(row: sa.Row[Any], settings: Settings) -> SnapshotView | None:
 
 
 def _kept(row: sa.Row[Any]) -> KeptSnapshot:
-    path = mementos.memento_path(row.url, row.taken_at)
+    path = memento_path(row.url, row.taken_at)
     return KeptSnapshot.model_validate(row._asdict() | {"path": path})
 
 

@@ -15,10 +15,10 @@ from accessio.services.linkrobust.exports import files
 from accessio.services.linkrobust.exports.formats import FORMATS
 from accessio.services.linkrobust.exports.picture import highlighted
 from accessio.services.linkrobust.extraction.found import Box
-from accessio.services.linkrobust.statuses import LinkStatus
 from accessio.shared.api.web import API, Ctx, Id, own_address
 from accessio.shared.context import Context
 from accessio.shared.errors import NotFound
+from accessio.shared.links.statuses import LinkStatus
 from accessio.shared.records.captures import document_key
 
 router = APIRouter(prefix=API + "/link-documents/{document_id}", tags=["links"])

@@ -13,6 +13,7 @@ from accessio.services.linkrobust.exports.marks import Mark
 from accessio.services.linkrobust.extraction.found import Box
 from accessio.shared.context import Context
 from accessio.shared.errors import AccessioError, BadInput, NotFound
+from accessio.shared.links.snapshots import as_uri
 from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.storage.documents import sound_file
 from accessio.shared.text.file_names import safe_name
@@ -48,7 +49,7 @@ def _mark(link: LinkView) -> Mark:
     version = link.version(beside=True)
     is_anchor_text = bool(link.places) and link.places[0].found_by == "annotation"
     return Mark(
-        url=mementos.as_uri(link.url),
+        url=as_uri(link.url),
         places=[[Box(*box) for box in place.boxes] for place in link.places if place.boxes],
         pages=link.pages,
         text=link.text if is_anchor_text and link.text not in link.url else "",

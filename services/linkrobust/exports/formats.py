@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from accessio.services.linkrobust.archive.mementos import as_uri
 from accessio.services.linkrobust.documents.views import DocumentWithLinks, LinkView
-from accessio.services.linkrobust.statuses import LinkStatus
 from accessio.shared.api.linked_data import JSON_LD, TURTLE, read_graph
+from accessio.shared.links.snapshots import as_uri
+from accessio.shared.links.statuses import LinkStatus
 from accessio.shared.tabular.csv_writing import csv_lines
 
 MEMENTO = "http://mementoweb.org/ns#"

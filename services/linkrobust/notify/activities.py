@@ -5,12 +5,12 @@ from typing import Any
 
 import msgspec
 
-from accessio.services.linkrobust.archive.mementos import as_uri
 from accessio.services.linkrobust.documents.views import DocumentWithLinks
 from accessio.services.linkrobust.exports.formats import LINK_TERMS, citations, identifier_of
-from accessio.services.linkrobust.statuses import DocumentStatus
 from accessio.shared.api.linked_data import INBOX_PATH, NOTIFY_CONTEXTS, NOTIFY_TERMS
 from accessio.shared.fetching import redacted
+from accessio.shared.links.snapshots import as_uri
+from accessio.shared.links.statuses import DocumentStatus
 from accessio.shared.queue.messages.links import Recipient
 
 _REFERENCES = LINK_TERMS["cites"]["@id"]

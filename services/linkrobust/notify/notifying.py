@@ -8,22 +8,21 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.linkrobust.archive import mementos
 from accessio.services.linkrobust.documents import changes
 from accessio.services.linkrobust.documents.views import document_with_links
 from accessio.services.linkrobust.messages import AnnounceLinks, DeliverNotification
 from accessio.services.linkrobust.notify import sending
 from accessio.services.linkrobust.notify.activities import activity
 from accessio.services.linkrobust.settings import LinkSettings
-from accessio.services.linkrobust.statuses import DeliveryStatus, DocumentStatus
-from accessio.services.linkrobust.tables import document_links
 from accessio.services.linkrobust.tables import link_deliveries as deliveries
 from accessio.shared.context import Context
 from accessio.shared.db.database import settings_of, storable
-from accessio.shared.db.tables.links import link_documents
+from accessio.shared.db.tables.links import document_links, link_documents
 from accessio.shared.db.upsert import newly_inserted
 from accessio.shared.errors import AccessioError, BadInput, Conflict, NotFound, Unavailable
 from accessio.shared.fetching.urls import redacted, resolve
+from accessio.shared.links.snapshots import IS_PUBLISHED, as_uri
+from accessio.shared.links.statuses import DeliveryStatus, DocumentStatus
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.links import Recipient
 from accessio.shared.service import Commit
@@ -138,7 +137,7 @@ async def deliver(context: Context, batch: list[DeliverNotification]) -> Commit 
             await context.database.read(_refuse_outdated, row)
         inbox = inbox or await sending.discover_inbox(context, row.target)
         # The address may carry our token for that inbox. The body must not.
-        target = {**row.body["target"], "inbox": mementos.as_uri(inbox.partition("?")[0])}
+        target = {**row.body["target"], "inbox": as_uri(inbox.partition("?")[0])}
         origin = await context.database.read(_origin, row)
         body = {**row.body, "origin": origin, "target": target}
         code, location = await sending.post(context, inbox, body)
@@ -188,7 +187,7 @@ async def announce_approved(context: Context) -> None:
     due = (
         sa.select(link_documents.c.id)
         .filter_by(announced=False, status=DocumentStatus.DONE)
-        .where(mementos.IS_PUBLISHED)
+        .where(IS_PUBLISHED)
     )
 
     def announce(tx: Connection, ids: list[int]) -> None:

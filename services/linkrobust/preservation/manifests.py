@@ -4,10 +4,10 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.linkrobust.messages import WriteLinkManifest
-from accessio.services.linkrobust.tables import document_links as links
 from accessio.services.linkrobust.tables import link_blocks, purged_snapshots
-from accessio.services.linkrobust.tables import snapshot_citations as citations
+from accessio.shared.db.tables.links import document_links as links
 from accessio.shared.db.tables.links import link_documents, snapshots
+from accessio.shared.db.tables.links import snapshot_citations as citations
 from accessio.shared.manifests.tables import Rows, TableManifests
 
 BLOCK_LIST, PURGED = "block-list", "purged"

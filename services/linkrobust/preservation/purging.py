@@ -6,17 +6,17 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.linkrobust.archive.mementos import url_hash
 from accessio.services.linkrobust.preservation import manifests
-from accessio.services.linkrobust.statuses import DocumentStatus
-from accessio.services.linkrobust.tables import document_links as links
 from accessio.services.linkrobust.tables import link_deliveries, purged_snapshots
-from accessio.services.linkrobust.tables import snapshot_citations as citations
 from accessio.shared.context import Context
 from accessio.shared.db.database import in_chunks
+from accessio.shared.db.tables.links import document_links as links
 from accessio.shared.db.tables.links import link_documents, snapshots
+from accessio.shared.db.tables.links import snapshot_citations as citations
 from accessio.shared.db.upsert import insert_missing
 from accessio.shared.fetching.urls import resolve
+from accessio.shared.links.snapshots import url_hash
+from accessio.shared.links.statuses import DocumentStatus
 from accessio.shared.queue.messages.preservation import PurgeLinks
 from accessio.shared.service import Commit
 

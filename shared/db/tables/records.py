@@ -93,6 +93,19 @@ versions = Table(
     Column("restriction", Text),  # a note in `mods` that closes the files
 )
 
+history = Table(
+    "history",
+    metadata,
+    Column("record_id", BigInteger, primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("undo", JSON(none_as_null=True)),  # the state before a decision
+)
+
 # Every file that any version of a record has.
 record_files = Table(
     "record_files",

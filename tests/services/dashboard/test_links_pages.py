@@ -3,8 +3,8 @@ from contextlib import closing
 from playwright.sync_api import expect
 
 from accessio.services.linkrobust.documents import changes
-from accessio.services.linkrobust.tables import document_links
 from accessio.shared.db.database import Database
+from accessio.shared.db.tables.links import document_links
 from accessio.shared.settings import Settings
 from tests.support.cited import API, article, serve_publicly, upload, when
 from tests.support.pdfs import citing

@@ -4,9 +4,9 @@ import sqlalchemy as sa
 
 from accessio.services.linkrobust.documents import changes, lost_work
 from accessio.services.linkrobust.notify import notifying
-from accessio.services.linkrobust.tables import document_links, link_deliveries
+from accessio.services.linkrobust.tables import link_deliveries
 from accessio.shared.db.database import Database
-from accessio.shared.db.tables.links import link_documents
+from accessio.shared.db.tables.links import document_links, link_documents
 from accessio.shared.queue.table import messages
 
 

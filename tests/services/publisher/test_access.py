@@ -8,8 +8,9 @@ import zipfile
 import httpx
 import pytest
 
-from accessio.services.publisher.api import router
+from accessio.services.publisher.service import SERVICE
 from accessio.shared.records.mods.restrictions import restriction_in
+from accessio.shared.serials.membership import serial_key
 from tests.support.installation import Installation, eventually
 from tests.support.office import Office
 from tests.support.published import mods_of
@@ -17,6 +18,11 @@ from tests.support.site import Reply
 from tests.system.guards.test_routes import OPEN, ROUTES, listed
 
 TITLE, TABLE = "Harbour dues", b"port,calls\nNorth,1204\n"
+NAMED = {"source_id": "reports", "serial_id": serial_key("reports", "")}
+ENDINGS = (
+    *("", ".html", ".dc.xml", ".ttl", ".jsonld", ".ris", ".linkset.json", ".pdf"),
+    *("/files/1.pdf", "/files/2.csv", "/copies/1.pdf", "/thumbnail.jpg"),
+)
 # For each of the publisher's routes, the addresses that are asked for.
 WALK = {
     "/.well-known/resourcesync": [""],
@@ -30,8 +36,18 @@ WALK = {
         for verb in ("ListRecords", "GetRecord&identifier=oai:accessio.invalid:1")
         for prefix in ("mods", "oai_dc")
     ],
-    "/published/records/{name}": ["1", "1.html", "1.dc.xml", "1.ttl", "1.jsonld", "1.pdf"],
-    "/published/records/{record_id}/files/{name}": ["1.pdf", "2.csv"],
+    "/published/records/{name:path}": [
+        f"1{version}{ending}"
+        for version in ("", "/versions/1", "/versions/2")
+        for ending in ENDINGS
+    ],
+    "/published/timegate/{name:path}": ["1.html", "1.pdf"],
+    "/published/timemap/{name:path}": ["1.html", "1.pdf"],
+    "/published/harvesters": [""],
+    "/published/sources/{source_id}/": [""],
+    "/published/serials/{serial_id}": [""],
+    "/published/find": ["?url=SITE/a.pdf", "?url=SITE/table.csv"],
+    "/published/register/{name}": ["gone", "gone.atom", "changed", "changed.atom"],
     "/published/{name}.xml": ["resourcelist", "changelist", "resourcedump", "changedump"],
     "/published/sources/{source_id}/{name}.xml": ["resourcelist", "resourcedump", "changedump"],
     "/published/dumps/{name}": [],  # every one that was ever listed
@@ -46,21 +62,23 @@ ELSEWHERE = (
 
 def test_no_open_route_is_left_out():
     opened = {path for method, path, _ in ROUTES if listed(OPEN, method, path)}
-    assert {route.path for route in router.routes} == set(WALK)
+    own = {route.path for router in SERVICE.routers() for route in router.routes}
+    assert own - {"/api/v1/publishing"} == set(WALK)
     assert {path for path in opened if not re.fullmatch(ELSEWHERE, path)} == set(WALK)
 
 
 class Visitor:
-    def __init__(self, client):
-        self.client, self.dumps = client, set()
+    def __init__(self, client, site):
+        self.client, self.site, self.dumps = client, site.url().rstrip("/"), set()
 
     def everything(self):
         """Older dumps come first, before anything else could have had them rebuilt."""
         seen = [self._unpacked(url) for url in self.dumps]
         for route, values in WALK.items():
             for value in values:
-                path = route.format(part=value, name=value, record_id=1, source_id="reports")
-                seen.append(self.client.get(path + value * value.startswith("?")).content)
+                path = route.replace(":path", "").format(part=value, name=value, **NAMED)
+                query = value.replace("SITE", self.site) * value.startswith("?")
+                seen.append(self.client.get(path + query).content)
                 self.dumps |= set(re.findall(r"http[^<]+\.zip", seen[-1].decode("latin-1")))
         return b"".join(seen + [self._unpacked(url) for url in self.dumps])
 
@@ -73,8 +91,10 @@ def test_each_outlet_shows_what_access_allows(site, tmp_path):
     office, delivered = Office(site), tmp_path / "delivered"
     office.publish("a", TITLE)
     site["/table.csv"] = Reply(TABLE, headers={"Content-Type": "text/csv"})
-    source = office.source(review=False, files=[{"url": site.url("/table.csv"), "label": "Table"}])
+    files = [{"url": site.url("/table.csv"), "label": "Table"}]
+    source = office.source(review=False, frequency="monthly", files=files)
     settings = {"campus_networks": "127.0.0.0/8", "delivery_url": delivered.as_uri()}
+    settings |= {"public_register": "true", "ark_naan": "99999"}
     installation, pdf = Installation(tmp_path, **settings), site.pages["/a.pdf"]
     services = ("harvester", "transformer", "renderer", "ingest", "publisher")
     with (
@@ -82,7 +102,7 @@ def test_each_outlet_shows_what_access_allows(site, tmp_path):
         httpx.Client(base_url=staff.base_url, timeout=60) as campus,
         httpx.Client(base_url=staff.base_url, headers={"X-Forwarded-For": "192.0.2.1"}) as outside,
     ):
-        visitor = Visitor(outside)
+        visitor = Visitor(outside, site)
 
         def expect(description, files, on_campus):
             if files:
@@ -96,6 +116,7 @@ def test_each_outlet_shows_what_access_allows(site, tmp_path):
                 files,
             )
             assert (campus.get("/published/records/1/files/2.csv").content == TABLE) == on_campus
+            assert (b"\xff\xd8\xff\xe0" in seen) == files, "a thumbnail"
             wanted = [".csv", ".pdf"] * files + [".xml"] * description
             eventually(lambda: sorted(p.suffix for p in delivered.rglob("report_*")) == wanted)
 

@@ -20,10 +20,10 @@ from accessio.services.linkrobust.documents.views import DocumentWithLinks
 from accessio.services.linkrobust.exports import files
 from accessio.services.linkrobust.exports.formats import robust_link
 from accessio.services.linkrobust.notify.notifying import recipients_at
-from accessio.services.linkrobust.statuses import DeliveryStatus, DocumentStatus, LinkStatus
 from accessio.services.linkrobust.tables import link_deliveries
 from accessio.shared.context import Context
 from accessio.shared.errors import AccessioError, BadInput, TooLarge
+from accessio.shared.links.statuses import DeliveryStatus, DocumentStatus, LinkStatus
 from accessio.shared.queue import inspection
 from accessio.shared.queue.worker import Worker
 from accessio.shared.text.dates import parse_date

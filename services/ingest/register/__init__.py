@@ -1,0 +1,1 @@
+"""Notices what publishers remove or change, and shows it to staff."""

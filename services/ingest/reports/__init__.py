@@ -1,0 +1,1 @@
+"""What the library collected in a period."""

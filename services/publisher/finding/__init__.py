@@ -1,0 +1,1 @@
+"""From an address at the publisher's to our copy."""

@@ -1,0 +1,1 @@
+"""A record in public: its page, files, versions and citations."""

@@ -1,0 +1,1 @@
+"""What other services may know of documents' links and their snapshots."""

@@ -1,0 +1,1 @@
+"""The register of what publishers have removed or changed."""

@@ -1,0 +1,1 @@
+"""Serials: which one a record belongs to, its run of issues, and the gaps in that."""
