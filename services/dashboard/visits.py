@@ -6,7 +6,7 @@ import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import suppress
 from typing import Annotated, Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import msgspec
 from fastapi import APIRouter, Depends, Request, Response
@@ -17,17 +17,24 @@ from markupsafe import Markup
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
-from accessio.services.dashboard.client import Api
+from accessio.services.dashboard.client import Api, Refused
 from accessio.services.dashboard.extension import SECTIONS, Place
+from accessio.services.dashboard.navigation import navigation
+from accessio.services.dashboard.plain_words import in_plain_words, plain
 from accessio.services.dashboard.templating import templates
 from accessio.shared.api.access import SESSION_COOKIE, Forbidden, NotSignedIn
 from accessio.shared.api.tokens import Scope, digest
 from accessio.shared.errors import AccessioError, BadInput, NotFound, TooLarge
 
 NOTICE_COOKIE = "accessio_notice"
+# Tells drafts.js which of its drafts has been saved.
+SAVED_COOKIE = "accessio_saved"
 NO_PAGE = "There is no page at this address."
+LAPSED = "Your log-in has ended, and nothing was saved."
+UNREADABLE = "The form is too large or arrived damaged, and nothing was changed."
 LARGEST_FORM = 257 << 20
 LARGEST_PUBLIC_FORM = 16 << 10
+LARGEST_LAPSED_FORM = 1 << 20
 LARGEST_FIELD = 6 << 20
 
 HEADERS = {
@@ -48,6 +55,8 @@ class Notice(msgspec.Struct):
 
     text: str
     undo: str = ""  # the decisions that its button takes back
+    refused: bool = False
+    secret: dict[str, str] = {}  # what must not be made a second time by a reload
 
 
 class Visit:
@@ -55,14 +64,19 @@ class Visit:
         self.request = request
         self.query = request.query_params
         self.form = FormData()
+        self.place = request.url.path  # by which the bar marks its entry
         self._refused = False
         self.user: dict[str, Any] | None = None
         # Before the log-in, the cookie holds a random value for the form's token to depend on.
         self._secret = request.cookies.get(SESSION_COOKIE, "")
         if not (self._secret.isascii() and self._secret.replace("-", "_").isidentifier()):
             self._secret = f"visitor_{secrets.token_urlsafe(24)}"
-        self.api = Api.of_installation(request, self._secret)
-        self.accounts = Api.in_process(request, self._secret)
+        self.use_session(self._secret)
+
+    def use_session(self, token: str) -> None:
+        self._secret = token
+        self.api = Api.of_installation(self.request, token)
+        self.accounts = Api.in_process(self.request, token)
 
     @property
     def csrf(self) -> str:
@@ -90,6 +104,16 @@ class Visit:
     def shown(self, name: str, value: object) -> object:
         """What a field shows: after a refusal what was typed, so that nothing is lost."""
         return self.verbatim(name) if self._refused and name in self.form else value
+
+    def is_ticked(self, name: str, value: str, checked: bool) -> bool:
+        """As `shown`, for a tick box. A form names its boxes, since an empty one sends nothing."""
+        was_posted = self._refused and name in self.texts("boxes")
+        return value in self.texts(name) if was_posted else checked
+
+    def retype(self, **texts: str) -> None:
+        """Change what the posted form is taken to hold."""
+        kept = [(name, value) for name, value in self.form.multi_items() if name not in texts]
+        self.form = FormData([*kept, *texts.items()])
 
     def file(self, name: str) -> UploadFile:
         upload = self.form.get(name)
@@ -119,19 +143,22 @@ class Visit:
         self._refused = error is not None
         html = self.fragment(
             template,
-            navigation=await self._navigation(),
-            notice=self._notice(),
-            error=error and _in_plain_words(error),
-            **values,
+            navigation=await navigation(self),
+            error=error and in_plain_words(error),
+            **{"notice": self.notice()} | values,
         )
         response = HTMLResponse(
             html.encode(errors="replace"), error.http_status if error else 200, HEADERS
         )
         if NOTICE_COOKIE in self.request.cookies:
             response.delete_cookie(NOTICE_COOKIE)
-        if self._secret != self.request.cookies.get(SESSION_COOKIE):
-            self.set_cookie(response, SESSION_COOKIE, self._secret)
+        self.keep_session(response)
         return response
+
+    def keep_session(self, response: Response) -> None:
+        is_set = any(f"{SESSION_COOKIE}=" in c for c in response.headers.getlist("set-cookie"))
+        if self._secret != self.request.cookies.get(SESSION_COOKIE) and not is_set:
+            self.set_cookie(response, SESSION_COOKIE, self._secret)
 
     async def panels(self, place: Place, subject: Any) -> list[Markup]:
         drawn = []
@@ -141,17 +168,39 @@ class Visit:
                     drawn.append(await panel.draw(self, subject))
                 except AccessioError as error:
                     note = Markup('<p class="muted">Part of this page is missing. {}</p>')
-                    drawn.append(note.format(str(error)))
+                    drawn.append(note.format(in_plain_words(error)))
         return [html for html in drawn if html]
 
-    def redirect(self, path: str, notice: str = "", undo: str = "") -> Response:
-        """To a page of the dashboard, and never to another site."""
+    def redirect(self, path: str, notice: str = "", undo: str = "", **more: Any) -> Response:
+        """To a page of the dashboard, and never to another site. `more` is for the `Notice`."""
         is_local = path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable()
         response = RedirectResponse(path if is_local else "/", 303, HEADERS)
-        if notice:
-            packed = base64.urlsafe_b64encode(msgspec.json.encode(Notice(notice[:300], undo)))
+        if notice or more:
+            told = Notice(plain(notice)[:300], undo, **more)
+            packed = base64.urlsafe_b64encode(msgspec.json.encode(told))
             self.set_cookie(response, NOTICE_COOKIE, packed.decode())
+        return response if more.get("refused") else self.as_saved(response)
+
+    def as_saved(self, response: Response) -> Response:
+        """Lets the browser forget its draft of the posted form."""
+        if (draft := self.text("draft")).isalnum() and draft.isascii():
+            response.set_cookie(SAVED_COOKIE, draft[:40], max_age=60)
         return response
+
+    def to_login(self) -> Response:
+        """And from there back to this page, or to the one whose form this is."""
+        if self.request.method == "GET":
+            wanted = self.here()
+            return self.redirect(address("/login", {"next": None if wanted == "/" else wanted}))
+        told = "" if self.request.url.path == "/logout" else LAPSED
+        return self.redirect(address("/login", {"next": self.referrer}), told, refused=True)
+
+    @property
+    def referrer(self) -> str:
+        with suppress(ValueError):
+            parts = urlsplit(self.request.headers.get("referer", ""))
+            return f"{parts.path}?{parts.query}".removesuffix("?")
+        return ""
 
     def set_cookie(self, response: Response, name: str, value: str) -> None:
         public = self.request.app.state.context.settings.public_url or ""
@@ -159,42 +208,37 @@ class Visit:
         secure = url.scheme == "https" or public.startswith(f"https://{url.hostname}")
         response.set_cookie(name, value, httponly=True, samesite="lax", secure=secure)
 
-    def _notice(self) -> Notice | None:
+    def notice(self) -> Notice | None:
         with suppress(ValueError, msgspec.DecodeError):
             packed = base64.urlsafe_b64decode(self.request.cookies.get(NOTICE_COOKIE, ""))
             return msgspec.json.decode(packed, type=Notice)
         return None
 
-    async def _navigation(self) -> list[dict[str, Any]]:
-        shown = []
-        for entry in (entry for section in SECTIONS for entry in section.entries):
-            if self.may(entry.scope):
-                count = 0
-                with suppress(AccessioError):
-                    count = await entry.count(self) if entry.count else 0
-                own = tuple(f"{path}/" for path in (entry.path, *entry.also_covers))
-                current = f"{self.request.url.path}/".startswith(own)
-                shown.append(
-                    {"label": entry.label, "path": entry.path, "count": count, "current": current}
-                )
-        return shown
-
-    async def read_form(self) -> None:
-        """Take the posted form, if it came from one of our own pages."""
+    async def read_form(self, limit: int) -> None:
         request = self.request
-        limit = LARGEST_FORM if self.user else LARGEST_PUBLIC_FORM
         if (
             "transfer-encoding" in request.headers
             or int(request.headers.get("content-length", 0)) > limit
         ):
-            most = "256 MB" if self.user else "16 KB"
+            most = "256 MB" if self.user else f"{limit >> 10:,} KB"
             raise TooLarge(f"That is more than the dashboard takes at once ({most}).")
         self.form = await request.form(max_files=4, max_fields=2000, max_part_size=LARGEST_FIELD)
-        from_here = request.headers.get("sec-fetch-site", "same-origin") == "same-origin"
+
+    def check_form(self) -> None:
+        """That it came from one of our own pages, in this session."""
+        from_here = self.request.headers.get("sec-fetch-site", "same-origin") == "same-origin"
         if not (from_here and hmac.compare_digest(digest(self.text("csrf")), digest(self.csrf))):
             raise StaleForm(
                 "This form is out of date, and nothing was changed. Open the page again."
             )
+
+    @property
+    def is_from_our_page(self) -> bool:
+        """By the browser's own word. It names the site only over HTTPS, and the origin always."""
+        headers = self.request.headers
+        if site := headers.get("sec-fetch-site"):
+            return site == "same-origin"
+        return headers.get("origin", "").partition("://")[2] == self.request.url.netloc
 
 
 class StaleForm(BadInput):
@@ -205,12 +249,6 @@ class StaleForm(BadInput):
 def address(path: str, query: Mapping[str, object]) -> str:
     given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
     return f"{path}?{given}" if given else path
-
-
-def _in_plain_words(error: AccessioError) -> str:
-    if error.code == Forbidden.code:
-        return "Your account's role does not allow this. An administrator can change your role."
-    return str(error)
 
 
 class _PageRoute(APIRoute):
@@ -224,26 +262,72 @@ class _PageRoute(APIRoute):
         async def answer(request: Request) -> Response:
             visit = request.state.visit = Visit(request)
             try:
-                if self.needs_login:
-                    visit.user = await visit.accounts.get("/me")
-                if request.method not in ("GET", "HEAD"):
-                    await visit.read_form()
-                return await handler(request)
+                if request.method in ("GET", "HEAD"):
+                    visit.user = await visit.accounts.get("/me") if self.needs_login else None
+                elif not self.needs_login:
+                    await visit.read_form(LARGEST_PUBLIC_FORM)
+                    visit.check_form()
+                elif held_back := await _admit_form(visit):
+                    return held_back
+                response = await handler(request)
+                if visit.user:
+                    visit.keep_session(response)
+                return response
             except RequestValidationError:
                 return await error_page(visit, NotFound(NO_PAGE))
-            except HTTPException as error:
-                return await error_page(visit, BadInput(f"The form cannot be read: {error.detail}"))
+            except HTTPException:
+                return await error_page(visit, BadInput(UNREADABLE))
             except AccessioError as error:
                 if error.code != NotSignedIn.code:
                     return await error_page(visit, error)
-                wanted = visit.here() if request.method == "GET" else None
-                return visit.redirect(
-                    address("/login", {"next": None if wanted == "/" else wanted})
-                )
+                return visit.to_login()
             finally:
                 await visit.form.close()
 
         return answer
+
+
+async def _admit_form(visit: Visit) -> Response | None:
+    """A form that has outlasted its log-in is handed back, to be sent again with a new one."""
+    try:
+        visit.user = await visit.accounts.get("/me")
+    except Refused as error:
+        if error.code != NotSignedIn.code or not visit.is_from_our_page:
+            raise
+    try:
+        await visit.read_form(LARGEST_FORM if visit.user else LARGEST_LAPSED_FORM)
+        if not visit.user and "login-password" not in visit.form:
+            return await _handed_back(visit, StaleForm(LAPSED))
+        visit.check_form()
+        if not visit.user:
+            login = {name: visit.verbatim(f"login-{name}") for name in ("username", "password")}
+            visit.use_session((await visit.accounts.post("/sessions", login))["token"])
+            visit.user = await visit.accounts.get("/me")
+    except TooLarge:
+        if visit.user:
+            raise
+        return visit.to_login()
+    except StaleForm:
+        if not visit.is_from_our_page:
+            raise
+        stale = StaleForm("This page was opened under an earlier log-in, so nothing was saved yet.")
+        return await _handed_back(visit, stale)
+    except Refused as error:
+        return await _handed_back(visit, error)
+    return None
+
+
+async def _handed_back(visit: Visit, error: AccessioError) -> Response:
+    if "password" in visit.form or visit.request.url.path == "/logout":
+        return await error_page(visit, error) if visit.user else visit.to_login()
+    posted = [pair for pair in visit.form.multi_items() if not pair[0].startswith("login-")]
+    return await visit.page(
+        "accounts/lapsed.html",
+        error,
+        typed=[(name, text) for name, text in posted if isinstance(text, str) and name != "csrf"],
+        files=[file.filename for _, file in posted if not isinstance(file, str) and file.filename],
+        login=address("/login", {"next": visit.text("login-next") or visit.referrer}),
+    )
 
 
 class _PublicRoute(_PageRoute):
@@ -253,13 +337,6 @@ class _PublicRoute(_PageRoute):
 async def error_page(visit: Visit, error: AccessioError) -> Response:
     heading = _ERROR_HEADINGS.get(error.http_status, "That did not work")
     return await visit.page("error.html", error, heading=heading)
-
-
-async def unknown_address(request: Request) -> Response:
-    visit = Visit(request)
-    with suppress(AccessioError):
-        visit.user = await visit.accounts.get("/me")
-    return await error_page(visit, NotFound(NO_PAGE))
 
 
 def page_router(*, public: bool = False) -> APIRouter:

@@ -34,12 +34,21 @@ async def change_password(visit: Staff) -> Response:
     return signed_in(visit, session, "/", "Your password is changed.")
 
 
+def _secret(visit: Visit) -> dict[str, str]:
+    return notice.secret if (notice := visit.notice()) else {}
+
+
+def _invitation(made: dict[str, Any]) -> dict[str, str]:
+    return {"username": made["user"]["username"], "path": made["path"]}
+
+
 async def _people(
     visit: Visit, error: AccessioError | None = None, invitation: Any = None
 ) -> Response:
     users = await visit.accounts.get("/users")
+    invitation = invitation or _secret(visit)
     origin = visit.request.app.state.context.settings.public_url or str(visit.request.base_url)
-    link = invitation and origin.rstrip("/") + invitation["path"]
+    link = invitation and origin.rstrip("/") + invitation.get("path", "")
     return await visit.page(
         "accounts/people.html", error, users=users, invitation=invitation, link=link
     )
@@ -54,7 +63,9 @@ async def people_page(visit: Staff) -> Response:
 async def add_person(visit: Staff) -> Response:
     try:
         new = {"username": visit.text("username"), "role": visit.text("role")}
-        return await _people(visit, invitation=await visit.accounts.post("/users", new))
+        return await _people(
+            visit, invitation=_invitation(await visit.accounts.post("/users", new))
+        )
     except AccessioError as error:
         return await _people(visit, error)
 
@@ -70,9 +81,10 @@ async def create_token(visit: Staff) -> Response:
         if not visit.texts("scope"):
             raise BadInput("Tick at least one thing that the token may do.")
         new = {"name": visit.text("name"), "scopes": visit.texts("scope")}
-        return await _tokens(visit, made=await visit.accounts.post("/tokens", new))
+        made = await visit.accounts.post("/tokens", new)
     except AccessioError as error:
         return await _tokens(visit, error)
+    return visit.redirect("/accounts/tokens", secret={"name": made["name"], "token": made["token"]})
 
 
 @router.post("/accounts/tokens/{token_id}/revoke")
@@ -81,9 +93,9 @@ async def revoke_token(visit: Staff, token_id: Id) -> Response:
     return visit.redirect("/accounts/tokens", "The token is revoked.")
 
 
-async def _tokens(visit: Visit, error: AccessioError | None = None, made: Any = None) -> Response:
+async def _tokens(visit: Visit, error: AccessioError | None = None) -> Response:
     tokens = await visit.accounts.get("/tokens")
-    return await visit.page("accounts/tokens.html", error, tokens=tokens, made=made)
+    return await visit.page("accounts/tokens.html", error, tokens=tokens, made=_secret(visit))
 
 
 @router.post("/accounts/{user_id}")
@@ -101,7 +113,8 @@ async def change_person(visit: Staff, user_id: Id) -> Response:
 
 @router.post("/accounts/{user_id}/link")
 async def new_link(visit: Staff, user_id: Id) -> Response:
-    return await _people(visit, invitation=await visit.accounts.post(f"/users/{user_id}/link"))
+    made = await visit.accounts.post(f"/users/{user_id}/link")
+    return visit.redirect("/accounts", secret=_invitation(made))
 
 
 SECTION = Section(router, entries=[Entry("Accounts", "/accounts", "admin")])

@@ -1,6 +1,7 @@
 """A source's OpenRefine history: paste it, see the rows before and after, save it."""
 
 import json
+from functools import partial
 from typing import Any
 
 from fastapi import Response
@@ -9,10 +10,11 @@ from markupsafe import Markup
 from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Panel, Section
 from accessio.services.dashboard.forms.histories import before_and_after, listed_rows
+from accessio.services.dashboard.forms.meanwhile import changed_lines, merged_text
 from accessio.services.dashboard.sections.source_editing import editor
 from accessio.services.dashboard.sections.sources import load_source, path_of
 from accessio.services.dashboard.visits import Staff, Visit, page_router
-from accessio.shared.errors import AccessioError, BadInput
+from accessio.shared.errors import AccessioError, BadInput, Conflict
 from accessio.shared.sources.history_text import read_history
 
 router = page_router()
@@ -22,25 +24,33 @@ router = page_router()
 async def history_page(visit: Staff, source_id: str) -> Response:
     visit.require("admin")
     source = await load_source(visit, source_id)
-    steps = source["definition"].get("refine")
-    text = json.dumps(steps, indent=2, ensure_ascii=False) if steps else ""
-    return await visit.page("histories/page.html", source=source, text=text)
+    text = _history_of(source)
+    return await visit.page("histories/page.html", source=source, text=text, seen=text)
 
 
 @router.post("/sources/{source_id}/history")
 async def try_or_save_history(visit: Staff, source_id: str) -> Response:
+    """Other changes to the source since the form was opened are no conflict."""
     visit.require("admin")
     source, text = await load_source(visit, source_id), visit.text("history")
-    version = visit.text("version")
-    if version.isdecimal():
-        source["version"] = int(version[:9])
+    seen, held = visit.text("seen-history"), _history_of(source)
+    page = partial(visit.page, "histories/page.html", source=source, text=text, seen=seen)
     try:
-        if visit.text("action") == "save":
+        if visit.text("action") != "save":
+            tried = await before_and_after(visit, text or "[]", await _rows(visit, source))
+            return await page(tried=tried)
+        if held in (seen, text):
             return await _save(visit, source, _steps(text))
-        tried = await before_and_after(visit, text or "[]", await _rows(visit, source))
     except AccessioError as error:
-        return await visit.page("histories/page.html", error, source=source, text=text)
-    return await visit.page("histories/page.html", source=source, text=text, tried=tried)
+        return await page(error)
+    visit.retype(history=merged_text(seen, text, held))
+    overtaken = Conflict("Not saved yet: the history was changed after you opened it.")
+    return await page(overtaken, seen=held, meanwhile=changed_lines(seen, held))
+
+
+def _history_of(source: dict[str, Any]) -> str:
+    steps = source["definition"].get("refine")
+    return json.dumps(steps, indent=2, ensure_ascii=False) if steps else ""
 
 
 def _steps(text: str) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The review queue, and decisions on its records."""
+"""The review queue and the approved collection, and decisions on their records."""
 
 import re
 from collections.abc import AsyncIterator, Iterable, Mapping
@@ -9,6 +9,7 @@ from fastapi.responses import StreamingResponse
 
 from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Entry, Section
+from accessio.services.dashboard.sections.overview import overview_page
 from accessio.services.dashboard.sections.sources import source_names
 from accessio.services.dashboard.templating import counted
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
@@ -17,7 +18,10 @@ from accessio.shared.errors import BadInput
 from accessio.shared.tabular.csv_writing import csv_line
 
 router = page_router()
+router.get("/")(overview_page)
 
+COLLECTION = "/collection"
+PAGE = 50
 FILTERS = ("status", "source", "flag", "q", "date_from", "date_to", "order")
 DONE = {
     "approve": "Approved",
@@ -42,7 +46,12 @@ EXPORTED = (
 
 def filters_of(visit: Visit) -> dict[str, str]:
     """The queue's filters. A record's page keeps them, to know what comes next."""
-    return {name: text for name in FILTERS if (text := visit.query.get(name, "").strip())}
+    filters = {name: text for name in FILTERS if (text := visit.query.get(name, "").strip())}
+    return filters | {"status": "approved"} if visit.request.url.path == COLLECTION else filters
+
+
+def list_path(visit: Visit) -> str:
+    return COLLECTION if filters_of(visit).get("status") == "approved" else "/review"
 
 
 def order_of(visit: Visit) -> str:
@@ -53,9 +62,9 @@ def order_of(visit: Visit) -> str:
 
 def _search(visit: Visit) -> dict[str, Any]:
     search = {"status": "pending"} | filters_of(visit) | {"order": order_of(visit)}
-    if search["status"] == "all":
-        del search["status"]
-    return search
+    status = search.pop("status")
+    # The collection has those whose revision waits too, as the public has them.
+    return search | {"all": {}, "approved": {"published": True}}.get(status, {"status": status})
 
 
 async def find(visit: Visit, after: str | None, limit: int) -> Any:
@@ -72,11 +81,7 @@ def _unpack(text: str) -> list[dict[str, int]]:
     return [{"id": int(id_), "revision": int(revision)} for id_, revision in pairs]
 
 
-@router.get("/")
-async def start_page(visit: Staff) -> Response:
-    return visit.redirect("/review")
-
-
+@router.get(COLLECTION)
 @router.get("/review")
 async def queue_page(visit: Staff) -> Response:
     return await _queue(visit)
@@ -84,12 +89,17 @@ async def queue_page(visit: Staff) -> Response:
 
 async def _queue(visit: Visit, error: BadInput | Refused | None = None) -> Response:
     try:
-        records = await find(visit, visit.query.get("after"), 50)
+        records = await find(visit, visit.query.get("after"), PAGE)
     except Refused as refusal:
         records, error = {"items": []}, refusal
+    found = {"count": len(records["items"]), "most": PAGE + 1}
+    if records.get("next") or (records["items"] and visit.query.get("after")):
+        found = await visit.api.get("/records/matches", **_search(visit))
+    visit.place = list_path(visit)
     return await visit.page(
         "review/queue.html",
         error,
+        found=found,
         records=records,
         filters=filters_of(visit),
         order=order_of(visit),
@@ -101,6 +111,7 @@ async def _queue(visit: Visit, error: BadInput | Refused | None = None) -> Respo
     )
 
 
+@router.post(COLLECTION)
 @router.post("/review")
 async def decide_ticked(visit: Staff) -> Response:
     action, ticked = visit.text("action"), _unpack(" ".join(visit.texts("record")))
@@ -122,7 +133,7 @@ async def _decide(visit: Visit, action: str, records: list[dict[str, int]], back
     decided = await visit.api.post("/records/decisions", {"action": action, "records": records})
     done, refused = decided["done"], decided["refused"]
     if refused and not done:
-        raise Refused(409, "conflict", refused[0]["message"])
+        return visit.redirect(back, refused[0]["message"], refused=True)
     notice = f"{DONE[action]} {counted(len(done), 'record')}."
     if decided["unchanged"]:
         notice += f" {counted(len(decided['unchanged']), 'was', 'were')} so already."
@@ -134,9 +145,6 @@ async def _decide(visit: Visit, action: str, records: list[dict[str, int]], back
 @router.get("/review.csv")
 async def export_queue(visit: Staff) -> Response:
     search = _search(visit) | {"limit": 1000}
-    if search.get("status") == "approved":
-        # With those whose revision waits, as the public has them.
-        search |= {"status": None, "published": True}
     first = await visit.api.get("/records", **search)
 
     async def lines() -> AsyncIterator[str]:
@@ -157,4 +165,7 @@ def _line(record: dict[str, Any]) -> str:
     return csv_line(cells[column] for column in EXPORTED)
 
 
-SECTION = Section(router, entries=[Entry("Review", "/review")])
+SECTION = Section(
+    router,
+    entries=[Entry("Overview", "/"), Entry("Review", "/review"), Entry("Collection", COLLECTION)],
+)

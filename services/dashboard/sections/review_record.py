@@ -1,21 +1,43 @@
 """One record: its files, its description, what changed, and who did what."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import Query, Response
-from starlette.datastructures import FormData
 
+from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Section
-from accessio.services.dashboard.sections.review import DONE, filters_of, find, order_of, pack
+from accessio.services.dashboard.forms import description
+from accessio.services.dashboard.forms.description import NOTHING_TYPED, Shown, Typed
+from accessio.services.dashboard.forms.meanwhile import Line, changed_lines
+from accessio.services.dashboard.sections.review import (
+    DONE,
+    filters_of,
+    find,
+    list_path,
+    order_of,
+    pack,
+)
 from accessio.services.dashboard.templating import segment
-from accessio.services.dashboard.visits import Staff, Visit, address, page_router
+from accessio.services.dashboard.visits import Notice, Staff, Visit, address, page_router
 from accessio.shared.api.web import Id
-from accessio.shared.errors import AccessioError
+from accessio.shared.errors import AccessioError, BadInput, Conflict
+from accessio.shared.public.links import public_link
+from accessio.shared.records.files import MAIN
+from accessio.shared.records.mods import check_mods, choices, indented
+from accessio.shared.records.mods.fields import FIELDS
+from accessio.shared.records.mods.merging import merged
 
 router = page_router()
 
-EDITABLE = ("title", "date", "names", "abstract", "rights", "filename")
-TERMS = ("access", "embargo")
+Record = dict[str, Any]
+
+# Saving first would change what these act on, so what was typed stays in the form.
+_UNSAVED = {
+    "reject": "It is rejected.",
+    "withdraw": "It is no longer published.",
+    "undo": "The decision is taken back.",
+}
 
 
 @router.get("/review/{record_id}")
@@ -27,7 +49,12 @@ async def record_page(
 
 
 async def _page(
-    visit: Visit, record_id: int, error: AccessioError | None = None, compared: int | None = None
+    visit: Visit,
+    record_id: int,
+    error: AccessioError | None = None,
+    typed: Typed = NOTHING_TYPED,
+    compared: int | None = None,
+    **values: Any,
 ) -> Response:
     record = await visit.api.get(f"/records/{record_id}")
     changes = None
@@ -37,65 +64,117 @@ async def _page(
         changes = await visit.api.get(
             f"/records/{record_id}/changes", against=record["published_version"]
         )
+    shown, meanwhile = typed.over(record), list[Line]()
+    if shown["mods"].is_overtaken:
+        shown["mods"], meanwhile = _with_colleagues_mods(shown["mods"], typed.seen["mods"])
+    # A field that this person left alone shows what a colleague may have made of it.
+    visit.retype(**{name: each.text for name, each in shown.items()})
+    visit.place = list_path(visit)
+    settings, base = visit.request.app.state.context.settings, str(visit.request.base_url)
     return await visit.page(
         "review/record.html",
         error,
         record=record,
-        saved={name: _as_text(record[name]) for name in EDITABLE},
-        terms={name: _as_text(record[f"own_{name}"]) for name in TERMS},
-        main=next((file for file in record["files"] if file["number"] == 1), None),
+        shown=shown,
+        meanwhile=meanwhile,
+        fields=FIELDS,
+        roles=sorted(choices.ROLES.values()),
+        most_name_rows=description.MOST_NAME_ROWS,
+        main=next((file for file in record["files"] if file["number"] == MAIN), None),
         changes=changes,
         source=await visit.api.get(f"/sources/{segment(record['source'])}"),
         kept=address("", filters_of(visit)),
+        placed=address("", filters_of(visit) | {"at": _place(visit, record)}),
+        public_link=public_link(settings, record_id, base=base),
         panels=await visit.panels("record", record),
+        **values,
     )
 
 
-def _as_text(value: str | list[str] | None) -> str:
-    return "\n".join(value) if isinstance(value, list) else value or ""
+def _with_colleagues_mods(box: Shown, start: list[str]) -> tuple[Shown, list[Line]]:
+    began, now = "".join(start), "".join(box.seen)
+    try:
+        both = indented(merged(began, check_mods(box.text), now).mods)
+    except BadInput:
+        # It cannot be merged until it is mended, so it still counts from where it began.
+        return replace(box, seen=start), []
+    return replace(box, values=[both]), changed_lines(began, now)
 
 
 @router.post("/review/{record_id}")
 async def act_on_record(visit: Staff, record_id: Id) -> Response:
-    """Whatever was typed is saved first, so that approving loses no edit."""
-    path, action, revision = f"/records/{record_id}", visit.text("action"), visit.text("revision")
-    typed = {
-        name: visit.text(name)
-        for name in (*EDITABLE, *TERMS, "mods")
-        if name in visit.form and visit.text(name) != visit.text(f"saved-{name}")
-    }
-    if visit.text("confirm-date"):
-        typed["date"] = visit.text("date")
+    """Whatever was typed or chosen is saved first, so that approving loses nothing."""
+    path, action, typed = f"/records/{record_id}", visit.text("action"), Typed.of_form(visit)
+    revision: Any = visit.text("revision")
+    uploads = action == "upload" or bool(getattr(visit.form.get("file"), "filename", None))
+    unsaved, notice = typed, ""
+    before = await visit.api.get(path)
     try:
-        if typed and action not in ("reject", "withdraw"):
-            names = {"names": typed["names"].splitlines()} if "names" in typed else {}
-            revision = (await visit.api.patch(path, typed | names | {"revision": revision}))[
-                "revision"
-            ]
-        if action == "upload":
-            visit.file("file")
-            await visit.api.call(
-                "PUT", f"{path}/file", params={"revision": revision}, content=visit.chunks("file")
-            )
-        elif action in DONE:
-            record = await visit.api.post(f"{path}/{action}", {"revision": revision})
+        if typed.values and action not in _UNSAVED:
+            saved = await visit.api.patch(path, typed.as_edit())
+            if str(before["revision"]) == revision and _is_own(visit, saved, before["revision"]):
+                revision = saved["revision"]
+            unsaved, notice = NOTHING_TYPED, "Saved."
+        if uploads and action not in _UNSAVED:
+            revision = await _upload(visit, path, revision)
+            notice = f"{notice} The file is added.".strip()
+        if action in DONE:
+            record = await _decide(visit, path, action, revision)
     except AccessioError as error:
-        # Only this person's own changes are shown again. The rest may be a colleague's by now.
-        await visit.form.close()
-        visit.form = FormData(typed)
-        return await _page(visit, record_id, error)
+        if notice:
+            partly = f"Your changes are saved. {error}"
+            return visit.as_saved(visit.redirect(visit.here(), partly, refused=True))
+        return await _page(visit, record_id, error, unsaved)
+    if action in _UNSAVED and unsaved.values:
+        told = Notice(f"{_UNSAVED[action]} What you typed is still in the form, and is not saved.")
+        return await _page(visit, record_id, typed=unsaved, notice=told)
     if action in ("approve", "reject"):
         notice = f"{DONE[action]} “{record['title'][:120] or 'No title'}”."
         if action == "reject" and record["published_version"]:
             notice += f" Only the revision: version {record['version']} is still published."
-        return visit.redirect(await _following(visit, record), notice, pack([record]))
-    notices = {
-        "upload": "The file is added.",
-        "undo": "The decision is taken back.",
-        "withdraw": "It is no longer published.",
-    }
-    return visit.redirect(
-        visit.here(), notices.get(action, "Saved." if typed else "Nothing was changed.")
+        return visit.redirect(await _following(visit, before), notice, pack([record]))
+    return visit.redirect(visit.here(), _UNSAVED.get(action) or notice or "Nothing was changed.")
+
+
+def _is_own(visit: Visit, record: Record, since: int) -> bool:
+    """Whether nobody else has done anything to it after this revision."""
+    later = (entry for entry in record["history"] if entry["revision"] > since)
+    return all(visit.user and entry["actor"] == visit.user["name"] for entry in later)
+
+
+async def _upload(visit: Visit, path: str, revision: Any) -> Any:
+    """Returns the revision that its author has now seen."""
+    visit.file("file")
+    held = await visit.api.get(path)
+    if (held["sha256"] or "") != visit.text("seen"):
+        raise Conflict("The record has had another file since you opened it. Look at that first.")
+    now = {"revision": held["revision"]}
+    after = await visit.api.call("PUT", f"{path}/file", params=now, content=visit.chunks("file"))
+    return after["revision"] if str(held["revision"]) == str(revision) else revision
+
+
+async def _decide(visit: Visit, path: str, action: str, revision: Any) -> Record:
+    """A decision is about the whole record, so its author must have seen all of it."""
+    try:
+        record: Record = await visit.api.post(f"{path}/{action}", {"revision": revision})
+    except Refused as refusal:
+        record = await visit.api.get(path)
+        last = record["history"][-1]
+        is_second_click = last["action"] == DONE[action].lower() and str(revision).isdecimal()
+        if not (is_second_click and _is_own(visit, record, int(revision))):
+            raise _overtaken(visit, record, revision) or refusal from None
+    return record
+
+
+def _overtaken(visit: Visit, record: Record, revision: Any) -> Conflict | None:
+    since = int(revision) if str(revision).isdecimal() else record["revision"]
+    later = [entry for entry in record["history"] if entry["revision"] > since]
+    if not later:
+        return None
+    last = [e for e in later if not visit.user or e["actor"] != visit.user["name"]] or later
+    return Conflict(
+        f"It was {last[-1]['action']} by {last[-1]['actor']} after you opened it. "
+        "Look at it again before you decide."
     )
 
 
@@ -104,12 +183,20 @@ async def skip_record(visit: Staff, record_id: Id) -> Response:
     return visit.redirect(await _following(visit, await visit.api.get(f"/records/{record_id}")))
 
 
-async def _following(visit: Visit, record: dict[str, Any]) -> str:
+def _place(visit: Visit, record: Record) -> str | None:
+    """Where it stood among dates when it was opened. Correcting its date must not skip others."""
+    if order_of(visit) != "date":
+        return None
+    given = visit.query.get("at", "")
+    return given if given.endswith(f"_{record['id']}") else f"{record['date'] or ''}_{record['id']}"
+
+
+async def _following(visit: Visit, record: Record) -> str:
     """The next record of the queue as it is filtered, or at its end the queue itself."""
-    filters = filters_of(visit)
-    dated = f"{record['date'] or ''}_" if order_of(visit) == "date" else ""
-    following = (await find(visit, f"{dated}{record['id']}", 1))["items"]
-    return address(f"/review/{following[0]['id']}" if following else "/review", filters)
+    found = await find(visit, _place(visit, record) or str(record["id"]), 2)
+    following = [each["id"] for each in found["items"] if each["id"] != record["id"]]
+    path = f"/review/{following[0]}" if following else list_path(visit)
+    return address(path, filters_of(visit))
 
 
 SECTION = Section(router)

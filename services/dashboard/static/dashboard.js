@@ -30,6 +30,12 @@ async function refreshLiveParts() {
       showLocalTimes(replacement);
       part.replaceWith(replacement);
     }
+    // It states the status too.
+    const lead = fresh.getElementById("lead");
+    if (lead && parts.some((part) => !part.isConnected) && !isInUse(document.getElementById("lead"))) {
+      showLocalTimes(lead);
+      document.getElementById("lead").replaceWith(lead);
+    }
   } catch {
     // The server may be restarting. The next turn tries again.
   } finally {
@@ -58,6 +64,7 @@ document.addEventListener("keydown", (event) => {
 
 let submittedAt = -Infinity;
 document.addEventListener("submit", (event) => {
+  if (event.submitter?.formMethod === "dialog") return;
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   const isRepeat = event.timeStamp - submittedAt < DOUBLE_CLICK_MILLISECONDS;
   if (isRepeat || (question && !confirm(question))) return event.preventDefault();
@@ -71,10 +78,38 @@ for (const button of all("[data-back]")) {
 }
 
 for (const button of all("[data-copy]")) {
-  button.hidden = !navigator.clipboard;
-  button.addEventListener("click", async () => {
-    await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).value);
-    button.textContent = "Copied";
+  button.hidden = false;
+  button.addEventListener("click", () => {
+    const source = document.getElementById(button.dataset.copy);
+    source.select();
+    // `navigator.clipboard` is missing wherever the dashboard is not served over HTTPS.
+    if (document.execCommand("copy")) button.textContent = "Copied";
+  });
+}
+
+// A list of rows ends in an empty one, which is copied.
+function addRow(rows) {
+  const last = all(":scope > .row", rows).at(-1);
+  const row = last.cloneNode(true);
+  for (const control of all("input, select", row)) {
+    control.setAttribute("aria-label", control.getAttribute("aria-label").replace(/\d+$/, (n) => Number(n) + 1));
+    control.value = control.matches("select") ? (control.querySelector("[selected]")?.value ?? "") : "";
+  }
+  last.after(row);
+  return row;
+}
+
+for (const button of all("[data-add-row]")) {
+  button.hidden = false;
+  button.addEventListener("click", () => addRow(button.parentElement).querySelector("input, select").focus());
+}
+
+for (const menu of all(".menu")) {
+  document.addEventListener("click", (event) => menu.contains(event.target) || (menu.open = false));
+  menu.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    menu.open = false;
+    menu.firstElementChild.focus();
   });
 }
 

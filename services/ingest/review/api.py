@@ -14,7 +14,7 @@ from accessio.services.ingest.exports import zip_files
 from accessio.services.ingest.exports.copies import outgoing_mods
 from accessio.services.ingest.records import views
 from accessio.services.ingest.records.searching import Search
-from accessio.services.ingest.review import decisions, differences, shapes
+from accessio.services.ingest.review import counting, decisions, differences, shapes
 from accessio.services.ingest.review.pictures import page_as_jpeg
 from accessio.shared.api.access import Reader, Reviewer
 from accessio.shared.api.files import served_file
@@ -76,6 +76,12 @@ async def count_records(
     context: Ctx, _: Reader, status: RecordStatus = RecordStatus.PENDING, by_source: bool = True
 ) -> Any:
     return await context.database.read(views.count_records, status, by_source)
+
+
+@router.get("/matches", response_model=shapes.Matches)
+async def count_matches(context: Ctx, _: Reader, search: Annotated[Search, Depends()]) -> Any:
+    """How many records the same search lists."""
+    return await context.database.read(counting.count_matches, search)
 
 
 @router.post("/decisions", response_model=answers.Decided)

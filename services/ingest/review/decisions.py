@@ -13,7 +13,7 @@ from accessio.services.ingest.records import versioning
 from accessio.services.ingest.records.model import Record
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
 from accessio.services.ingest.records.tables import history
-from accessio.services.ingest.review import editing
+from accessio.services.ingest.review import conflicts, editing
 from accessio.shared.db.tables.records import records
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.records.captures import Document
@@ -142,6 +142,9 @@ def edit(
 ) -> None:
     """Only what differs becomes an edit, so the other fields still follow the publisher."""
     fields, operations = editing.sorted_out(changes, operations)
+    if seen := fields.pop("seen", None):
+        shown = record_set.shown(record)
+        fields, operations = conflicts.reconciled(record, shown, fields, operations, seen)
     terms = editing.checked_terms(record, fields)
     if fields or operations:
         _check_open(record)

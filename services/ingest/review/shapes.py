@@ -19,6 +19,11 @@ class Counts(BaseModel):
     most: int = Field(description="Counting stops here.")
 
 
+class Matches(BaseModel):
+    count: int
+    most: int = Field(description="Counting stops here.")
+
+
 class Operation(StrictModel):
     verb: Literal["set", "add", "remove"]
     field: str
@@ -40,6 +45,11 @@ class Edit(StrictModel):
     embargo: str | None = None
     fields: dict[str, str | list[str] | None] = Field(
         {}, max_length=100, description="Any of a record's `fields`, each with all its values."
+    )
+    seen: dict[str, str | list[str] | None] = Field(
+        {},
+        max_length=100,
+        description="What you saw. A field that you change, and another has changed, gives 409.",
     )
     operations: list[Operation] = Field([], max_length=1000)
 

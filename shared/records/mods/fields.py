@@ -121,7 +121,7 @@ _ALL = (
     Field("volume", "Volume", elements.detail("volume")),
     Field("issue", "Issue", elements.detail("issue")),
     Field("part", "Part number", elements.PART, "Follows the title, as in “Part 2”."),
-    Field("other_title", "Other titles", elements.OTHER_TITLES),
+    Field("other_title", "Also known as", elements.OTHER_TITLES),
     Field("doi", "DOI", identifiers("doi"), check=_doi),
     Field("issn", "ISSN", identifiers("issn"), check=_issn),
     Field("isbn", "ISBN", identifiers("isbn"), check=_isbn),

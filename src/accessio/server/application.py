@@ -22,7 +22,7 @@ from accessio.server.request_bodies import (
     SmallBodiesFromStrangers,
     require_whole_characters,
 )
-from accessio.services.dashboard.visits import unknown_address
+from accessio.services.dashboard.strays import stray_answer
 from accessio.shared.api.web import API, DirectRoute
 from accessio.shared.context import Context
 from accessio.shared.errors import AccessioError, as_outage
@@ -68,9 +68,9 @@ def create_app(settings: Settings, services: Sequence[str] = assembly.SERVICES) 
         handler.kind: service for service in services for handler in assembly.handlers([service])
     }
     for failure in (AccessioError, RequestValidationError, HTTPException):
-        app.add_exception_handler(failure, error_response)
-    if "dashboard" in services:
-        app.add_exception_handler(404, _unknown_address_response)
+        app.add_exception_handler(
+            failure, _page_or_error_response if "dashboard" in services else error_response
+        )
     app.add_exception_handler(ClientDisconnect, lambda *_: Response(status_code=400))
     app.add_exception_handler(OSError, _full_disk_response)
     app.add_middleware(SmallBodiesFromStrangers)
@@ -114,10 +114,8 @@ async def _check_position(context: Context) -> None:
     await context.installation.check_writable()
 
 
-async def _unknown_address_response(request: Request, error: Exception) -> Response:
-    if request.method != "GET" or f"{request.scope['path']}/".startswith("/api/"):
-        return await error_response(request, error)
-    return await unknown_address(request)
+async def _page_or_error_response(request: Request, error: Exception) -> Response:
+    return await stray_answer(request, error) or await error_response(request, error)
 
 
 async def _full_disk_response(request: Request, error: Exception) -> JSONResponse:

@@ -1,0 +1,97 @@
+"""A record's form. Beside each field it carries, as `seen-NAME`, the values that it began with."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from accessio.services.dashboard.visits import Visit
+from accessio.shared.records.mods import indented
+from accessio.shared.records.mods.elements import name_and_role, with_role
+from accessio.shared.records.mods.fields import FIELDS, REPEATING
+
+Values = dict[str, list[str]]
+
+OWN_WORDING = "own"
+# A longer list of names is one box of text.
+MOST_NAME_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Shown:
+    values: list[str]
+    seen: list[str]
+    is_typed: bool
+    is_overtaken: bool  # someone else has changed it meanwhile, to `seen`
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.values)
+
+    @property
+    def named(self) -> list[tuple[str, str]]:
+        return [name_and_role(value) for value in self.values]
+
+
+@dataclass(frozen=True)
+class Typed:
+    """Only the fields that their author changed."""
+
+    values: Values
+    seen: Values
+
+    @classmethod
+    def of_form(cls, visit: Visit) -> "Typed":
+        values, seen = {}, {}
+        for key in visit.form:
+            if (name := key.removeprefix("seen-")) != key and name in visit.form:
+                was, now = _split(name, visit.verbatim(key)), _posted(visit, name)
+                if _tidied(name, was) != _tidied(name, now) or visit.text("confirm") == name:
+                    values[name], seen[name] = now, was
+        return cls(values, seen)
+
+    def as_edit(self) -> dict[str, Any]:
+        fields, seen = dict(self.values), dict[str, Any](self.seen)
+        if "mods" not in fields:
+            return {"fields": fields, "seen": seen}
+        mods = "".join(fields.pop("mods"))
+        return {"fields": fields, "mods": mods, "seen": seen | {"mods": "".join(seen["mods"])}}
+
+    def over(self, record: dict[str, Any]) -> dict[str, Shown]:
+        """What was typed, over what the record says now."""
+        own = {name: record[f"own_{name}"] for name in ("access", "embargo")}
+        own |= {"filename": record["filename"], "mods": indented(record["mods"])}
+        held = record["fields"] | {name: _split(name, text or "") for name, text in own.items()}
+        return {
+            name: Shown(
+                self.values.get(name, now),
+                now,
+                name in self.values,
+                _tidied(name, self.seen.get(name, now)) != _tidied(name, now),
+            )
+            for name, now in held.items()
+        }
+
+
+NOTHING_TYPED = Typed({}, {})
+
+
+def _posted(visit: Visit, name: str) -> list[str]:
+    texts = visit.texts(name)
+    if name == "name":
+        pairs = zip_longest(texts, visit.texts("role"), fillvalue="")
+        texts = [with_role(text.strip(), role) for text, role in pairs]
+    elif owns := visit.texts(f"own-{name}"):
+        pairs = zip_longest(texts, owns, fillvalue="")
+        texts = [own if chosen == OWN_WORDING else chosen for chosen, own in pairs]
+    return _split(name, "\n".join(texts).replace("\r\n", "\n"))
+
+
+def _split(name: str, text: str) -> list[str]:
+    parts = text.split("\n") if name in REPEATING else [text]
+    return list(filter(None, (part.strip(" \t\n") for part in parts)))
+
+
+def _tidied(name: str, values: list[str]) -> list[str]:
+    if name == "abstract" or name not in FIELDS:
+        return values
+    return [" ".join(value.split()) for value in values]

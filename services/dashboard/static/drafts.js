@@ -1,0 +1,170 @@
+// Keeps what is typed into any form until the server has taken it, and puts it back afterwards.
+// A draft holds the hidden values that its text was typed against, so that the server can tell a
+// conflict: `seen-NAME` for the field NAME, and `version` and `definition` for a whole form.
+// It uses the functions of dashboard.js.
+"use strict";
+
+(() => {
+  const KEPT_MILLISECONDS = 7 * 24 * 3600 * 1000;
+  const PREFIX = `draft ${JSON.stringify(document.body.dataset.user)} `;
+  const TYPED = "textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=file])";
+  const OF_THE_FORM = ["version", "definition"];
+  const SAYS_NOTHING_OF_WHICH = /^(csrf|draft|back|boxes|revision|version|definition|seen|seen-.*)$/;
+  const isAnswer = "answers" in document.body.dataset;
+
+  const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+  const controls = (form) => [...form.elements].filter((each) => each.name && !each.matches("button, [type=file]"));
+  const hidden = (form) => controls(form).filter((each) => each.type === "hidden");
+  const isBox = (control) => control.matches("[type=checkbox], [type=radio]");
+  // Controls that make one value together, as a name and its role do, are kept together.
+  const groupOf = (control) => control.dataset.of ?? control.name;
+  const groups = (form) => Map.groupBy(controls(form).filter((each) => each.type !== "hidden"), groupOf);
+  const valueOf = (control) => (isBox(control) ? control.checked && control.value : control.value);
+
+  function firstValueOf(control) {
+    if (isBox(control)) return control.defaultChecked && control.value;
+    if (!control.matches("select")) return control.defaultValue;
+    return (control.querySelector("[selected]") ?? control.options[0])?.value ?? "";
+  }
+
+  function stored() {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+    return keys.map((key) => JSON.parse(localStorage.getItem(key)));
+  }
+
+  const drop = (draft) => localStorage.removeItem(PREFIX + draft.key);
+
+  // Tells a form from its like: on another record's page, or for another name on the same one.
+  function identity(form) {
+    const action = new URL(form.getAttribute("action") ?? "", location).pathname;
+    const which = hidden(form).filter((each) => !SAYS_NOTHING_OF_WHICH.test(each.name));
+    return JSON.stringify([action, [...groups(form).keys()][0], which.map((each) => [each.name, each.value])]);
+  }
+
+  function begun(form) {
+    // An answer to a form has an address that others share, and that cannot be opened again.
+    const page = isAnswer ? hidden(form).find((each) => each.name === "definition")?.value : "";
+    return {
+      key: JSON.stringify([location.pathname, page, identity(form)]),
+      id: crypto.getRandomValues(new Uint32Array(2)).join(""),
+      form: identity(form),
+      url: isAnswer ? null : location.pathname + location.search,
+      title: document.querySelector("h1").textContent,
+      typed: {},
+    };
+  }
+
+  const forms = all("form[method=post]").filter(
+    (form) => !form.querySelector("[type=password]") && controls(form).some((each) => each.matches(TYPED) && !each.readOnly),
+  );
+  const drafts = new Map(forms.map((form) => [form, begun(form)]));
+  // The groups that the server has shown as they were typed, though it has not saved them.
+  const echoed = new Map();
+
+  function keep(form) {
+    const draft = drafts.get(form);
+    const changed = [...groups(form)].filter(
+      ([name, members]) => echoed.get(form)?.includes(name) || members.some((each) => valueOf(each) !== firstValueOf(each)),
+    );
+    draft.typed = Object.fromEntries(
+      changed.map(([name, members]) => [name, { now: members.map(valueOf), was: members.map(firstValueOf) }]),
+    );
+    const isBase = (name) => OF_THE_FORM.includes(name) || (name.startsWith("seen-") && name.slice(5) in draft.typed);
+    draft.base = Object.fromEntries(hidden(form).filter((each) => isBase(each.name)).map((each) => [each.name, each.value]));
+    draft.at = Date.now();
+    if (changed.length) localStorage.setItem(PREFIX + draft.key, JSON.stringify(draft));
+    else drop(draft);
+  }
+
+  function put(form, name, values) {
+    const members = () => groups(form).get(name);
+    const rows = members()[0].closest(".rows");
+    while (rows?.querySelector("[data-add-row]") && members().length < values.length) addRow(rows);
+    members().forEach((control, place) => {
+      const value = values[place] ?? "";
+      if (isBox(control)) control.checked = values.includes(control.value);
+      else if (control.matches("select") && value && ![...control.options].some((each) => each.value === value)) {
+        control.add(new Option(value, value, false, true));
+      } else control.value = value;
+      for (let part = control; (part = part.parentElement.closest("details")); ) part.open = true;
+    });
+  }
+
+  function message(text, draft, onDiscard) {
+    const box = Object.assign(document.createElement("div"), { className: "message warn unsaved" });
+    box.append(Object.assign(document.createElement("p"), { textContent: text }));
+    const discard = Object.assign(document.createElement("button"), { type: "button", textContent: "Discard it" });
+    discard.addEventListener("click", () => (drop(draft), onDiscard(box)));
+    box.append(discard);
+    document.querySelector(".heading").after(box);
+    return box;
+  }
+
+  const shownIn = (form, name) => groups(form).get(name)?.map(valueOf);
+
+  function restore(form, draft, names) {
+    drafts.set(form, draft);
+    for (const name of names) put(form, name, draft.typed[name].now);
+    for (const control of names.length ? hidden(form) : []) {
+      const isOurs = OF_THE_FORM.includes(control.name) || names.includes(control.name.slice(5));
+      if (isOurs && control.name in draft.base) control.value = draft.base[control.name];
+    }
+    keep(form);
+  }
+
+  // The page answers the draft's own form: with a refusal, a preview, or what was asked for.
+  function settle(draft) {
+    const form = forms.find((each) => identity(each) === draft.form);
+    const isRefused = "refused" in document.body.dataset;
+    const names = Object.keys(draft.typed).filter((name) => form && shownIn(form, name));
+    const forgotten = names.filter((name) => same(shownIn(form, name), draft.typed[name].was) && !same(draft.typed[name].was, draft.typed[name].now));
+    if (!isRefused && forgotten.length === names.length) return drop(draft);
+    if (!form) return remind(draft);
+    echoed.set(form, names.filter((name) => !forgotten.includes(name)));
+    restore(form, draft, isRefused ? forgotten : []);
+  }
+
+  function resume(form, draft) {
+    const names = Object.keys(draft.typed).filter((name) => !same(shownIn(form, name), draft.typed[name].now));
+    if (names.some((name) => !shownIn(form, name))) return remind(draft);
+    restore(form, draft, names);
+    if (names.length) message("What you typed here earlier is back in the form. It is not saved yet.", draft, () => location.reload());
+  }
+
+  function remind(draft) {
+    const isHere = !isAnswer && draft.url?.split("?")[0] === location.pathname;
+    if (!draft.url) return;
+    const text = isHere ? "This page no longer has the form in which you typed this:" : `What you typed on the page “${draft.title}” is not saved. `;
+    const part = message(text, draft, (box) => box.remove()).firstChild;
+    const typed = Object.values(draft.typed).flatMap(({ now }) => now).filter(Boolean).join("\n");
+    if (isHere) part.after(Object.assign(document.createElement("pre"), { textContent: typed }));
+    else part.append(Object.assign(document.createElement("a"), { href: draft.url, textContent: "Return to it" }));
+  }
+
+  const saved = document.cookie.match(/\baccessio_saved=(\w+)/)?.[1];
+  if (saved) document.cookie = "accessio_saved=; Max-Age=0; Path=/";
+  for (const draft of stored()) {
+    const form = forms.find((each) => drafts.get(each).key === draft.key);
+    if (draft.id === saved || Date.now() - draft.at > KEPT_MILLISECONDS) drop(draft);
+    else if (draft.id === document.body.dataset.answers) settle(draft);
+    else if (form) resume(form, draft);
+    else remind(draft);
+  }
+
+  document.addEventListener("input", (event) => drafts.has(event.target.form) && keep(event.target.form));
+
+  document.addEventListener("submit", (event) => {
+    const form = event.target;
+    if (event.defaultPrevented) return;
+    if (form.getAttribute("action") === "/logout") {
+      const unsaved = stored().filter((draft) => draft.url);
+      if (unsaved.length && !confirm(`What you typed on the page “${unsaved[0].title}” is not saved. Log out, and discard it?`)) {
+        return event.preventDefault();
+      }
+      stored().forEach(drop);
+    }
+    if (!drafts.has(form)) return;
+    const mark = form.elements.draft ?? form.appendChild(document.createElement("input"));
+    Object.assign(mark, { type: "hidden", name: "draft", value: drafts.get(form).id });
+  });
+})();

@@ -1,0 +1,276 @@
+"""Typed work is never lost: Back, reload, double clicks, two people, and a log-in that ends."""
+
+import json
+import re
+from datetime import date
+
+import pytest
+from playwright.sync_api import expect
+
+from accessio.services.dashboard.forms.meanwhile import merged_text, merged_values
+from tests.services.transformer.refine.histories import transform
+from tests.shared.records.test_fields import WHOLE
+from tests.support.sample_publisher import Paper, Publisher
+from tests.support.site import Site
+from tests.support.staff import PASSWORD, add_account, check, logged_in, press
+
+API = "/api/v1"
+
+
+@pytest.fixture(scope="module")
+def waiting(client):
+    """Each test takes its own records from these, the last published first."""
+    listed = [Paper(n, f"Paper {n}", date(2024, 1, n), "A. Example") for n in range(1, 25)]
+    with Site() as site:
+        Publisher(site, listed).add_as_source(client, "papers")
+    return [each["id"] for each in client.get(f"{API}/records?order=date").json()["items"]]
+
+
+@pytest.fixture(scope="module")
+def desk(browser, client):
+    with logged_in(browser, client, username="desk") as page:
+        yield page
+
+
+@pytest.fixture
+def page(desk):
+    yield desk
+    desk.evaluate("localStorage.clear()")
+
+
+class Held:
+    """A record, as a colleague reaches it."""
+
+    def __init__(self, client, record_id):
+        self.client, self.id, self.path = client, record_id, f"/review/{record_id}"
+
+    def __getitem__(self, name):
+        record = self.client.get(f"{API}/records/{self.id}").json()
+        return record[name] if name in record else record["fields"][name]
+
+    def edit(self, **changes):
+        return self.client.patch(f"{API}/records/{self.id}", json=changes)
+
+
+@pytest.fixture
+def record(client, waiting):
+    return Held(client, waiting.pop())
+
+
+def told(page, text, role="status"):
+    expect(page.get_by_role(role)).to_contain_text(text)
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def catalogue(page):
+    for summary in page.locator(".fold summary").all():
+        summary.click()
+    typed = {
+        "Title": "title", "Date": "date", "Publisher": "publisher", "Series or journal": "series",
+        "Number in the series": "series_number", "Abstract": "abstract", "Subjects": "subject",
+        "Notes": "note", "Volume": "volume", "Issue": "issue", "Part number": "part",
+        "Edition": "edition", "Place of publication": "place", "Extent": "extent",
+        "Also known as": "other_title", "DOI": "doi", "ISSN": "issn", "ISBN": "isbn",
+        "SuDoc number": "sudoc", "Report number": "report_number",
+        "Other identifiers": "identifier",
+    }  # fmt: skip
+    for label, name in typed.items():
+        field(page, label).fill("\n".join(WHOLE[name]))
+    field(page, "Name 1").fill("Doe, Jane")
+    field(page, "Role 1").select_option("Author")
+    field(page, "Name 2").fill("Example Bank")
+    field(page, "Role 2").select_option("Issuing body")
+    field(page, "Rights").select_option("No Copyright - United States")
+    field(page, "Genre 1").select_option("Working papers")
+    field(page, "Language 1").select_option("English")
+    return WHOLE | {"name": ["Doe, Jane [author]", "Example Bank [issuing body]"]}
+
+
+def test_a_working_paper_is_catalogued_in_full(page, record):
+    page.goto(record.path)
+    wanted = catalogue(page)
+    press(page, "Add another language")
+    field(page, "Language 2").select_option("Another…")
+    field(page, "Another language 2").fill("es")
+    page.reload()
+    expect(page.locator(".unsaved")).to_contain_text("back in the form")
+    check(page, "record-whole")
+    press(page, "Save changes")
+    told(page, "Saved.")
+    assert record["fields"] == wanted
+    expect(page.locator(".unsaved")).to_have_count(0)
+    press(page, "Save changes")
+    told(page, "Nothing was changed.")
+
+
+def test_the_form_needs_no_script(browser, client, record):
+    origin = str(client.base_url)
+    with browser.new_context(base_url=origin, java_script_enabled=False) as context:
+        token = add_account(client, "plain", "reviewer")
+        context.add_cookies([{"name": "accessio_session", "value": token, "url": origin}])
+        (page := context.new_page()).goto(record.path)
+        wanted = catalogue(page) | {"language": ["eng"]}
+        field(page, "ISSN").fill("0378-5956")
+        press(page, "Approve")
+        told(page, "not an ISSN", "alert")
+        field(page, "ISSN").fill("0378-5955")
+        press(page, "Approve")
+        told(page, "Approved")
+    assert (record["status"], record["fields"]) == ("approved", wanted)
+
+
+def test_text_that_comes_back_is_judged_against_what_its_author_saw(page, record):
+    page.goto(record.path)
+    field(page, "Title").fill("Mine")
+    page.get_by_role("link", name="Next record").click()
+    page.wait_for_url(lambda url: not url.endswith(record.path))
+    expect(page.locator(".unsaved")).to_contain_text("is not saved")
+    record.edit(title="Theirs", abstract="Their abstract")
+    page.go_back()
+    expect(field(page, "Title")).to_have_value("Mine")
+    press(page, "Save changes")
+    told(page, "Nothing was saved", "alert")
+    expect(page.locator(".overtaken")).to_contain_text("changed this to: Theirs")
+    check(page, "record-overtaken")
+    assert record["title"] == "Theirs"
+    press(page, "Save changes")
+    told(page, "Saved.")
+    assert (record["title"], record["abstract"]) == ("Mine", "Their abstract")
+
+
+def test_the_api_judges_a_conflict_field_by_field(record):
+    seen = record["fields"] | {"filename": record["filename"]}
+    record.edit(fields={"title": "Theirs", "subject": ["Maps"]}, filename="theirs.pdf")
+    assert record.edit(fields=seen | {"note": ["Mine"]}, seen=seen).is_success
+    assert (record["title"], record["note"]) == ("Theirs", ["Mine"])
+    assert record["filename"] == "theirs.pdf"
+    assert record.edit(title="Theirs", seen=seen).is_success
+    for clash in ({"title": "Mine"}, {"fields": {"subject": "Mine"}}, {"filename": "mine.pdf"}):
+        assert record.edit(**clash, seen=seen).status_code == 409
+    assert record.edit(abstract="Mine", revision=1).status_code == 409
+
+
+def test_the_mods_box_is_merged_with_a_colleagues_work_and_saved_by_approving(page, record):
+    page.goto(record.path)
+    page.get_by_text("The whole MODS record").click()
+    mine = field(page, "MODS").input_value().replace("</mods>", "<note>Mine</note></mods>")
+    field(page, "MODS").fill(re.sub("<title>.*?<", "<title>Mine<", mine))
+    record.edit(title="Theirs", abstract="Their abstract")
+    press(page, "Save the MODS")
+    expect(page.locator("#meanwhile ins")).to_contain_text(["Theirs", "Their abstract"])
+    check(page, "record-mods-conflict")
+    press(page, "Approve")
+    told(page, "Approved")
+    assert [record[name] for name in ("status", "title", "abstract", "note")] == [
+        *("approved", "Mine", "Their abstract", ["Mine"])
+    ]
+
+
+def test_undo_saves_nothing_and_keeps_the_text(page, client, record):
+    client.post(f"{API}/records/{record.id}/approve")
+    page.goto(record.path)
+    expect(field(page, "Public link")).to_have_value(re.compile(f"/records/{record.id}.html"))
+    press(page, "Copy the public link")
+    field(page, "Abstract").fill("Typed")
+    field(page, "Abstract").blur()
+    page.keyboard.press("u")
+    told(page, "taken back")
+    expect(field(page, "Abstract")).to_have_value("Typed")
+    assert (record["status"], record["version"], record["abstract"]) == ("pending", 1, "")
+    press(page, "Save changes")
+    told(page, "Saved.")
+    assert record["abstract"] == "Typed"
+
+
+def test_a_form_outlasts_its_login(page, client, record):
+    page.goto(record.path)
+    field(page, "Abstract").fill("Two\n\nparagraphs")
+    bearer = {"Authorization": f"Bearer {page.context.cookies()[0]['value']}"}
+    client.delete(f"{API}/sessions/current", headers=bearer).raise_for_status()
+    press(page, "Save changes")
+    told(page, "nothing was saved", "alert")
+    check(page, "lapsed")
+    for password, outcome, role in (("wrong", "is wrong", "alert"), (PASSWORD, "Saved.", "status")):
+        field(page, "User name").fill("desk")
+        field(page, "Password").fill(password)
+        press(page, "Log in")
+        told(page, outcome, role)
+    assert record["fields"]["abstract"] == ["Two\n\nparagraphs"]
+    expect(page.locator(".unsaved")).to_have_count(0)
+
+
+def test_a_double_click_approves_one_record(page, client, waiting):
+    first, second = (Held(client, waiting.pop(0)) for _ in range(2))
+    page.goto(f"{first.path}?order=date")
+    box = page.get_by_role("button", name="Approve").bounding_box()
+    with page.expect_navigation(wait_until="domcontentloaded"):
+        page.mouse.click(box["x"] + 9, box["y"] + 9)
+    # However slow the machine is, the second click comes while the page settles.
+    page.evaluate("""() => { const main = document.querySelector("main");
+        const name = main.className; main.className = ""; main.offsetWidth; main.className = name;
+        document.getAnimations().forEach(a => a.pause()); }""")
+    box = page.get_by_role("button", name="Approve", exact=True).bounding_box()
+    page.mouse.click(box["x"] + 9, box["y"] + 9)
+    page.wait_for_load_state()
+    assert second.path in page.url
+    assert (first["status"], second["status"]) == ("approved", "pending")
+
+
+def test_a_corrected_date_keeps_its_place_in_the_review(page, client, waiting):
+    first = Held(client, waiting.pop(0))
+    page.goto(f"{first.path}?order=date")
+    field(page, "Date").fill("1999")
+    press(page, "Save changes")
+    told(page, "Saved.")
+    press(page, "Approve")
+    told(page, "Approved")
+    assert f"/review/{waiting[0]}?" in page.url
+
+
+def test_ticks_and_keys_keep_to_their_records(page, client, waiting):
+    page.goto("/review?order=date")
+    rows, ticked = page.locator("tbody tr"), page.locator("tbody tr:has(:checked)")
+    above, own, below = (rows.nth(n).get_attribute("data-id") for n in (1, 2, 3))
+    rows.nth(2).get_by_role("checkbox").check()
+    page.keyboard.press("Enter")
+    rows.nth(1).get_by_role("link").click()
+    page.wait_for_url(re.compile(f"/review/{above}"))
+    client.post(f"{API}/records/{above}/approve")
+    assert Held(client, own).edit(abstract="Changed").json()["status"] == "pending"
+    page.go_back()
+    expect(ticked).to_have_attribute("data-id", own)
+    page.keyboard.press("a")
+    told(page, "Approved 1 record")
+    page.wait_for_load_state()
+    expect(ticked).to_have_count(0)
+    page.keyboard.press("j")
+    expect(page.locator("tbody tr:focus-within")).to_have_attribute("data-id", below)
+
+
+def test_a_conflict_over_a_history_is_shown_and_ends(page, client, waiting):
+    def colleague_saves(**changes):
+        source = client.get(f"{API}/sources/papers").json()["definition"]
+        client.put(f"{API}/sources/papers", json=source | changes).raise_for_status()
+
+    mine, theirs = ([transform("title", text)] for text in ("value.trim()", "value + '!'"))
+    page.goto("/sources/papers/history")
+    page.get_by_label("OpenRefine history").fill(json.dumps(mine, indent=2))
+    colleague_saves(refine=theirs)
+    press(page, "Save")
+    expect(page.locator("#meanwhile")).to_contain_text("value + '!'")
+    colleague_saves(name="Renamed")
+    press(page, "Save")
+    told(page, "is saved")
+    source = client.get(f"{API}/sources/papers").json()["definition"]
+    assert (source["name"], source["refine"]) == ("Renamed", mine)
+
+
+def test_merging_keeps_both_and_lets_ours_stand_in_a_clash():
+    assert merged_text("a\nb\nc\n", "A\nb\nc\nd\n", "x\nB\nc\n") == "A\nB\nc\nd\n"
+    assert merged_text("", "ours", "theirs") == "ours\n"
+    start = {"a": 1, "b": {"c": 1, "d": 1}, "e": 1}
+    ours, theirs = {"a": 2, "b": {"c": 2, "d": 1}, "e": 1}, {"a": 3, "b": {"c": 1, "d": 3}}
+    assert merged_values(start, ours, theirs) == {"a": 2, "b": {"c": 2, "d": 3}}
