@@ -8,6 +8,7 @@ from accessio.services.dashboard.sections import (
     accounts,
     alerts,
     crawls,
+    destinations,
     harvests,
     histories,
     holdings,
@@ -41,7 +42,7 @@ async def static_file(name: str) -> FileResponse:
 # In the order in which their entries and panels are shown.
 SECTIONS = (
     review, review_record, sources, source_adding, source_editing, runs, alerts, names, links,
-    harvests, histories, holdings, source_rows, crawls, accounts, manual,
+    harvests, destinations, histories, holdings, source_rows, crawls, accounts, manual,
 )  # fmt: skip
 router.include_router(login.router)
 for section in SECTIONS:

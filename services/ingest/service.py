@@ -5,6 +5,9 @@ from accessio.services.ingest.alerts import upkeep as alerts
 from accessio.services.ingest.alerts.mail import MailSettings
 from accessio.services.ingest.authorities import answers, decisions
 from accessio.services.ingest.authorities.lookups import AuthoritySettings
+from accessio.services.ingest.destinations import folders
+from accessio.services.ingest.destinations.messages import FillFolder
+from accessio.services.ingest.destinations.register import DestinationSettings
 from accessio.services.ingest.exports import delivery
 from accessio.services.ingest.identity import captured, judging, listed, rechecks
 from accessio.services.ingest.messages import (
@@ -27,13 +30,23 @@ from accessio.shared.service import Handler, PeriodicTask, Routers, Service, in_
 def _routers() -> Routers:
     from accessio.services.ingest.alerts.api import router as alert_routes
     from accessio.services.ingest.authorities.api import router as names
+    from accessio.services.ingest.destinations.api import router as destinations
     from accessio.services.ingest.holdings.api import router as holdings
     from accessio.services.ingest.identity.api import router as quarantine
     from accessio.services.ingest.preservation.api import router as preservation
     from accessio.services.ingest.records.derivatives_api import router as derivatives
     from accessio.services.ingest.review.api import router as records
 
-    return [records, derivatives, quarantine, holdings, names, alert_routes, preservation]
+    return [
+        records,
+        derivatives,
+        quarantine,
+        holdings,
+        names,
+        alert_routes,
+        destinations,
+        preservation,
+    ]
 
 
 SERVICE = Service(
@@ -48,6 +61,7 @@ SERVICE = Service(
         Handler(pipeline.WriteSourceManifests, manifests.write_source_manifests, batch=1000),
         list_manifests.MANIFESTS.handler,
         Handler(DeliverRecord, delivery.deliver, batch=32, concurrency=2),
+        Handler(FillFolder, folders.fill_folder, concurrency=2, per_lane=1),
         Handler(AccessChanged, in_transaction(outlets.tell_outlets), batch=500),
         Handler(PurgeRecord, purging.purge, batch=50),
         Handler(AuditFiles, scheduled_audits.audit_slice),
@@ -63,6 +77,7 @@ SERVICE = Service(
         PeriodicTask(30, alerts.watch_work),
         PeriodicTask(30, alerts.send_digests),
         PeriodicTask(6 * 3600, alerts.prune_notices),
+        folders.SCHEDULE,
         PeriodicTask(60, answers.renew_lookups),
         PeriodicTask(3600, scheduled_audits.start_when_due),
         writing(3600, run_log.prune_log),
@@ -70,6 +85,7 @@ SERVICE = Service(
     settings=[
         delivery.DeliverySettings,
         scheduled_audits.AuditSettings,
+        DestinationSettings,
         MailSettings,
         MarcSettings,
         AuthoritySettings,

@@ -1,8 +1,6 @@
 """Copies records into a folder, as a library's own systems expect them."""
 
 import asyncio
-import fcntl
-import os
 import re
 import secrets
 import shutil
@@ -16,6 +14,7 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from accessio.services.ingest.exports.copies import Copy, copies_of, placed_files
+from accessio.services.ingest.exports.staging import locked
 from accessio.services.ingest.exports.tables import exported_files
 from accessio.services.ingest.records.filenames import paths_of
 from accessio.shared.context import Context
@@ -223,10 +222,8 @@ def _spooling(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     (spool := folder / SPOOL).mkdir(exist_ok=True)
     with ExitStack() as held:
-        descriptor = os.open(folder, os.O_RDONLY)
-        held.callback(os.close, descriptor)
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            held.enter_context(locked(folder))
         except BlockingIOError:
             raise Conflict(f"Another export to {folder} is under way") from None
         try:

@@ -6,6 +6,7 @@ import time
 import zipfile
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -80,17 +81,34 @@ async def packed(
     yield out.drain()
 
 
+async def zipped(folder: Path) -> AsyncIterator[bytes]:
+    """Every file below a folder."""
+    out = _Outflow()
+    paths = await asyncio.to_thread(lambda: sorted(filter(Path.is_file, folder.rglob("*"))))
+    with zipfile.ZipFile(out, "w") as archive:
+        for path in paths:
+            async with aclosing(_copy(archive, str(path.relative_to(folder)), path)) as copying:
+                async for _ in copying:
+                    yield out.drain()
+    yield out.drain()
+
+
 async def _add_file(
     context: Context, archive: zipfile.ZipFile, name: str, sha256: str
 ) -> AsyncGenerator[None, None]:
-    """Pauses after each piece."""
     # Read twice, since what has been sent cannot be taken back.
-    async with sound_file(context, sha256) as path:
-        member = _member(name)
-        member.file_size = path.stat().st_size
-        with path.open("rb", buffering=0) as stored, archive.open(member, "w") as copy:
-            while await asyncio.to_thread(lambda: copy.write(stored.read(PIECE_BYTES))):
-                yield
+    async with sound_file(context, sha256) as path, aclosing(_copy(archive, name, path)) as copying:
+        async for _ in copying:
+            yield
+
+
+async def _copy(archive: zipfile.ZipFile, name: str, path: Path) -> AsyncGenerator[None, None]:
+    """Pauses after each piece."""
+    member = _member(name)
+    member.file_size = path.stat().st_size
+    with path.open("rb", buffering=0) as stored, archive.open(member, "w") as copy:
+        while await asyncio.to_thread(lambda: copy.write(stored.read(PIECE_BYTES))):
+            yield
 
 
 def _member(name: str) -> zipfile.ZipInfo:

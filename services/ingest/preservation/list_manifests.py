@@ -1,4 +1,4 @@
-"""Manifests of the lists that staff keep: earlier holdings, and names."""
+"""Manifests of the lists that staff keep: earlier holdings, names and destinations."""
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -9,11 +9,17 @@ from accessio.services.ingest.authorities.tables import (
     authority_setup,
     name_matches,
 )
+from accessio.services.ingest.destinations.tables import (
+    destination_batches,
+    destination_entries,
+    destinations,
+)
 from accessio.services.ingest.messages import WriteListManifest
 from accessio.shared.db.tables.records import holdings
 from accessio.shared.manifests.tables import Rows, TableManifests
 
 HOLDINGS, NAME_LIST, NAME_MATCHES = "holdings", "name-list", "name-matches"
+DESTINATIONS = "destinations"
 
 _LISTS = {
     HOLDINGS: [Rows(holdings)],
@@ -23,6 +29,7 @@ _LISTS = {
         Rows(authority_keys),
     ],
     NAME_MATCHES: [Rows(name_matches)],
+    DESTINATIONS: [Rows(destinations), Rows(destination_batches), Rows(destination_entries)],
 }
 
 

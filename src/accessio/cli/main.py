@@ -22,6 +22,7 @@ COMMANDS = {
     "deliver": "deliver every approved record again",
     "demo": "do the whole job on a bundled sample publisher",
     "describe": "propose a description of each PDF from the file itself",
+    "destination": "send another system what has changed since its last batch",
     "doctor": "check the settings, the services that Accessio needs, and its state",
     "export": "write approved records into a folder",
     "gateway": "put separately running services behind one address",

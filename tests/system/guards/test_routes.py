@@ -17,7 +17,7 @@ OPEN = """
     GET /published/* /.well-known/resourcesync /oai /robots.txt /sitemap*.xml /memento/* /ldn
     POST /oai
     OPTIONS /inbox/
-    GET /login /welcome /static/*
+    GET /login /login/campus* /welcome /static/*
     POST /login /welcome /api/v1/sessions /api/v1/account-links/*
 """
 # Below /api/v1, except for the inbox.
@@ -34,14 +34,17 @@ NEEDS = {
         POST /sources/*/pause /sources/*/resume /sources/*/runs /sources/*/hold/*
         POST /link-documents/* /links/* /link-deliveries/*
         PATCH /records/* /link-documents/* /links/*
+        POST /destinations/*/batches
+        GET /destinations/*/files.zip
         PUT /records/*/file
         DELETE /name-matches/* /links/*
     """,
-    "admin": "GET /users /tokens /subscriptions /notices /takedowns /pages/*",
+    "admin": "GET /users /tokens /subscriptions /notices /account-log /takedowns /pages/*",
 }
 ADMINISTRATORS_PAGES = """
     GET /accounts /accounts/tokens /alerts/recipients /alerts/log /exchange/new /add-source*
     GET /crawls/new /crawls/lists/*/edit /sources/*/edit /sources/*/mend /sources/*/history
+    GET /exchange/new-destination /exchange/destinations/*/edit /accounts/log
 """
 GRANTS = {
     "read": "read",

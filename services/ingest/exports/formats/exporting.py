@@ -2,7 +2,6 @@
 
 import asyncio
 import shutil
-import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,20 +13,19 @@ from accessio.services.ingest.exports.formats.catalogue import MarcWriter
 from accessio.services.ingest.exports.formats.dspace import DSpaceWriter
 from accessio.services.ingest.exports.formats.spreadsheets import PRESETS, SpreadsheetWriter
 from accessio.services.ingest.exports.formats.writers import Writer
+from accessio.services.ingest.exports.staging import require_empty, staged
 from accessio.shared.context import Context
 from accessio.shared.db.tables.records import records
-from accessio.shared.errors import BadInput, NotFound
+from accessio.shared.errors import NotFound
 from accessio.shared.marc.holdings import agency_code
 from accessio.shared.marc.record import Status
 from accessio.shared.records.items import AT_ONCE, Item, find_items
 from accessio.shared.records.statuses import FOLLOWED
 from accessio.shared.sources.saved import saved_source
 from accessio.shared.storage.documents import DamagedFile, sound_file
-from accessio.shared.storage.file_store import sync
 
 MARC_FORMATS = ("marc", "marcxml")
 FORMATS = (*MARC_FORMATS, "dspace", *PRESETS)
-_UNFINISHED = ".unfinished-export-"
 
 
 class Written(Struct):
@@ -51,14 +49,10 @@ async def export_as(
     agency: str | None = None,
 ) -> AsyncIterator[Written]:
     make_writer = writer_of(name, columns, agency_code(context.settings, agency))
-    if folder.exists() and not folder.is_dir():
-        raise BadInput(f"{folder} is a file. Give a folder.")
-    # A loader takes all that it finds, and so would load a withdrawn record from an earlier export.
-    if name not in MARC_FORMATS and folder.exists() and any(folder.iterdir()):
-        raise BadInput(f"{folder} is not empty. An export for {name} needs a new folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=folder) as temporary:
-        writer = make_writer(staging := Path(temporary))
+    if name not in MARC_FORMATS or folder.is_file():
+        require_empty(folder, f"An export for {name}")
+    async with staged(folder) as staging:
+        writer = make_writer(staging)
         async for item in _items(context, with_pending, source_id):
             written = await write_item(context, writer, item)
             written.files = [
@@ -66,10 +60,6 @@ async def export_as(
             ]
             yield written
         writer.close()
-        await asyncio.to_thread(sync, list(staging.rglob("*")))
-        for path in list(staging.iterdir()):
-            path.replace(folder / path.name)
-    sync([folder])
 
 
 def writer_of(
@@ -110,7 +100,7 @@ async def write_item(context: Context, writer: Writer, item: Item) -> Written:
         except (NotFound, DamagedFile) as fault:
             written.problem = str(fault)
             return written
-        written.left_out, written.notes = False, writer.add(item)
+        written.left_out, written.notes = False, await asyncio.to_thread(writer.add, item)
         if place and item.files and not item.terms.is_open:
             written.notes.append(f"Its files were left out. {item.restriction}")
     return written

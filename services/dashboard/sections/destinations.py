@@ -1,0 +1,154 @@
+"""The systems that records are loaded into, and what each is still to get."""
+
+import re
+import zlib
+from typing import Any
+from zoneinfo import available_timezones
+
+from fastapi import Response
+
+from accessio.services.dashboard.extension import Section
+from accessio.services.dashboard.templating import segment
+from accessio.services.dashboard.visits import Staff, Visit, page_router
+from accessio.shared.api.web import Id
+from accessio.shared.errors import AccessioError, BadInput
+
+router = page_router()
+
+PAGES = "/exchange/destinations"
+SCHEDULES = {
+    "": "Only when I ask",
+    "0 * * * *": "Every hour",
+    "0 4 * * *": "Every night at 4:00",
+    "0 4 * * 1": "Mondays at 4:00",
+    "0 4 1 * *": "On the first of each month",
+}
+WAITING_SHOWN = 10
+
+
+@router.get(PAGES)
+async def destinations_page(visit: Staff) -> Response:
+    found = await visit.api.get("/destinations")
+    return await visit.page("destinations/list.html", destinations=found, schedules=SCHEDULES)
+
+
+@router.get("/exchange/new-destination")
+async def new_destination_page(visit: Staff) -> Response:
+    return await _form(visit, None)
+
+
+@router.post("/exchange/new-destination")
+async def add_destination(visit: Staff) -> Response:
+    name, form = visit.text("name"), visit.text("format")
+    slug = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:60].rstrip("-")
+    new = _choices(visit) | {
+        "id": slug or f"destination-{zlib.crc32(name.encode(errors='replace')):08x}",
+        "format": form,
+        "agency": visit.text("agency") or None,
+    }
+    try:
+        if not name:
+            raise BadInput("Give the destination a name.")
+        made = await visit.api.post("/destinations", new)
+    except AccessioError as error:
+        return await _form(visit, None, error)
+    return visit.redirect(f"{PAGES}/{made['id']}", "The destination is set up.")
+
+
+@router.get(PAGES + "/{destination_id}")
+async def destination_page(visit: Staff, destination_id: str) -> Response:
+    return await _destination(visit, destination_id)
+
+
+@router.get(PAGES + "/{destination_id}/edit")
+async def edit_destination_page(visit: Staff, destination_id: str) -> Response:
+    visit.require("admin")
+    return await _form(visit, await visit.api.get(_call(destination_id)))
+
+
+@router.post(PAGES + "/{destination_id}/edit")
+async def change_destination(visit: Staff, destination_id: str) -> Response:
+    try:
+        changed = await visit.api.patch(_call(destination_id), _choices(visit))
+    except AccessioError as error:
+        return await _form(visit, await visit.api.get(_call(destination_id)), error)
+    return visit.redirect(f"{PAGES}/{changed['id']}", "Saved.")
+
+
+@router.post(PAGES + "/{destination_id}/remove")
+async def remove_destination(visit: Staff, destination_id: str) -> Response:
+    await visit.api.delete(_call(destination_id))
+    return visit.redirect(PAGES, "The destination is removed.")
+
+
+@router.post(PAGES + "/{destination_id}/batches")
+async def make_batch(visit: Staff, destination_id: str) -> Response:
+    try:
+        made = await visit.api.post(f"{_call(destination_id)}/batches")
+    except AccessioError as error:
+        return await _destination(visit, destination_id, error)
+    said = "is on its way to the folder" if made["awaits_folder"] else "is ready to download"
+    more = f" {made['waiting']:,} more records wait for the next one." if made["waiting"] else ""
+    page = f"{PAGES}/{segment(destination_id)}/batches/{made['number']}"
+    return visit.redirect(page, f"Batch {made['number']} {said}.{more}")
+
+
+@router.get(PAGES + "/{destination_id}/batches/{number}")
+async def batch_page(visit: Staff, destination_id: str, number: Id) -> Response:
+    own = _call(destination_id)
+    return await visit.page(
+        "destinations/batch.html",
+        destination=await visit.api.get(own),
+        batch=await visit.api.get(f"{own}/batches/{number}", after=visit.query.get("after")),
+    )
+
+
+async def _destination(
+    visit: Visit, destination_id: str, error: AccessioError | None = None
+) -> Response:
+    own, waiting = _call(destination_id), None
+    destination = await visit.api.get(own)
+    try:
+        waiting = await visit.api.get(f"{own}/changes", limit=WAITING_SHOWN)
+    except AccessioError as fault:
+        error = error or fault
+    return await visit.page(
+        "destinations/destination.html",
+        error,
+        destination=destination,
+        waiting=waiting,
+        batches=await visit.api.get(f"{own}/batches", after=visit.query.get("after"), limit=20),
+        schedules=SCHEDULES,
+    )
+
+
+async def _form(visit: Visit, destination: Any, error: AccessioError | None = None) -> Response:
+    visit.require("admin")
+    zones = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
+    cron = destination and destination["cron"]
+    return await visit.page(
+        "destinations/form.html",
+        error,
+        destination=destination,
+        has_folder=(await visit.api.get("/destinations"))["has_folder"],
+        sources=await visit.api.get("/source-names"),
+        schedules={cron or "": cron} | SCHEDULES,
+        zones={zone: zone.replace("_", " ") for zone in zones},
+    )
+
+
+def _choices(visit: Visit) -> dict[str, Any]:
+    return {
+        "name": visit.text("name"),
+        "sources": visit.texts("source"),
+        "columns": [line.strip() for line in visit.text("columns").split("\n") if line.strip()],
+        "cron": visit.text("cron") or None,
+        "timezone": visit.text("timezone") or "UTC",
+    }
+
+
+def _call(destination_id: str) -> str:
+    return f"/destinations/{segment(destination_id)}"
+
+
+SECTION = Section(router)

@@ -1,0 +1,1 @@
+"""Systems that records are loaded into, each remembering what it was sent."""
