@@ -27,10 +27,12 @@ def merged_text(start: str, ours: str, theirs: str) -> str:
     """Where both changed the same lines, ours stand."""
     lines = start.splitlines()
     own = _changes(lines, ours.splitlines())
+    if not lines:
+        return (ours or theirs).rstrip("\n") + "\n"
     others = [
         (first, end, new)
         for first, end, new in _changes(lines, theirs.splitlines())
-        if not any((a, b) == (first, end) or (a < end and first < b) for a, b, _ in own)
+        if (first, end, new) not in own and not any(a < end and first < b for a, b, _ in own)
     ]
     for first, end, new in sorted(own + others, reverse=True):
         lines[first:end] = new

@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import Response
 from markupsafe import Markup
 
+from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Entry, Panel, Section
 from accessio.services.dashboard.imports import Upload
 from accessio.services.dashboard.templating import counted
@@ -88,7 +89,11 @@ async def confirm(visit: Staff) -> Response:
     if not heading and choice != "none":
         raise BadInput("Go back and choose a record, or type the name as the authority has it.")
     match = {"name": visit.text("name"), "heading": heading, "uri": uri, "seen": visit.text("seen")}
-    await visit.api.post("/name-matches", match | {"record": visit.text("record")})
+    try:
+        await visit.api.post("/name-matches", match | {"record": visit.text("record")})
+    except Refused as refusal:
+        # To the top of the record's page, which shows what stands now.
+        return visit.redirect(visit.text("back").partition("#")[0], str(refusal), refused=True)
     return visit.redirect(visit.text("back"), "Confirmed, for this record and for later ones.")
 
 

@@ -4,19 +4,25 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from difflib import unified_diff
 from typing import Any
 from zoneinfo import available_timezones
 
 import msgspec
 from fastapi import Response
 from fastapi.responses import HTMLResponse
+from starlette.datastructures import FormData
 
 from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Section
 from accessio.services.dashboard.forms import mapping, schedules
 from accessio.services.dashboard.forms.histories import refined_example
 from accessio.services.dashboard.forms.mapping import OWN_WORDING
+from accessio.services.dashboard.forms.meanwhile import (
+    Line,
+    changed_lines,
+    merged_text,
+    merged_values,
+)
 from accessio.services.dashboard.forms.schedules import Schedule
 from accessio.services.dashboard.sections.sources import (
     load_source,
@@ -25,7 +31,7 @@ from accessio.services.dashboard.sections.sources import (
     start_run,
 )
 from accessio.services.dashboard.visits import HEADERS, Staff, Visit, page_router
-from accessio.shared.errors import AccessioError, BadInput
+from accessio.shared.errors import AccessioError, BadInput, Conflict
 from accessio.shared.sources import slots
 from accessio.shared.sources.slots import Definition
 from accessio.shared.sources.source import parse_source, source_document
@@ -46,6 +52,7 @@ async def editor(
     *,
     previewed: bool = True,
     emptied: Sequence[str] = (),
+    meanwhile: Sequence[Line] = (),
 ) -> Response:
     """`version` is that of the saved source that is being changed, or 0 for a new one."""
     visit.require("admin")
@@ -78,6 +85,7 @@ async def editor(
         texts=_texts(definition),
         file_slots=slots.FILES,
         emptied=emptied,
+        meanwhile=meanwhile,
         required=REQUIRED,
         linked_pdf=LINKED_PDF,
         schedules=schedules,
@@ -151,7 +159,35 @@ async def preview_or_save(visit: Staff) -> Response:
             return await editor(visit, definition, version)
         return await _save(visit, definition, version, run=action == "run")
     except AccessioError as error:
+        if version and error.code == Conflict.code:
+            return await _overtaken(visit, definition, version, error)
         return await editor(visit, definition, version, error, previewed=False)
+
+
+async def _overtaken(
+    visit: Visit, definition: Definition, version: int, error: AccessioError
+) -> Response:
+    """The form again, with a colleague's changes taken in."""
+    source = await load_source(visit, definition["id"])
+    texts = await _files(visit, source, version)
+    start, theirs = (source_document(parse_source(text)) for text in texts)
+    ours = source_document(parse_source(definition))
+    # Its fields are to show the merged source, and not what was posted.
+    visit.form = FormData({"draft": visit.text("draft")})
+    return await editor(
+        visit,
+        merged_values(start, ours, theirs),
+        source["version"],
+        error,
+        previewed=False,
+        meanwhile=changed_lines(*texts),
+    )
+
+
+async def _files(visit: Visit, source: dict[str, Any], seen: int | str) -> list[str]:
+    """As it was seen, and as it is."""
+    path = f"{source['path']}/file"
+    return [await visit.api.get(path, version=version) for version in (seen, source["version"])]
 
 
 async def _save(visit: Visit, definition: Definition, version: int, *, run: bool) -> Response:
@@ -177,13 +213,14 @@ async def file_page(visit: Staff, source_id: str) -> Response:
 async def _file_page(visit: Visit, source_id: str, error: AccessioError | None = None) -> Response:
     source = await load_source(visit, source_id)
     text = await visit.api.get(f"{source['path']}/file", version=visit.query.get("version"))
-    theirs = []
+    meanwhile = []
     if error and (seen := visit.text("version")).isdecimal() and int(seen) < source["version"]:
-        before, now = [
-            await visit.api.get(f"{source['path']}/file", version=v) for v in (seen, None)
-        ]
-        theirs = list(unified_diff(before.splitlines(), now.splitlines(), n=1, lineterm=""))[2:]
-    return await visit.page("sources/file.html", error, source=source, text=text, theirs=theirs)
+        before, now = await _files(visit, source, seen)
+        visit.retype(text=merged_text(before, visit.verbatim("text"), now))
+        meanwhile = changed_lines(before, now)
+    return await visit.page(
+        "sources/file.html", error, source=source, text=text, meanwhile=meanwhile
+    )
 
 
 @router.post("/sources/{source_id}/file")

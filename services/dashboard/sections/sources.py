@@ -9,7 +9,7 @@ from accessio.services.dashboard.extension import Entry, Section
 from accessio.services.dashboard.forms.schedules import Schedule
 from accessio.services.dashboard.templating import counted, segment
 from accessio.services.dashboard.visits import Staff, Visit, page_router
-from accessio.shared.errors import AccessioError, NotFound
+from accessio.shared.errors import AccessioError, Conflict, NotFound
 from accessio.shared.sources.web_scraper import start_urls
 
 router = page_router()
@@ -97,6 +97,9 @@ async def run_now(visit: Staff, source_id: str) -> Response:
     try:
         return await start_run(visit, source_id, recheck=bool(visit.text("recheck")))
     except AccessioError as error:
+        last = (await load_source(visit, source_id))["last_run"]
+        if error.code == Conflict.code and last:
+            return visit.redirect(f"/runs/{last['id']}", "A run was under way already. Here it is.")
         return await _page(visit, source_id, error)
 
 

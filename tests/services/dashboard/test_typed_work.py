@@ -268,6 +268,43 @@ def test_a_conflict_over_a_history_is_shown_and_ends(page, client, waiting):
     assert (source["name"], source["refine"]) == ("Renamed", mine)
 
 
+@pytest.mark.parametrize("form", ["file", "edit"])
+def test_a_source_saved_again_has_both_peoples_work(page, client, form):
+    path = f"{API}/sources/{form}"
+    source = {"id": form, "name": "Old", "metadata": {"titleInfo": "{title}"}}
+    client.post(f"{API}/sources", json=source).raise_for_status()
+    page.goto(f"/sources/{form}/{form}")
+    box = field(page, "YAML or JSON" if form == "file" else "Name of the source")
+    box.fill(box.input_value().replace("Old", "Mine"))
+    client.put(path, json=source | {"review": False}).raise_for_status()
+    page.reload()
+    press(page, "Save")
+    expect(page.locator("#meanwhile ins")).to_contain_text("review: false")
+    press(page, "Save")
+    told(page, "aved")
+    expect(page.locator(".unsaved")).to_have_count(0)
+    saved = client.get(path).json()["definition"]
+    assert (saved["name"], saved["review"]) == ("Mine", False)
+
+
+def test_confirming_a_name_keeps_the_text_and_tells_of_a_namesake(page, client, record):
+    record.edit(names=["Smith, J."])
+    listed = 'Heading\n"Smith, Jane"\n"Smith, John"\n'
+    client.put(f"{API}/authorities/list?filename=a.csv", content=listed).raise_for_status()
+    page.goto(record.path)
+    field(page, "Abstract").fill("Typed")
+    page.get_by_role("radio", name="Smith, Jane").check()
+    theirs = {"name": "Smith, J.", "heading": "Smith, John", "record": record.id}
+    client.post(f"{API}/name-matches", json=theirs).raise_for_status()
+    press(page, "Confirm Smith, J.")
+    told(page, "Smith, John", "alert")
+    expect(field(page, "Abstract")).to_have_value("Typed")
+    field(page, "Role 1").select_option("Editor")
+    press(page, "Save changes")
+    told(page, "Saved.")
+    assert (record["abstract"], record["name"]) == ("Typed", ["Smith, John [editor]"])
+
+
 def test_merging_keeps_both_and_lets_ours_stand_in_a_clash():
     assert merged_text("a\nb\nc\n", "A\nb\nc\nd\n", "x\nB\nc\n") == "A\nB\nc\nd\n"
     assert merged_text("", "ours", "theirs") == "ours\n"

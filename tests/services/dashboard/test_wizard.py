@@ -99,6 +99,6 @@ def test_an_imported_source_keeps_its_zone_and_a_colleagues_file_is_shown(browse
         page.get_by_label("YAML or JSON").fill(f"{text}\nrecheck: weekly\n")
         client.put("/api/v1/sources/zoned", content=f"{text}\nsortkey: theirs\n").raise_for_status()
         press(page, "Save")
-        expect(page.locator("#saved-meanwhile")).to_contain_text("+sortkey: theirs")
+        expect(page.locator("#meanwhile ins")).to_contain_text("sortkey: theirs")
         assert "recheck: weekly" in page.get_by_label("YAML or JSON").input_value()
         check(page, "source-file-conflict")
