@@ -4,24 +4,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tantivy import Query, Searcher
+from tantivy import DocAddress, Query, Searcher
 
 from accessio.services.search.documents import SCHEMA, having, view_in
 from accessio.services.search.entries import Audience, Facet, View
+from accessio.services.search.facets import facets_of
 from accessio.services.search.following import follower_of
 from accessio.services.search.snippets import Span, snippet
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.records.captures import PDF
 from accessio.shared.records.files import File
-from accessio.shared.search.index import all_of, any_of
+from accessio.shared.search.index import Snapshot, all_of, any_of
 from accessio.shared.search.tracking import Standing
 from accessio.shared.search.words import Asked, Phrase, parse
 
 TITLE_WEIGHT, FIELD_WEIGHT = 4, 2
-FACET_VALUES = 20
-# Each part of the index offers this many, so counts are exact unless a facet has more values.
-FACET_CANDIDATES = 10_000
+MOST_TIES = 5000
 
 
 @dataclass(frozen=True)
@@ -67,51 +66,64 @@ async def search(context: Context, question: Question) -> Answer:
 
 
 def answer_from(standing: Standing, question: Question) -> Answer:
-    snapshot, asked = standing.snapshot, parse(question.query)
-    is_staff = question.audience is Audience.STAFF
-    total, best = ranked(standing, question, asked)
-    unread = having(unread=True, audience=Audience.STAFF.value)
+    snapshot, is_staff = standing.snapshot, question.audience is Audience.STAFF
+    total, hits = hits_for(standing, question)
+    unread = having(unread=True, kind="view").and_must_not_match(having(hidden_from="staff"))
     return Answer(
         total=total,
-        hits=[_hit(snapshot.searcher, id_, view, asked, question.audience) for id_, view in best],
-        facets=_facets(snapshot.searcher, _query(asked, question, standing.outdated)),
+        hits=hits,
+        facets=facets_of(snapshot.searcher, _query(standing, parse(question.query), question)),
         waiting=standing.waiting if is_staff else standing.public_waiting,
         unread=snapshot.count_of(unread) if is_staff else 0,
     )
 
 
-def ranked(
-    standing: Standing, question: Question, asked: Asked
-) -> tuple[int, list[tuple[int, View]]]:
-    """How many match, and the ids and views of those that were asked for."""
-    searcher, query = standing.snapshot.searcher, _query(asked, question, standing.outdated)
+def hits_for(standing: Standing, question: Question) -> tuple[int, list[Hit]]:
+    """How many match, and those that were asked for. With no words, the latest come first."""
+    searcher, asked = standing.snapshot.searcher, parse(question.query)
     # tantivy sets room aside for as many hits as are asked for.
-    limit, offset = (min(n, searcher.num_docs + 1) for n in (question.limit, question.offset))
-    order: dict[str, Any] = (
-        {"weight_by_field": "weight"} if asked.wanted else {"order_by_field": "id"}
-    )
-    found: Any = searcher.search(query, limit, offset=offset, **order)
-    addresses = [address for _, address in found.hits]
-    views = (view_in(searcher.doc(address)) for address in addresses)
-    return found.count, list(zip(standing.snapshot.values("id", addresses), views, strict=True))
+    end = min(question.offset + question.limit, searcher.num_docs + 1)
+    query = _query(standing, asked, question)
+    total, best = _ranked(standing.snapshot, query, end, None if asked.wanted else "id")
+    return total, [
+        _hit(searcher, id_, view_in(searcher.doc(address)), asked, question.audience)
+        for id_, address in best[question.offset : end]
+    ]
 
 
-def _query(asked: Asked, question: Question, outdated: Query | None) -> Query:
+def _ranked(
+    snapshot: Snapshot, query: Query, end: int, order: str | None
+) -> tuple[int, list[tuple[int, DocAddress]]]:
+    """Of equal matches the later record comes first, wherever a replica's index has put it."""
+    for spare in (20, 300, MOST_TIES):
+        found: Any = snapshot.searcher.search(query, end + spare, order_by_field=order)
+        hits = found.hits
+        if len(hits) == found.count or hits[-1][0] != hits[end - 1][0]:
+            break
+    ids = snapshot.values("id", [address for _, address in hits])
+    best = sorted(zip(hits, ids, strict=True), key=lambda one: (one[0][0], one[1]), reverse=True)
+    return found.count, [(id_, address) for (_, address), id_ in best]
+
+
+def _query(standing: Standing, asked: Asked, question: Question) -> Query:
     if question.query.strip() and not (asked.wanted or asked.unwanted):
         return Query.empty_query()
     audience = question.audience.value
-    filters = {facet.value: storable(value) for facet, value in question.filters.items()}
+    some_are_closed = standing.snapshot.searcher.doc_freq("closed_to", audience)
 
     def anywhere(phrase: Phrase) -> Query:
+        text = _phrase("text", phrase)
         return any_of(
             Query.boost_query(_phrase("title", phrase), TITLE_WEIGHT),
             Query.boost_query(_phrase("fields", phrase), FIELD_WEIGHT),
-            all_of(_phrase("text", phrase), having(reader=audience)),
+            text.and_must_not_match(having(closed_to=audience)) if some_are_closed else text,
         )
 
     wanted = [any_of(*map(anywhere, choices)) for choices in asked.wanted]
-    unwanted = [*map(anywhere, asked.unwanted), *([outdated] if outdated else [])]
-    return all_of(having(audience=audience, **filters), *wanted).and_must_not_match(*unwanted)
+    filters = [having(**{facet.value: storable(value)}) for facet, value in question.filters.items()]
+    unwanted = [having(hidden_from=audience), *map(anywhere, asked.unwanted)]
+    unwanted += [standing.outdated] if standing.outdated else []
+    return all_of(*(wanted or [having(kind="view")]), *filters).and_must_not_match(*unwanted)
 
 
 def _hit(searcher: Searcher, entry_id: int, view: View, asked: Asked, audience: Audience) -> Hit:
@@ -150,17 +162,6 @@ def _best_page(searcher: Searcher, entry_id: int, files: list[str], phrases: lis
     present = [Query.const_score_query(query, 1000) for query in each if len(each) > 1]
     hits = searcher.search(all_of(ours, any_of(*each, *present)), 1, count=False).hits
     return searcher.doc(hits[0][1]) if hits else None
-
-
-def _facets(searcher: Searcher, query: Query) -> dict[Facet, dict[str, int]]:
-    sizes = {"size": FACET_VALUES, "segment_size": FACET_CANDIDATES}
-    asked = {facet.value: {"terms": {"field": facet.value, **sizes}} for facet in Facet}
-    counted = searcher.aggregate(query, asked)
-    ordered = {
-        facet: sorted((-b["doc_count"], str(b["key"])) for b in counted[facet.value]["buckets"])
-        for facet in Facet
-    }
-    return {facet: {value: -count for count, value in pairs} for facet, pairs in ordered.items()}
 
 
 def _phrase(name: str, phrase: Phrase) -> Query:

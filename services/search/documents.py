@@ -10,18 +10,17 @@ import msgspec
 import tantivy
 from tantivy import Document
 
-from accessio.services.search.entries import Entry, Facet, View
+from accessio.services.search.entries import Audience, Entry, Facet, View
 from accessio.shared.derivatives.reading import Text
 from accessio.shared.search.index import Snapshot, schema_builder, terms_filter
 from accessio.shared.search.words import TOKENIZER, tidied
 
-# Of two equal matches the later record comes first, on every replica alike.
-TIE_BREAK = 4e-7
 
 
 def _schema() -> tantivy.Schema:
     builder = schema_builder()
-    for name in ("kind", "audience", "reader"):
+    # Whom a view or its text is kept from: leaving a few out is quicker than letting many in.
+    for name in ("kind", "hidden_from", "closed_to"):
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
     builder.add_text_field("file", stored=True, tokenizer_name="raw", index_option="basic")
     for facet in Facet:
@@ -29,7 +28,6 @@ def _schema() -> tantivy.Schema:
     for name in ("title", "fields", "text", "page"):
         builder.add_text_field(name, stored=name == "page", tokenizer_name=TOKENIZER)
     builder.add_integer_field("position", stored=True)
-    builder.add_float_field("weight", fast=True)
     builder.add_boolean_field("unread", stored=True, indexed=True)
     builder.add_bytes_field("view", stored=True)
     return builder.build()
@@ -53,9 +51,8 @@ def documents_of(entry: Entry) -> Iterator[Document]:
         yield document(
             kind="view",
             view=msgspec.json.encode(view),
-            audience=[audience.value for audience in view.audiences],
-            reader=[reader.value for reader in view.readers],
-            weight=abs(entry.id) % 250_000 * TIE_BREAK,
+            hidden_from=[each.value for each in Audience if each not in view.audiences],
+            closed_to=[each.value for each in view.audiences if each not in view.readers],
             title=tidied(view.title),
             fields=view.fields,
             text=[" ".join(text.pages) for text in texts if text]

@@ -29,7 +29,7 @@ def draw_thumbnail(path: str, media_type: str) -> bytes:
 
 def page_thumbnail(page: pdfium.PdfPage) -> bytes:
     width, height = page.get_size()
-    scale = min(WIDTH / max(width, 1), TALLEST / max(height, 1))
+    scale = min((WIDTH - 0.1) / max(width, 1), TALLEST / max(height, 1))  # sizes are rounded up
     with closing(page.render(scale=scale, rev_byteorder=True)) as bitmap:
         return _jpeg(bitmap.to_pil())
 

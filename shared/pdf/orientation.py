@@ -1,22 +1,23 @@
 """Guesses from the shape of its lines which way up a page of print is."""
 
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from PIL import Image, ImageOps
 
+RESOLUTION = 150
 STRIPS = 12  # narrow enough that the lines of a skewed page stay apart
 # A page is taken as it is unless the signs against that are this much stronger.
 SIDEWAYS, UPSIDE_DOWN = 1.3, 1.15
 
 
-def likely_turn(picture: Image.Image) -> int:
+def likely_turn(picture: Image.Image, resolution: int) -> int:
     """Degrees clockwise. In Latin print more letters rise above a line than hang below it."""
-    ink = ImageOps.invert(picture.reduce(2))
-    across, down = _profiles(ink), _profiles(ink.rotate(-90, expand=True))
-    is_sideways = _striping(down) > SIDEWAYS * _striping(across)
+    ink = ImageOps.invert(ImageOps.scale(picture, RESOLUTION / resolution, Image.Resampling.BOX))
+    turned = ink.rotate(-90, expand=True)
+    is_sideways = _striping(turned) > SIDEWAYS * _striping(ink)
     above = below = 0
-    for line in _lines(down if is_sideways else across):
+    for line in _lines(_profiles(turned if is_sideways else ink)):
         body = [at for at, shade in enumerate(line) if 2 * shade > max(line)]
         above, below = above + sum(line[: body[0]]), below + sum(line[body[-1] + 1 :])
     if is_sideways:
@@ -30,9 +31,13 @@ def _profiles(ink: Image.Image) -> list[bytes]:
     return [rows[strip::STRIPS] for strip in range(STRIPS)]
 
 
-def _striping(profiles: list[bytes]) -> float:
-    """A rule or a picture's edge is one great step, which counts no more than a line's."""
-    steps = [min(abs(a - b), 40) ** 2 for profile in profiles for a, b in pairwise(profile[::2])]
+def _striping(ink: Image.Image) -> float:
+    """How much the ink rises and falls at the pitch of lines, which is coarser than that of letters."""
+    steps = [
+        min(abs(2 * middle - above - below), 60) ** 2  # a rule counts no more than a line
+        for rows in _profiles(ink.reduce((1, 6)))
+        for above, middle, below in zip(rows, rows[2:], rows[4:], strict=False)
+    ]
     return sum(steps) / max(len(steps), 1)
 
 

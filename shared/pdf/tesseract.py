@@ -1,14 +1,18 @@
 """Recognises the words on a scanned page, by Tesseract."""
 
+import math
 import os
 import re
 import subprocess
 import tempfile
 from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import msgspec
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 from PIL import Image
 
 from accessio.shared.errors import AccessioError
@@ -16,7 +20,8 @@ from accessio.shared.pdf.orientation import likely_turn
 from accessio.shared.pdf.reading import opened
 from accessio.shared.settings import FromEnvironment
 
-DOTS_PER_INCH = 300
+# A coarse scan gains nothing from being enlarged further, and takes half as long again.
+LOWEST_RESOLUTION, RESOLUTION = 180, 300
 LONGEST_SIDE = 5000
 SECONDS = 120  # for each of a page's three runs at most
 PAGE_SECONDS = 3 * SECONDS + 30
@@ -45,15 +50,27 @@ class _Attempt(NamedTuple):
 def recognise(path: str, index: int, settings: OcrSettings) -> Layer:
     """Asking Tesseract which way is up takes a third longer, so it is asked only in doubt."""
     with opened(path) as document, closing(document[index]) as page:
-        scale = min(DOTS_PER_INCH / 72, LONGEST_SIDE / max(*page.get_size(), 1))
+        scale = min(_resolution(page) / 72, LONGEST_SIDE / max(*page.get_size(), 1))
         with closing(page.render(scale=scale, grayscale=True)) as bitmap:
             picture = bitmap.to_pil().copy()
     with tempfile.TemporaryDirectory(prefix="accessio-ocr-") as folder:
         reader = _Reader(Path(folder), picture, round(scale * 72), settings)
-        best = reader.read(likely_turn(picture))
+        best = reader.read(likely_turn(picture, reader.resolution))
         if best.unsure > best.sure and (turn := reader.turn()) != best.layer.turn:
             best = max(best, reader.read(turn), key=lambda attempt: attempt.sure)
     return best.layer
+
+
+def _resolution(page: pdfium.PdfPage) -> float:
+    """That of its picture, if it has just one. In layers, the sharpest may be a mask."""
+    pictures = list(islice(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]), 2))
+    if len(pictures) != 1:
+        return RESOLUTION
+    left, bottom, right, top = pictures[0].get_bounds()
+    points = max((right - left) * (top - bottom), 1)
+    own = 72 * math.sqrt(math.prod(pictures[0].get_px_size()) / points)
+    fills_page = 0.7 < points / max(math.prod(page.get_size()), 1) < 1.3
+    return min(max(own, LOWEST_RESOLUTION), RESOLUTION) if fills_page else RESOLUTION
 
 
 class _Reader(NamedTuple):
