@@ -75,7 +75,9 @@ def ask(client, query):
     answer = client.get("/api/v1/search", params={"q": query}).json()
     assert not (answer["waiting"] or answer["unread"]), answer
     assert len(answer["items"]) == min(answer["total"], 10) > 0, query
-    assert sum(answer["facets"]["language"].values()) <= answer["total"] and answer["facets"]["year"]
+    assert (
+        sum(answer["facets"]["language"].values()) <= answer["total"] and answer["facets"]["year"]
+    )
     assert all(hit["marks"] for hit in answer["items"]), query
     return answer
 

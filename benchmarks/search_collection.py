@@ -1,7 +1,7 @@
 """A collection of realistic pages for the search benchmarks.
 
 A page is runs of words from real reports and articles, with rarer words of its own, as names and
-numbers would be. One record comes in through a real run, and the rest are varied copies of its rows.
+numbers would be. One record comes in through a real run, and the rest are varied copies of it.
 Their texts are put in the store as if the files had been read. Accessio then indexes them itself.
 """
 
@@ -29,8 +29,8 @@ PAGES_A_RECORD, RUNS_A_PAGE, WORDS_A_RUN = 8, 10, 19
 SOURCES, NAMES, SUBJECTS = 50, 5000, 300
 MODS = (
     '<mods xmlns="http://www.loc.gov/mods/v3"><titleInfo><title>{title}</title></titleInfo>'
-    "<name><namePart>Author {name}</namePart></name><subject><topic>Topic {subject}</topic></subject>"
-    "<identifier>No. {number}</identifier></mods>"
+    "<name><namePart>Author {name}</namePart></name>"
+    "<subject><topic>Topic {subject}</topic></subject><identifier>No. {number}</identifier></mods>"
 )
 UNIQUE = ("key", "key_hash", "path_hash", "wanted_path_hash", "title_hash", "filename")
 
@@ -72,7 +72,9 @@ def fill(installation, pages):
         record, version = (tx.execute(sa.select(t)).one()._asdict() for t in (records, versions))
         while some := list(islice(waiting, 2000)):
             rows = [_rows(settings, record, version, *publication) for publication in some]
-            for table, own in zip((records, versions, record_files), zip(*rows, strict=True), strict=True):
+            for table, own in zip(
+                (records, versions, record_files), zip(*rows, strict=True), strict=True
+            ):
                 tx.execute(table.insert(), list(own))
             journal.note(tx, (number for number, _, _ in some))
 

@@ -19,7 +19,13 @@ def measure(scratch, rounds):
             status = Path(f"/proc/{client.server.pid}/status").read_text()
             memory.append(int(re.search(r"RssAnon:\s*(\d+)", status)[1]) / 1024)
     small, large = (statistics.median(each.values()) for each in seconds)
-    detail = "; ".join(f"{q} {seconds[0][q] * 1e3:.1f} → {seconds[1][q] * 1e3:.1f}" for q in seconds[0])
-    yield Ratio("time of an answer with ten times the pages", large / small, 3, f"ms: {detail}", True)
+    detail = "; ".join(
+        f"{q} {seconds[0][q] * 1e3:.1f} → {seconds[1][q] * 1e3:.1f}" for q in seconds[0]
+    )
+    yield Ratio(
+        "time of an answer with ten times the pages", large / small, 3, f"ms: {detail}", True
+    )
     detail = f"{memory[0]:.0f} MB with {PAGES:,} pages; {memory[1]:.0f} MB with {10 * PAGES:,}"
-    yield Ratio("memory of the server with ten times the pages", memory[1] / memory[0], 1.5, detail, True)
+    yield Ratio(
+        "memory of the server with ten times the pages", memory[1] / memory[0], 1.5, detail, True
+    )

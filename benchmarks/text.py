@@ -2,7 +2,7 @@
 
 Its steps are rebuilt without Django and classification: `pdftotext` twice, the first page drawn at
 300 dpi and shrunk to a WebP 500 pixels wide, and a tantivy commit for each document. PDFium and
-Pillow stand in for its ImageMagick, which Debian bars from PDFs. Accessio's side is the whole command
+Pillow stand in for its ImageMagick, which Debian bars from PDFs. Accessio's side is all of
 `accessio search` after a run: its start, its child process, checksums and the store included.
 """
 
@@ -56,7 +56,9 @@ def measure(scratch, rounds):
     assert len(found) == 1 and found != {0}, found
     each = 1000 / len(files)
     detail = f"{own * each:.0f} ms against {peer * each:.0f} ms for each of {len(files)} files"
-    yield Ratio("CPU for text, thumbnail and index, to paperless-ngx's", own / peer, 0.5, detail, True)
+    yield Ratio(
+        "CPU for text, thumbnail and index, to paperless-ngx's", own / peer, 0.5, detail, True
+    )
 
 
 def cpu_seconds():

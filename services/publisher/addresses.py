@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Annotated
 from urllib.parse import quote, urlsplit
 
@@ -19,17 +18,7 @@ _DOMAIN = r"[a-zA-Z][a-zA-Z0-9-]*(\.[a-zA-Z][a-zA-Z0-9-]*)+"
 
 class PublisherSettings(FromEnvironment, frozen=True, kw_only=True):
     admin_email: Annotated[str, msgspec.Meta(pattern=r"^\S+@(\S+\.)+\S+$")] | None = None
-    campus_networks: str = ""  # separated by commas
     oai_namespace: Annotated[str, msgspec.Meta(pattern=f"^{_DOMAIN}$")] | None = None
-
-    def __post_init__(self) -> None:
-        self.campus()
-
-    def campus(self) -> list[IPv4Network | IPv6Network]:
-        try:
-            return [ip_network(each) for each in self.campus_networks.replace(",", " ").split()]
-        except ValueError as fault:
-            raise ValueError(f"ACCESSIO_CAMPUS_NETWORKS is like 192.0.2.0/24: {fault}") from None
 
 
 class Addresses:

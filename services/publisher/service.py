@@ -3,6 +3,7 @@
 from accessio.services.publisher import dumps, handlers
 from accessio.services.publisher.addresses import PublisherSettings
 from accessio.services.publisher.messages import Republish
+from accessio.shared.public.campus import CampusSettings
 from accessio.shared.public.settings import PublicSettings
 from accessio.shared.queue.messages.pipeline import PublicationChanged
 from accessio.shared.queue.messages.preservation import PurgeDumps
@@ -33,5 +34,5 @@ SERVICE = Service(
         PeriodicTask(300, handlers.end_embargoes),
         PeriodicTask(600, dumps.remove_outdated),
     ],
-    settings=[PublisherSettings, PublicSettings],
+    settings=[PublisherSettings, PublicSettings, CampusSettings],
 )

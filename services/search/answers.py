@@ -120,7 +120,9 @@ def _query(standing: Standing, asked: Asked, question: Question) -> Query:
         )
 
     wanted = [any_of(*map(anywhere, choices)) for choices in asked.wanted]
-    filters = [having(**{facet.value: storable(value)}) for facet, value in question.filters.items()]
+    filters = [
+        having(**{facet.value: storable(value)}) for facet, value in question.filters.items()
+    ]
     unwanted = [having(hidden_from=audience), *map(anywhere, asked.unwanted)]
     unwanted += [standing.outdated] if standing.outdated else []
     return all_of(*(wanted or [having(kind="view")]), *filters).and_must_not_match(*unwanted)

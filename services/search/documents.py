@@ -16,7 +16,6 @@ from accessio.shared.search.index import Snapshot, schema_builder, terms_filter
 from accessio.shared.search.words import TOKENIZER, tidied
 
 
-
 def _schema() -> tantivy.Schema:
     builder = schema_builder()
     # Whom a view or its text is kept from: leaving a few out is quicker than letting many in.

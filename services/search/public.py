@@ -1,15 +1,16 @@
 """The public's search page."""
 
-from collections.abc import Iterator
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
-from accessio.services.search.answers import Hit, Question, search
+from accessio.services.search.answers import Question, search
 from accessio.services.search.api import Filters, offset_in
 from accessio.services.search.entries import Audience
 from accessio.shared.api.web import Ctx
+from accessio.shared.public.campus import is_on_campus
 from accessio.shared.public.pages import public_page
+from accessio.shared.search.marks import marked_pieces
 from accessio.shared.sources.saved import names_by_id
 
 router = APIRouter(include_in_schema=False)
@@ -18,9 +19,13 @@ HITS = 10
 
 
 @router.api_route("/published/search", methods=["GET", "HEAD"])
-async def search_page(context: Ctx, filters: Filters, q: str = "", after: str = "") -> Response:
+async def search_page(
+    request: Request, context: Ctx, filters: Filters, q: str = "", after: str = ""
+) -> Response:
     settings, offset = context.settings, offset_in(after) or 0
-    answer = await search(context, Question(q, Audience.PUBLIC, filters, offset, HITS))
+    on_campus = is_on_campus(request, settings)
+    audience = Audience.CAMPUS if on_campus else Audience.PUBLIC
+    answer = await search(context, Question(q, audience, filters, offset, HITS))
 
     def address(**changes: object) -> str:
         values = {"q": q, **{facet.value: value for facet, value in filters.items()}, **changes}
@@ -34,15 +39,8 @@ async def search_page(context: Ctx, filters: Filters, q: str = "", after: str = 
         "offset": offset,
         "step": HITS,
         "address": address,
-        "pieces": _pieces,
+        "pieces": marked_pieces,
     }
-    return public_page(settings, "accessio.services.search", "search.html", values)
-
-
-def _pieces(hit: Hit) -> Iterator[tuple[str, str]]:
-    """Of the snippet: each stretch of plain text, and the match that follows it."""
-    at = 0
-    for start, end in hit.marks:
-        yield hit.snippet[at:start], hit.snippet[start:end]
-        at = end
-    yield hit.snippet[at:], ""
+    # Or a cache could pass on what only the campus may read.
+    headers = {"Cache-Control": "private, no-store"} if on_campus else {}
+    return public_page(settings, "accessio.services.search", "search.html", values, headers=headers)

@@ -5,6 +5,8 @@ from accessio.services.search.following import follower_of
 from accessio.services.search.settings import SearchSettings
 from accessio.shared.context import Context
 from accessio.shared.pdf.tesseract import OcrSettings
+from accessio.shared.public.campus import CampusSettings
+from accessio.shared.public.settings import PublicSettings
 from accessio.shared.service import PeriodicTask, Routers, Service
 
 POLL_SECONDS = 0.5
@@ -39,5 +41,5 @@ SERVICE = Service(
         PeriodicTask(COPY_POLL_SECONDS, copy_scans),
         PeriodicTask(COPY_POLL_SECONDS, copy_word_files),
     ],
-    settings=[SearchSettings, OcrSettings],
+    settings=[SearchSettings, OcrSettings, PublicSettings, CampusSettings],
 )

@@ -13,7 +13,8 @@ SIDEWAYS, UPSIDE_DOWN = 1.3, 1.15
 
 def likely_turn(picture: Image.Image, resolution: int) -> int:
     """Degrees clockwise. In Latin print more letters rise above a line than hang below it."""
-    ink = ImageOps.invert(ImageOps.scale(picture, RESOLUTION / resolution, Image.Resampling.BOX))
+    width, height = (side * RESOLUTION // max(resolution, RESOLUTION) + 1 for side in picture.size)
+    ink = ImageOps.invert(picture.resize((width, height), Image.Resampling.BOX))
     turned = ink.rotate(-90, expand=True)
     is_sideways = _striping(turned) > SIDEWAYS * _striping(ink)
     above = below = 0
@@ -32,7 +33,7 @@ def _profiles(ink: Image.Image) -> list[bytes]:
 
 
 def _striping(ink: Image.Image) -> float:
-    """How much the ink rises and falls at the pitch of lines, which is coarser than that of letters."""
+    """How much the ink rises and falls at the pitch of lines, which is coarser than letters'."""
     steps = [
         min(abs(2 * middle - above - below), 60) ** 2  # a rule counts no more than a line
         for rows in _profiles(ink.reduce((1, 6)))

@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 
 from accessio.services.publisher import formats, reading
 from accessio.services.publisher.addresses import Addresses
-from accessio.services.publisher.campus import is_on_campus
 from accessio.shared.context import Context
 from accessio.shared.db.database import Row
 from accessio.shared.errors import BadInput, NotFound
+from accessio.shared.public.campus import is_on_campus
 from accessio.shared.records import editions
 from accessio.shared.records.access import Access, notice
 from accessio.shared.records.editions import Edition

@@ -25,6 +25,7 @@ from accessio.shared.db.tables.accounts import users
 from accessio.shared.db.tables.sources import sources
 from accessio.shared.errors import AccessioError, BadInput
 from accessio.shared.installation.position import read_state
+from accessio.shared.pdf.tesseract import OcrSettings
 from accessio.shared.queue import inspection
 from accessio.shared.records.dpla import dpla_address_fault
 from accessio.shared.settings import Settings
@@ -149,9 +150,11 @@ async def _browser(settings: Settings) -> str:
     return "Chromium printed a page."
 
 
-async def _ocr(_: Settings) -> str:
-    if not shutil.which("tesseract"):
-        raise Caution("Tesseract is not installed, so links in scanned pages are not found.")
+async def _ocr(settings: Settings) -> str:
+    if not shutil.which(settings.of(OcrSettings).tesseract):
+        raise Caution(
+            "Tesseract is not installed, so scans are not searchable, nor their links found."
+        )
     return "Tesseract is installed."
 
 
