@@ -7,6 +7,7 @@ from accessio.services.dashboard import extension, login
 from accessio.services.dashboard.sections import (
     accounts,
     alerts,
+    batches,
     crawls,
     destinations,
     harvests,
@@ -41,8 +42,8 @@ async def static_file(name: str) -> FileResponse:
 
 # In the order in which their entries and panels are shown.
 SECTIONS = (
-    review, review_record, sources, source_adding, source_editing, runs, alerts, names, links,
-    harvests, destinations, histories, holdings, source_rows, crawls, accounts, manual,
+    review, review_record, batches, sources, source_adding, source_editing, runs, alerts, names,
+    links, harvests, destinations, histories, holdings, source_rows, crawls, accounts, manual,
 )  # fmt: skip
 router.include_router(login.router)
 for section in SECTIONS:

@@ -5,6 +5,8 @@ from accessio.services.ingest.alerts import upkeep as alerts
 from accessio.services.ingest.alerts.mail import MailSettings
 from accessio.services.ingest.authorities import answers, decisions
 from accessio.services.ingest.authorities.lookups import AuthoritySettings
+from accessio.services.ingest.batches import forgetting, working
+from accessio.services.ingest.batches.messages import RunBatch
 from accessio.services.ingest.destinations import folders
 from accessio.services.ingest.destinations.messages import FillFolder
 from accessio.services.ingest.destinations.register import DestinationSettings
@@ -30,6 +32,7 @@ from accessio.shared.service import Handler, PeriodicTask, Routers, Service, in_
 def _routers() -> Routers:
     from accessio.services.ingest.alerts.api import router as alert_routes
     from accessio.services.ingest.authorities.api import router as names
+    from accessio.services.ingest.batches.api import router as batches
     from accessio.services.ingest.destinations.api import router as destinations
     from accessio.services.ingest.holdings.api import router as holdings
     from accessio.services.ingest.identity.api import router as quarantine
@@ -41,6 +44,7 @@ def _routers() -> Routers:
         records,
         derivatives,
         quarantine,
+        batches,
         holdings,
         names,
         alert_routes,
@@ -66,6 +70,7 @@ SERVICE = Service(
         Handler(PurgeRecord, purging.purge, batch=50),
         Handler(AuditFiles, scheduled_audits.audit_slice),
         Handler(CheckNames, in_transaction(decisions.check_waiting)),
+        Handler(RunBatch, in_transaction(working.run_batches)),
         Handler(LookUpName, answers.look_up_names, batch=10),
         Handler(SetAlert, in_transaction(register.enter_reports), batch=100),
         Handler(LinksArchived, in_transaction(events.announce_links), batch=200),
@@ -81,6 +86,7 @@ SERVICE = Service(
         PeriodicTask(60, answers.renew_lookups),
         PeriodicTask(3600, scheduled_audits.start_when_due),
         writing(3600, run_log.prune_log),
+        writing(6 * 3600, forgetting.prune_batches),
     ],
     settings=[
         delivery.DeliverySettings,

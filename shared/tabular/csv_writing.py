@@ -31,6 +31,11 @@ def csv_text(columns: dict[str, list[str | None]]) -> str:
     return "".join(f"{line}\r\n" for line in map(",".join, zip(*written, strict=True)))
 
 
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that kept it from running as a formula."""
+    return cell[1:] if cell.startswith("'") and _inert(cell[1:]) == cell else cell
+
+
 def _csv_cells(cells: list[str | None], width: int) -> list[str]:
     texts = [cell or "" for cell in cells]
     if any(first.isspace() or first in _FORMULA for first in {text[0] for text in texts if text}):

@@ -8,6 +8,7 @@ import accessio.services.harvester.repositories.tables
 import accessio.services.harvester.runs.tables
 import accessio.services.ingest.alerts.tables
 import accessio.services.ingest.authorities.tables
+import accessio.services.ingest.batches.tables
 import accessio.services.ingest.destinations.tables
 import accessio.services.ingest.exports.tables
 import accessio.services.ingest.preservation.tables

@@ -1,11 +1,10 @@
 """The review queue and the approved collection, and decisions on their records."""
 
 import re
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from fastapi import Response
-from fastapi.responses import StreamingResponse
 
 from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Entry, Section
@@ -15,7 +14,6 @@ from accessio.services.dashboard.templating import counted
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
 from accessio.shared.api.web import API
 from accessio.shared.errors import BadInput
-from accessio.shared.tabular.csv_writing import csv_line
 
 router = page_router()
 router.get("/")(overview_page)
@@ -29,19 +27,6 @@ DONE = {
     "withdraw": "Withdrew",
     "undo": "Took back the decision on",
 }
-EXPORTED = (
-    "id",
-    "source",
-    "status",
-    "version",
-    "title",
-    "date",
-    "names",
-    "filename",
-    "url",
-    "sha256",
-    "flags",
-)
 
 
 def filters_of(visit: Visit) -> dict[str, str]:
@@ -60,7 +45,7 @@ def order_of(visit: Visit) -> str:
     return filters.get("order", "date" if filters.keys() & {"date_from", "date_to"} else "newest")
 
 
-def _search(visit: Visit) -> dict[str, Any]:
+def search_of(visit: Visit) -> dict[str, Any]:
     search = {"status": "pending"} | filters_of(visit) | {"order": order_of(visit)}
     status = search.pop("status")
     # The collection has those whose revision waits too, as the public has them.
@@ -68,7 +53,7 @@ def _search(visit: Visit) -> dict[str, Any]:
 
 
 async def find(visit: Visit, after: str | None, limit: int) -> Any:
-    return await visit.api.get("/records", **_search(visit), after=after, limit=limit)
+    return await visit.api.get("/records", **search_of(visit), after=after, limit=limit)
 
 
 def pack(records: Iterable[Mapping[str, Any]]) -> str:
@@ -94,7 +79,7 @@ async def _queue(visit: Visit, error: BadInput | Refused | None = None) -> Respo
         records, error = {"items": []}, refusal
     found = {"count": len(records["items"]), "most": PAGE + 1}
     if records.get("next") or (records["items"] and visit.query.get("after")):
-        found = await visit.api.get("/records/matches", **_search(visit))
+        found = await visit.api.get("/records/matches", **search_of(visit))
     visit.place = list_path(visit)
     return await visit.page(
         "review/queue.html",
@@ -104,7 +89,8 @@ async def _queue(visit: Visit, error: BadInput | Refused | None = None) -> Respo
         filters=filters_of(visit),
         order=order_of(visit),
         kept=address("", filters_of(visit)),
-        files=address(f"{API}/records/files.zip", _search(visit)),
+        sheet=address(f"{API}/batches/spreadsheet", search_of(visit)),
+        files=address(f"{API}/records/files.zip", search_of(visit)),
         counts=await visit.api.get("/records/counts", by_source=False),
         sources=await source_names(visit),
         panels=await visit.panels("queue", records),
@@ -144,25 +130,9 @@ async def _decide(visit: Visit, action: str, records: list[dict[str, int]], back
 
 @router.get("/review.csv")
 async def export_queue(visit: Staff) -> Response:
-    search = _search(visit) | {"limit": 1000}
-    first = await visit.api.get("/records", **search)
-
-    async def lines() -> AsyncIterator[str]:
-        # The mark tells Excel that this is UTF-8.
-        yield "\ufeff" + csv_line(EXPORTED)
-        page = first
-        while page:
-            yield "".join(map(_line, page["items"]))
-            page = page["next"] and await visit.api.get("/records", **search, after=page["next"])
-
+    text = await visit.api.get("/batches/spreadsheet", **search_of(visit), format="csv")
     name = {"Content-Disposition": 'attachment; filename="records.csv"'}
-    return StreamingResponse(lines(), headers=name, media_type="text/csv")
-
-
-def _line(record: dict[str, Any]) -> str:
-    flags = " ".join(flag["message"] for flag in record["flags"])
-    cells = record | {"names": "; ".join(record["names"]), "flags": flags}
-    return csv_line(cells[column] for column in EXPORTED)
+    return Response(text, headers=name, media_type="text/csv")
 
 
 SECTION = Section(

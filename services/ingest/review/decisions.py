@@ -36,9 +36,12 @@ def act_on(tx: Connection, seen: Mapping[int, int | None], act: Act) -> dict[int
     An act that refuses must do so before it changes anything.
     """
     refusals: dict[int, BadInput] = {id_: NotFound(f"There is no record {id_}") for id_ in seen}
-    with record_sets(tx, sources_of(tx, seen).values()) as opened:
-        for record_set in opened.values():
-            found = record_set.find_by(records.c.id, seen)
+    sources = sources_of(tx, seen)
+    with record_sets(tx, sources.values()) as opened:
+        for source_id, record_set in opened.items():
+            found = record_set.find_by(
+                records.c.id, [i for i in sources if sources[i] == source_id]
+            )
             record_set.history.load(found)
             for record in found:
                 try:
@@ -98,7 +101,14 @@ def undo(record_set: RecordSet, record: Record, *, actor: str, note: str = "") -
     last = _last_entry(record_set.tx, record)
     if last.undo is None:
         raise Conflict(f"Record {record.id} has no decision to undo: it was last {last.action}")
-    before = dict(last.undo)
+    take_back(record_set, record, last, actor=actor, note=note)
+
+
+def take_back(
+    record_set: RecordSet, record: Record, entry: sa.Row[Any], *, actor: str, note: str
+) -> None:
+    """Put back what this entry of the history changed."""
+    before = dict(entry.undo)
     versioning.rename(record_set, record, before.pop("filename", record.filename))
     if "version" in before:
         version = record_set.history.versions(record)[before["version"]]
@@ -106,7 +116,7 @@ def undo(record_set: RecordSet, record: Record, *, actor: str, note: str = "") -
         record.status = RecordStatus(before.pop("status"))
     for name, value in before.items():
         setattr(record, name, value)
-    _decided(record_set, record, "undone", actor, note or f"It had been {last.action}.", None)
+    _decided(record_set, record, "undone", actor, note or f"It had been {entry.action}.", None)
 
 
 def withdraw(record_set: RecordSet, record: Record, *, actor: str, note: str = "") -> None:
@@ -155,13 +165,6 @@ def edit(
             setattr(record, name, value)
         note = " ".join(f"{k.capitalize()}: {v or 'as its source'}." for k, v in terms.items())
         record_set.changed(record, "given new access", actor=actor, note=note, undo=before)
-
-
-def edit_and_approve(record_set: RecordSet, record: Record, *, actor: str, **details: Any) -> None:
-    """An edit of access alone never brings back a record that was rejected or withdrawn."""
-    edit(record_set, record, actor=actor, **details)
-    if record.status is RecordStatus.PENDING:
-        approve(record_set, record, actor=actor)
 
 
 def _edit_description(

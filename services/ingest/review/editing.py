@@ -54,7 +54,11 @@ def sorted_out(
 
 def checked_terms(record: Record, fields: dict[str, Any]) -> dict[str, str | None]:
     """Takes access and embargo out of `fields`, and returns those that differ."""
-    terms = {
+    return {k: value for k, value in parsed_terms(fields).items() if value != getattr(record, k)}
+
+
+def parsed_terms(fields: dict[str, Any]) -> dict[str, str | None]:
+    terms: dict[str, str | None] = {
         name: (fields.pop(name) or "").strip() or None
         for name in ("access", "embargo")
         if name in fields
@@ -68,7 +72,7 @@ def checked_terms(record: Record, fields: dict[str, Any]) -> dict[str, str | Non
             raise BadInput(
                 "An embargo is the day on which the files open, as in 2030-06-30."
             ) from None
-    return {name: value for name, value in terms.items() if value != getattr(record, name)}
+    return terms
 
 
 def with_changes(

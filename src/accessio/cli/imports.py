@@ -3,7 +3,7 @@
 import argparse
 
 from accessio.cli.terminal import note, report
-from accessio.shared.tabular.encodings import ENCODINGS
+from accessio.shared.tabular.encodings import ENCODINGS, Spelling
 from accessio.shared.tabular.previews import Preview
 
 LEFT_NOTED = 10
@@ -29,10 +29,14 @@ def note_doubts(args: argparse.Namespace, preview: Preview) -> None:
         note(f"Left: {line}")
     if more := preview.left_count - len(shown):
         note(f"Left: {more:,} more.")
-    if preview.spellings and not args.encoding:
+    note_spellings(args, preview.spellings)
+
+
+def note_spellings(args: argparse.Namespace, spellings: list[Spelling]) -> None:
+    if spellings and not args.encoding:
         note(
             "The file does not state its encoding. If its accents were misread, name the right one:"
         )
-        for each in preview.spellings:
+        for each in spellings:
             used = "  (as it was read)" if each.is_used else ""
             note(f"  --encoding {each.encoding:<13} {' '.join(each.words)}{used}")

@@ -25,6 +25,7 @@ from accessio.answers import (
     Summary,
     Takedown,
 )
+from accessio.batch_answers import Batch, BatchPreview, BatchRecord
 
 T = TypeVar("T")
 
@@ -103,6 +104,18 @@ class Changes(TypedDict, total=False):
     operations: list[dict[str, str]]
 
 
+class NewBatch(TypedDict, total=False):
+    filter: Search
+    records: list[int]
+    operations: list[dict[str, str]]
+    approve: bool
+    note: str
+    as_of: float
+
+
+BatchAction = Literal["approve", "reject", "withdraw", "edit"]
+
+
 class Client:
     """Every change carries an `Idempotency-Key`, so a call is safely repeated after an outage."""
 
@@ -163,6 +176,46 @@ class Client:
             total.unchanged += decided.unchanged
             total.refused += decided.refused
         return total
+
+    def preview_batch(self, action: BatchAction, **order: Unpack[NewBatch]) -> BatchPreview:
+        return self.call("POST", "/batches/preview", BatchPreview, json={"action": action, **order})
+
+    def start_batch(self, action: BatchAction, **order: Unpack[NewBatch]) -> Batch:
+        """For all that match `filter`, or for `records`. It goes on in the background."""
+        return self.call("POST", "/batches", Batch, json={"action": action, **order})
+
+    def undo_batch(self, batch_id: int) -> Batch:
+        return self.call("POST", f"/batches/{batch_id}/undo", Batch)
+
+    def wait_for_batch(self, batch_id: int, timeout: float = 3600) -> Batch:
+        deadline, pause = time.monotonic() + timeout, 0.05
+        while (batch := self.call("GET", f"/batches/{batch_id}", Batch)).status == "running":
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"Batch {batch_id} is still under way")
+            time.sleep(pause := min(pause * 1.5, 2))
+        return batch
+
+    def batch_records(self, batch_id: int, outcome: str | None = None) -> Iterator[BatchRecord]:
+        return self.each(f"/batches/{batch_id}/records", BatchRecord, outcome=outcome)
+
+    def download_spreadsheet(self, path: str | Path, **search: Unpack[Search]) -> Path:
+        """As CSV if `path` ends so, and otherwise as XLSX."""
+        query = {**search, "format": "csv" if Path(path).suffix.lower() == ".csv" else "xlsx"}
+        Path(path).write_bytes(self._send("GET", "/batches/spreadsheet", query).content)
+        return Path(path)
+
+    def preview_spreadsheet(self, path: str | Path, encoding: str | None = None) -> BatchPreview:
+        file: dict[str, Any] = {"content": Path(path), "filename": Path(path).name}
+        route = "/batches/spreadsheet/preview"
+        return self.call("POST", route, BatchPreview, encoding=encoding, **file)
+
+    def upload_spreadsheet(
+        self, path: str | Path, *, approve: bool = False, encoding: str | None = None
+    ) -> Batch:
+        """The edited download. Only the cells that were changed count."""
+        file: dict[str, Any] = {"content": Path(path), "filename": Path(path).name}
+        route = "/batches/spreadsheet"
+        return self.call("POST", route, Batch, approve=approve, encoding=encoding, **file)
 
     def download(self, record_id: int, path: str | Path, version: int | None = None) -> Path:
         """Save the PDF. It appears under `path` only if it has its recorded SHA-256."""

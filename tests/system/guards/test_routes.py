@@ -36,6 +36,7 @@ NEEDS = {
         PATCH /records/* /link-documents/* /links/*
         POST /destinations/*/batches
         GET /destinations/*/files.zip
+        POST /batches*
         PUT /records/*/file
         DELETE /name-matches/* /links/*
     """,
@@ -183,6 +184,7 @@ def test_each_role_gets_just_its_own_pages(client, visitor, role):
         if method == "GET":
             status = visitor.get(filled(path)).status_code
             barred = role != "administrator" and listed(ADMINISTRATORS_PAGES, method, path)
+            barred |= role == "viewer" and path == "/batches/new"
             right = status < 500 and (status == 403) == barred
         else:
             assert visitor.post(filled(path)).status_code == 403, f"{path} takes a forged form"

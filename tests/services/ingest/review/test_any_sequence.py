@@ -2,6 +2,7 @@
 
 import os
 import random
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,11 +13,16 @@ import sqlalchemy as sa
 from accessio.services.harvester.sources.saving import save_source
 from accessio.services.ingest.authorities import decisions as names
 from accessio.services.ingest.authorities.own_list import index_list, replace_list
+from accessio.services.ingest.batches import starting, working
+from accessio.services.ingest.batches.choosing import Choice
+from accessio.services.ingest.batches.orders import Action, Change, Order
 from accessio.services.ingest.identity.judging import judge_runs
 from accessio.services.ingest.identity.listed import compare_drafts
 from accessio.services.ingest.records import views
+from accessio.services.ingest.records.searching import Search
 from accessio.services.ingest.review import decisions
 from accessio.services.transformer.drafting import make_drafts
+from accessio.shared.errors import Conflict
 from accessio.shared.queue.messages.pipeline import DraftsMade, JudgeRun, new_run_id
 from accessio.shared.records.mods import describe
 from accessio.shared.records.mods.fields import Operation
@@ -149,6 +155,61 @@ class World:
             getattr(self.models[n], action)()
         self.perhaps_undo(acted, before)
 
+    def batch_edits(self):
+        before, word = deepcopy(self.models), self.draw.choice(["Oak", "Elm"])
+        change, layers = self.draw.choice(
+            [
+                (Change("set", "title", word), lambda _: {"title": word}),
+                (Change("add", "subject", word), lambda held: {"subjects": held | {word}}),
+                (Change("remove", "subject", word), lambda held: {"subjects": held - {word}}),
+                (
+                    Change("replace", "subject", word, "Ash"),
+                    lambda held: {"subjects": {"Ash" if each == word else each for each in held}},
+                ),
+            ]
+        )
+        level, approve = self.draw.choice([None, None, "public", "staff"]), self.draw.random() < 0.5
+        changes = [change] + [Change("set", "access", level)] * bool(level)
+        batch = self.batch(Choice(search=Search()), Order(Action.EDIT, changes, approve))
+        for model in (model for model in self.models.values() if model.is_open):
+            model.access, new = level or model.access, layers(model.shown["subjects"])
+            if said(model.shown | new) != said(model.shown):
+                model.become(heading=self.heading, **new)
+            if approve:
+                model.approve()
+        self.perhaps_undo_batch(batch, before)
+
+    def batch_decides(self):
+        before, named = deepcopy(self.models), self.draw.sample(IDS, self.draw.randint(1, 3))
+        action = self.draw.choice(["approve", "approve", "reject", "withdraw"])
+        batch = self.batch(Choice(named), Order(Action(action)))
+        for n in named:
+            getattr(self.models[n], action)()
+        self.perhaps_undo_batch(batch, before)
+
+    def batch(self, choice, order):
+        batch = starting.start(self.tx, choice, order, "staff")
+        assert not working.work(self.tx, batch)
+        return batch
+
+    def perhaps_undo_batch(self, batch, before):
+        """Also after a later batch that has itself been undone."""
+        self.check()
+        if self.models == before or self.draw.random() < 0.4:
+            return
+        if self.draw.random() < 0.5:
+            later = self.batch(Choice(IDS), Order(Action(self.draw.choice(["approve", "reject"]))))
+            with suppress(Conflict):  # it changed nothing
+                working.work(self.tx, starting.start_undo(self.tx, later, "staff"))
+            self.check()
+        working.work(self.tx, starting.start_undo(self.tx, batch, "staff"))
+        for n, old in before.items():
+            now = self.models[n]
+            # A version that waits has its names matched anew whenever it is described.
+            if old.status == "pending" and said(old.shown) != said(now.shown):
+                old.become(heading=self.heading)
+        self.models = before
+
     def perhaps_undo(self, acted, before):
         if self.draw.random() < 0.3:
             self.check()
@@ -179,6 +240,7 @@ async def test_records_follow_the_model(library, seed):
         (world := World(tx, random.Random(seed))).run()
         steps = [world.publisher_changes, world.staff_edit, world.staff_decide] * 3
         steps += [world.template_is_edited, world.name_is_matched, world.access_is_set, world.run]
+        steps += [world.batch_edits, world.batch_edits, world.batch_decides]
         for _ in range(70):
             world.draw.choice(steps)()
             world.check()

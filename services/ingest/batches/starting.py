@@ -1,0 +1,99 @@
+"""Begins batches. Each lists its records at once, and is then worked through from the queue."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.services.ingest.batches import orders
+from accessio.services.ingest.batches.choosing import Choice, chosen
+from accessio.services.ingest.batches.messages import RunBatch
+from accessio.services.ingest.batches.orders import Action, BatchStatus, Order, Outcome
+from accessio.services.ingest.batches.tables import batch_records, batches
+from accessio.services.ingest.batches.views import load_batch
+from accessio.shared.db.database import insert_rows, lock, storable
+from accessio.shared.db.upsert import insert_missing
+from accessio.shared.errors import BadInput, Conflict
+from accessio.shared.queue import outbox
+
+_b, _i = batches.c, batch_records.c
+
+
+def start(tx: Connection, choice: Choice, order: Order, actor: str) -> int:
+    orders.check(order)
+    query = chosen(tx, choice, order.action)
+    batch_id = _open(tx, order, actor, choice.in_words, by_filter=choice.search is not None)
+    listed = query.add_columns(sa.literal(batch_id, sa.BigInteger))
+    tx.execute(batch_records.insert().from_select(["record_id", "revision", "batch_id"], listed))
+    # Those that do not exist are refused in their turn.
+    named = [{"batch_id": batch_id, "record_id": id_} for id_ in choice.ids or ()]
+    insert_missing(tx, batch_records, named)
+    total = _launch(tx, batch_id)
+    if total > 1 and any(change.field == "filename" for change in order.changes):
+        raise BadInput("Each record needs a file name of its own. Use the spreadsheet for that.")
+    return batch_id
+
+
+def start_with_values(
+    tx: Connection,
+    edits: Mapping[int, tuple[int, Mapping[str, Any]]],
+    refusals: Mapping[int, str],
+    order: Order,
+    name: str,
+    actor: str,
+) -> int:
+    """`edits` has, for each record, the revision that was read and its new values."""
+    batch_id = _open(tx, order, actor, storable(name), by_filter=False, refused=len(refusals))
+    blank = {"batch_id": batch_id, **dict.fromkeys(("revision", "fields", "outcome", "message"))}
+    rows = [
+        blank | {"record_id": id_, "revision": revision, "fields": fields}
+        for id_, (revision, fields) in edits.items()
+    ]
+    rows += [
+        blank | {"record_id": id_, "outcome": Outcome.REFUSED, "message": storable(message)}
+        for id_, message in refusals.items()
+    ]
+    insert_rows(tx, batch_records, rows)
+    _launch(tx, batch_id)
+    return batch_id
+
+
+def start_undo(tx: Connection, batch_id: int, actor: str) -> int:
+    """One that still runs is stopped. A second undo tries those that the first had to leave."""
+    lock(tx, ["batches"])
+    batch = load_batch(tx, batch_id)
+    if batch.action == Action.UNDO:
+        raise Conflict(f"Batch {batch_id} is itself an undo. Start the first one again instead.")
+    if tx.scalar(sa.select(_b.id).filter_by(undoes=batch_id, status=BatchStatus.RUNNING)):
+        raise Conflict(f"Batch {batch_id} is being undone already.")
+    if batch.status == BatchStatus.RUNNING:
+        stopped = {"status": BatchStatus.STOPPED, "finished_at": time.time()}
+        tx.execute(batches.update().filter_by(id=batch_id).values(stopped))
+    elif batch.changed == batch.undone:
+        cause = "has been undone already" if batch.changed else "changed nothing"
+        raise Conflict(f"Batch {batch_id} {cause}.")
+    order = Order(Action.UNDO, note=f"Batch {batch_id} was undone.")
+    undo_id = _open(tx, order, actor, f"batch {batch_id}", by_filter=False, undoes=batch_id)
+    changed = sa.select(sa.literal(undo_id, sa.BigInteger), _i.record_id).where(
+        _i.batch_id == batch_id, _i.outcome == Outcome.CHANGED
+    )
+    tx.execute(batch_records.insert().from_select(["batch_id", "record_id"], changed))
+    _launch(tx, undo_id)
+    return undo_id
+
+
+def _open(tx: Connection, order: Order, actor: str, chosen: str, **more: object) -> int:
+    counts = dict.fromkeys(("position", "total", "changed", "unchanged", "refused", "undone"), 0)
+    row = asdict(order) | {"note": storable(order.note), "actor": actor, "chosen": chosen}
+    row |= counts | {"status": BatchStatus.RUNNING, "created_at": time.time()} | more
+    return int(tx.execute(batches.insert().values(row).returning(_b.id)).scalar_one())
+
+
+def _launch(tx: Connection, batch_id: int) -> int:
+    total = tx.scalar(sa.select(sa.func.count()).where(_i.batch_id == batch_id)) or 0
+    tx.execute(batches.update().filter_by(id=batch_id).values(total=total))
+    outbox.send(tx, [RunBatch(batch_id=batch_id)])
+    return total

@@ -1,0 +1,99 @@
+"""Two hundred records fixed and undone in Chromium, and the same by client and command."""
+
+import pytest
+from playwright.sync_api import expect
+
+from accessio.client import BadInput, Client
+from tests.support.installation import Installation
+from tests.support.stacks import SOURCE, papers
+from tests.support.staff import check, logged_in, press, upload
+
+LONG = "Donaudampfschifffahrtsgesellschaft" * 4
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    with (installation := Installation(tmp_path_factory.mktemp("batches"))).serve() as client:
+        token = client.headers["Authorization"].split()[1]
+        with Client(str(client.base_url), token) as accessio:
+            accessio.save_source(SOURCE)
+            rows = papers(201)
+            rows[0]["title"], rows[200]["title"] = f"Paper <b>{LONG}", "Leaflet"
+            accessio.wait(accessio.push_rows("series", rows))
+            yield installation, client, accessio
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def test_two_hundred_records_are_fixed_and_undone(browser, served):
+    _, client, accessio = served
+    with logged_in(browser, client, "reviewer") as page:
+        page.goto("/review?q=paper")
+        follow(page, "Edit or decide on all that match")
+        change = page.get_by_role("group", name="Change 1")
+        change.get_by_label("Field").select_option("Date")
+        change.get_by_label("What to do").select_option("Replace a value")
+        change.get_by_label("Value", exact=True).fill("Misc")
+        change.get_by_label("Replace it by").fill("Prices")
+        page.get_by_label("Approve them all at once").check()
+        press(page, "Preview the edit")
+        expect(page.get_by_role("alert")).to_contain_text("'Prices' cannot be read")
+        check(page, "batch-form")
+        change.get_by_label("Field").select_option("Subjects")
+        press(page, "Preview the edit")
+        expect(page.get_by_text("200 of these wait for review")).to_be_visible()
+        check(page, "batch-preview")
+        press(page, "Back to the form")
+        press(page, "Preview the edit")
+        press(page, "Change 200 records")
+        expect(page.get_by_text("Finished 200 of 200 records")).to_be_visible()
+        check(page, "batch")
+        assert len(list(accessio.records(status="approved"))) == 200
+        assert "Prices" in client.get("/published/records/200.xml").text
+
+        press(page, "Undo this batch")
+        expect(page.get_by_role("heading", name="Undo batch")).to_be_visible()
+        expect(page.get_by_text("Finished 200 of 200 records")).to_be_visible()
+        assert len(list(accessio.records(status="pending"))) == 201
+        assert accessio.record(200).fields["subject"] == ["Misc"]
+        assert client.get("/published/records/200.xml").is_client_error
+
+        page.goto("/review")
+        page.get_by_role("checkbox", name="Leaflet").check()
+        press(page, "Edit ticked…")
+        press(page, "Reject…")
+        press(page, "Reject 1 record")
+        expect(page.get_by_text("Finished 1 of 1 record")).to_be_visible()
+
+        sheet = page.request.get("/review.csv?q=paper").text()
+        accessio.edit(7, title="Paper by a colleague")
+        page.goto("/batches")
+        check(page, "batches")
+        edited = sheet.replace("Paper 7,", "Seventh,").replace("Paper 8,", f"{LONG},")
+        upload(page, "Edited spreadsheet", "records.csv", edited)
+        press(page, "See what it changes")
+        expect(page.get_by_role("region", name="What was left")).to_contain_text("Record 7")
+        check(page, "batch-spreadsheet")
+        press(page, "Change 1 record")
+        expect(page.get_by_text("Some were refused 2 of 2 records")).to_be_visible()
+        assert [accessio.record(n).title for n in (7, 8)] == ["Paper by a colleague", LONG]
+
+
+def test_the_client_and_the_command_do_the_same(served):
+    installation, _, accessio = served
+    order = {"records": [20, 21], "operations": [{"verb": "set", "field": "volume", "value": "07"}]}
+    assert accessio.preview_batch("edit", **order).changing == 2
+    batch = accessio.wait_for_batch(accessio.start_batch("edit", **order).id)
+    assert [each.id for each in accessio.batch_records(batch.id, "changed")] == [20, 21]
+    with pytest.raises(BadInput, match="sorce"):
+        accessio.start_batch("reject", filter={"sorce": "other"})
+
+    path = accessio.download_spreadsheet(installation.folder / "it.csv", q="20")
+    path.write_text(path.read_text().replace(",07,", ",08,"))
+    assert accessio.preview_spreadsheet(path).examples[0].after == "08"
+    assert [record["id"] for record in installation.json("records", "edit", path)] == [20]
+    assert accessio.upload_spreadsheet(path).total == 0
+    assert accessio.wait_for_batch(accessio.undo_batch(batch.id).id).changed == 2
+    assert [accessio.record(n).fields["volume"] for n in (20, 21)] == [["08"], []]
