@@ -65,7 +65,7 @@ def _page_content(page: pdfium.PdfPage, stamps: Sequence[Box] | None) -> Iterato
     handle = page.raw
     count = raw.FPDFPage_CountObjects(handle)
     yield from _figures(raw.FPDFPage_GetObject(handle, index) for index in range(count))
-    yield from sorted(_annotations(page))
+    yield from sorted(_annotations(page, stamps or ()))
     if stamps is None:
         yield from sorted(set(link_targets(page)))
 
@@ -107,16 +107,35 @@ def _pixels(bitmap: pdfium.PdfBitmap) -> bytes:
     return digest.digest()
 
 
-def _annotations(page: pdfium.PdfPage) -> Iterator[bytes]:
+def _annotations(page: pdfium.PdfPage, stamps: Sequence[Box]) -> Iterator[bytes]:
+    for note in _each_note(page):
+        if _box_of(note) not in stamps:
+            count = raw.FPDFAnnot_GetObjectCount(note)
+            figures = _figures(raw.FPDFAnnot_GetObject(note, index) for index in range(count))
+            yield _digest([_value(note, b"Contents"), _value(note, b"V"), *figures])
+
+
+def notes_of(page: pdfium.PdfPage) -> Iterator[tuple[str, Box]]:
+    """The words and the place of each annotation that is no link."""
+    for note in _each_note(page):
+        text = _value(note, b"Contents").decode("utf-16-le", "replace")
+        yield text.rstrip("\0"), _box_of(note)
+
+
+def _each_note(page: pdfium.PdfPage) -> Iterator[Any]:
     for number in range(raw.FPDFPage_GetAnnotCount(page)):
         note = raw.FPDFPage_GetAnnot(page, number)
         try:
             if note and raw.FPDFAnnot_GetSubtype(note) not in _NOT_CONTENT:
-                count = raw.FPDFAnnot_GetObjectCount(note)
-                figures = _figures(raw.FPDFAnnot_GetObject(note, index) for index in range(count))
-                yield _digest([_value(note, b"Contents"), _value(note, b"V"), *figures])
+                yield note
         finally:
             raw.FPDFPage_CloseAnnot(note)
+
+
+def _box_of(note: Any) -> Box:
+    box = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(note, box)
+    return box.left, box.bottom, box.right, box.top
 
 
 def link_targets(page: pdfium.PdfPage) -> Iterator[bytes]:

@@ -1,10 +1,12 @@
 """Stamps: words that tell of our own visit, such as "Downloaded on …", and are no revision."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
+from urllib.parse import unquote
 
+from accessio.shared.fetching.signed_addresses import lasting_address, unsigned, without_session
 from accessio.shared.text.dates import parse_date
 
 # Between a stamp's verb and its date there may be a site's address and a library's name.
@@ -35,6 +37,10 @@ _VISITED = re.compile(
     r"|scaricato|baixado|gedownload|下载|下載|ダウンロード"
 )
 _OUR_ADDRESS = re.compile(r"(?i)downloaded by|your ip|downloaded[^\n]*\bip\b")
+_DOWNLOADED = re.compile(r"(?i)[^\S\n]*(?:this \w+ (?:was )?)?downloaded (?=by|from)")
+_COUNTER = re.compile(
+    r"(?im)^\W*(?:article views|citing articles|times cited):?[ \d,]*(?:view citing articles)?\s*$"
+)
 
 
 class Token(NamedTuple):
@@ -78,9 +84,44 @@ def without_stamps(text: str, fetched_at: float) -> str:
     return text
 
 
-def varies(held: Sequence[object], new: Sequence[object], twin: Sequence[object], at: int) -> bool:
+def beside_stamps(text: str, tokens: Sequence[Token], own: Collection[int]) -> set[int]:
+    """The places of what else a stamp says: who downloaded it, and a cover sheet's counters."""
+    stretches = [found.span() for found in _COUNTER.finditer(text)] if own else []
+    for place in own:
+        line = text.rfind("\n", 0, tokens[place].start) + 1
+        if found := _DOWNLOADED.match(text, line, tokens[place].start):
+            stretches.append((found.end(), tokens[place].end))
+    return {
+        place
+        for place, token in enumerate(tokens)
+        if any(start <= token.start < end for start, end in stretches)
+    }
+
+
+def is_same_link(held: str, new: str, fetched_at: float) -> bool:
+    """Whether they differ only in a session, a signature, or the moment and address of a fetch."""
+    if held == new or lasting_address(new, fetched_at) == unsigned(held):
+        return True
+    was, now = (re.split(r"[?&=/;]", without_session(link)) for link in (held, new))
+    return len(was) == len(now) and all(
+        was[at] == value or _tells_of_visit(now[at - 1], unquote(value), fetched_at)
+        for at, value in enumerate(now)
+    )
+
+
+def _tells_of_visit(name: str, value: str, fetched_at: float) -> bool:
+    if re.fullmatch(r"[0-9]{10}(?:[0-9]{3})?", value):
+        return abs(int(value[:10]) - fetched_at) <= CLOCKS_DIFFER
+    kind = found.lastgroup if (found := _TOKEN.fullmatch(value)) else None
+    if kind == "moment":
+        is_announced = bool(re.search(r"(?i)download|access|retriev", name))
+        return _states_fetch(value, fetched_at, is_announced=is_announced)
+    return kind == "address" and name.lower().endswith("ip")
+
+
+def varies(held: str, new: Sequence[str], twin: Sequence[str], at: int) -> bool:
     """Whether it differs at every fetch. Two servers, one of them behind, give only two values."""
-    return len(twin) == len(new) and twin[at] not in (held[at], new[at])
+    return len(twin) == len(new) and twin[at] not in (held, new[at])
 
 
 def _states_fetch(moment: str, fetched_at: float, *, is_announced: bool) -> bool:

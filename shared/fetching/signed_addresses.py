@@ -16,10 +16,30 @@ _TERMS = re.compile(
     r"|awsaccesskeyid|googleaccessid|s[etpvr]|spr|sk(oid|tid|[tesv])"
 )
 _NAMES_FILE = re.compile(r"(?i)\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|zip|epub)$")
+_SESSION = r"(?:jsessionid|phpsessid|aspsessionid[a-z]*|cfid|cftoken|oscsid|zenid)=[^&;?#/]*"
+# These may name a meeting or a file too, so they count only where the path names the file.
+_PERHAPS_SESSION = re.compile(r"(?i)(?:sid|sessid|session_?id)=(?=.*\d)(?=.*[a-z])[a-z0-9]{24,}")
+_SESSION_IN_PATH = re.compile(rf"(?i);(?:{_SESSION})|/\((?:[A-Z]\([\w-]+\))+\)(?=/)")
+_SESSION_IN_QUERY = re.compile(rf"(?i){_SESSION}")
+
+
+def without_session(url: str) -> str:
+    """Without the visitor's id, which Java, PHP and ASP.NET write into links."""
+    if "=" not in url and "/(" not in url:
+        return url
+    address, mark, fragment = url.partition("#")
+    path, _, query = address.partition("?")
+    path, pairs = _SESSION_IN_PATH.sub("", path), query.split("&")
+    kept = [pair for pair in pairs if not _SESSION_IN_QUERY.fullmatch(pair)]
+    if _NAMES_FILE.search(path):
+        kept = [pair for pair in kept if not _PERHAPS_SESSION.fullmatch(pair)]
+    has_query = "?" in address and (kept == pairs or any(kept))
+    return f"{path}{'?' * has_query}{'&'.join(kept)}{mark}{fragment}"
 
 
 def unsigned(url: str) -> str:
-    """Without its signature and the terms that were signed. Any other address is unchanged."""
+    """Without a session, a signature and the terms that were signed."""
+    url = without_session(url)
     address, mark, fragment = url.partition("#")
     path, _, query = address.partition("?")
     pairs = [(pair.partition("=")[0], pair) for pair in query.split("&")]
@@ -33,6 +53,7 @@ def unsigned(url: str) -> str:
 
 def lasting_address(url: str, now: float) -> str:
     """`unsigned`, if the address itself shows that it was signed for these few days only."""
+    url = without_session(url)
     if "?" not in url or (bare := unsigned(url)) == url:
         return url
     pairs = set(url.partition("#")[0].partition("?")[2].split("&"))

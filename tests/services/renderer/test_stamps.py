@@ -8,6 +8,7 @@ import pytest
 
 from accessio.services.renderer.stamps import without_stamps
 from tests.support.documents import make_pdf, page, saved
+from tests.support.pdfs import link, paragraph, pdf_of
 
 pytestmark = pytest.mark.anyio
 
@@ -107,3 +108,26 @@ async def test_a_stamp_on_a_page_is_no_revision(renderer, site):
         site["/news"] = page(f"<p>{body}", before=before)
         held = await renderer.capture(url, known=[held])
         assert held.result == result
+
+
+async def test_stamps_on_a_cover_sheet_in_links_and_in_notes(renderer, site):
+    def article(stamp, views, visit, figure="4.2", target="1"):
+        note = pikepdf.Dictionary(
+            Subtype=pikepdf.Name.FreeText, Rect=[20, 20, 500, 40], Contents=stamp, DA="/Helv 8 Tf"
+        )
+        cover = paragraph(
+            f"Growth of {figure} percent", stamp, f"Article views: {views}", leading=30
+        )
+        onward = link(f"https://journal.example/{target};jsessionid={views}?t={visit}")
+        return pdf_of((cover, onward), (paragraph("The article"), note))
+
+    site["/a.pdf"], url = article(EARLIER, 98, 1746748800), site.url("/a.pdf")
+    held = await renderer.capture(url)
+    now = today().replace(" by ", " by the College Library at "), "1,204", int(time.time())
+    for change, result in (
+        ({}, "same"),
+        ({"figure": "4.3"}, "stored"),
+        ({"target": "2"}, "stored"),
+    ):
+        site["/a.pdf"] = article(*now, **change)
+        assert (await renderer.capture(url, known=[held])).result == result, change

@@ -8,7 +8,7 @@ from accessio.services.ingest.review.pictures import page_as_jpeg
 from accessio.services.linkrobust.exports.picture import highlighted
 from accessio.services.linkrobust.extraction.ocr import read_picture
 from accessio.services.linkrobust.extraction.pages import read_pages
-from accessio.services.renderer.fingerprint import fingerprint
+from accessio.services.renderer.fingerprint import fingerprint, notes_of
 from accessio.services.renderer.first_page import by_pdfium, first_page_text
 from accessio.services.renderer.stamped_pdfs import lines_at
 from accessio.shared.describing.reading import read_front_matter
@@ -28,6 +28,7 @@ def tour(path):
         fingerprint(path, {0: lines_at(path, 0, [0])})
         with opened(path) as document:
             by_pdfium(document[0])
+            list(notes_of(document[0]))
         page_as_jpeg(path, 1)
         highlighted(path, 1, [(1, "good", links[0].boxes)])
     gc.collect()  # the wrappers' finalizers free memory too
