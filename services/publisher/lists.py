@@ -29,6 +29,9 @@ from accessio.shared.errors import NotFound
 
 Document = str | AsyncIterator[str]
 
+# A Resource List's part 3 has the halves 10003 and 20003, and 10003 has 30003 and 40003.
+_HALVES = 10_000
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -72,16 +75,44 @@ def capability_list(scope: Scope, capabilities: Iterable[str]) -> str:
 
 async def resource_list(scope: Scope, part: int | None) -> Document:
     name, counts = "resourcelist", scope.counts
-    size = sitemap_xml.MOST_ENTRIES // 2  # a record is up to two resources
+    size = sitemap_xml.MOST_ENTRIES // 2  # most records are up to two resources
     parts = -(-counts.positions // size)
     if part is None and counts.records + counts.files > sitemap_xml.MOST_ENTRIES:
         at = tag("md", {"at": stamp(scope.at)})
-        entries = (pointer(scope.url(name, n + 1), at, index=True) for n in range(parts))
+        numbers = []
+        for whole in range(1, parts + 1):
+            span = part_range(whole, parts, size, counts.positions)
+            further = await scope.database.read(reading.further_files, scope.name, *span)
+            numbers += _fitting(whole, size, further)
+        entries = (pointer(scope.url(name, number), at, index=True) for number in numbers)
         start = opening(name, scope.links(name), index=True, at=scope.at)
         return start + "".join(entries) + closing(index=True)
     start = opening(name, scope.links(name, part), at=scope.at)
-    span = part_range(part, parts, size, counts.positions)
+    span = part_range(part and part % _HALVES, parts, size, counts.positions)
+    if part:
+        span = _positions(part, size)
     return _streamed(scope, start, reading.listed, span, lambda r: entry(r, scope.addresses))
+
+
+def _positions(part: int, size: int) -> tuple[int, int]:
+    """Each bit of a part's halvings chooses the lower or the upper half of what is left."""
+    halvings, whole = divmod(part, _HALVES)
+    first, last = (whole - 1) * size + 1, whole * size
+    for bit in f"{halvings + 1:b}"[1:]:
+        middle = (first + last) // 2
+        first, last = (first, middle) if bit == "0" else (middle + 1, last)
+    return first, last
+
+
+def _fitting(part: int, size: int, further: dict[int, int]) -> list[int]:
+    """The part, or its halves if it may hold too much. `further` counts files by position."""
+    first, last = _positions(part, size)
+    own = {position: count for position, count in further.items() if first <= position <= last}
+    if first == last or 2 * (last - first + 1) + sum(own.values()) <= sitemap_xml.MOST_ENTRIES:
+        return [part]
+    halvings, whole = divmod(part, _HALVES)
+    halves = ((2 * halvings + step) * _HALVES + whole for step in (1, 2))
+    return [number for half in halves for number in _fitting(half, size, own)]
 
 
 async def change_list(scope: Scope, part: int | None) -> Document:

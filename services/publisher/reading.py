@@ -80,6 +80,13 @@ def listed(connection: Connection, scope: str, first: int, last: int) -> list[Re
     return [resource for row in rows for resource in _resources(*row)]
 
 
+def further_files(connection: Connection, scope: str, first: int, last: int) -> dict[int, int]:
+    """By position, how many files a record has had besides a main PDF."""
+    query = sa.select(_p.source_position if scope else _p.position, _p.files)
+    query = query.where(positions(scope, first, last), sa.cast(_p.files, sa.Text) != "{}")
+    return {position: len(files) for position, files in connection.execute(query)}
+
+
 def listed_with_mods(
     connection: Connection, scope: str, first: int, last: int
 ) -> list[tuple[Resource, str]]:

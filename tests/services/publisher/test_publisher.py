@@ -18,7 +18,7 @@ from lxml import etree
 from rdflib.compare import isomorphic
 
 from accessio.server.application import create_app
-from accessio.services.publisher import journal, oai, sitemap_xml
+from accessio.services.publisher import journal, lists, oai, sitemap_xml
 from accessio.services.publisher.dpla_map import EDM
 from accessio.services.publisher.negotiation import negotiate
 from accessio.shared.errors import BadInput
@@ -87,6 +87,15 @@ def small_limits(monkeypatch):
     monkeypatch.setattr(sitemap_xml, "MOST_ENTRIES", 4)
     monkeypatch.setattr(journal, "PACKAGE_ENTRIES", 3)
     monkeypatch.setattr(oai, "PAGE_RECORDS", 2)
+
+
+def test_a_part_with_many_files_is_halved_until_it_fits():
+    further = dict.fromkeys(range(25_001, 40_000), 7)
+    spans = [lists._positions(part, 25_000) for part in lists._fitting(2, 25_000, further)]
+    assert [n for first, last in spans for n in range(first, last + 1)] == [*range(25_001, 50_001)]
+    for first, last in spans:
+        assert sum(2 + further.get(n, 0) for n in range(first, last + 1)) <= 50_000
+    assert lists._fitting(1, 25_000, further) == [1]
 
 
 @pytest.mark.parametrize("public", [True, False])
