@@ -1,6 +1,7 @@
 """From a record's address to the file or the page that it stands for."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ from accessio.shared.fetching.headers import cookies_for
 from accessio.shared.fetching.urls import host_of
 from accessio.shared.files import formats
 from accessio.shared.files.formats import BINARY, TEXTUAL, BadFile, Format
+from accessio.shared.files.pronom import puid_of
 from accessio.shared.pdf.signature import HEAD_BYTES, header_offset, looks_like_html
 from accessio.shared.processes.pool import ChildFailed, ProcessPool
 from accessio.shared.records.captures import Document
@@ -118,6 +120,8 @@ class Finder:
             is_named = bool(promised or formats.extension_of(called))
             if (words := error_message(head, kind, is_named=is_named)) is not None:
                 raise TurnedAway(f"{name} gave a message instead of a file: “{words}”.")
+        with suppress(ChildFailed):  # the file is kept all the same
+            kind = kind._replace(puid=await self.pool.call(puid_of, found.path) or kind.puid)
         return kind
 
     async def _fetch(self, url: str, path: Path, headers: dict[str, str] | None) -> Found:

@@ -18,7 +18,7 @@ class BadFile(BadInput):
 class Format(NamedTuple):
     media_type: str
     extension: str
-    puid: str | None = None  # None where PRONOM tells versions apart, and we do not
+    puid: str | None = None  # None where it takes `pronom` to tell the versions apart
 
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."

@@ -24,7 +24,7 @@ def labelled(body, kind):
         ("/get", MINUTES, "docx", "fmt/412"),  # labelled as HTML
         ("/all.zip", packed({"a.pdf": PDF}), "zip", "x-fmt/263"),
         ("/t.csv", b"note,value\n<p>Not found</p>,404\n", "csv", "x-fmt/18"),
-        ("/chart.png", png("red"), "png", None),
+        ("/chart.png", png("red"), "png", "fmt/11"),
         ("/a.pdf", PDF, "pdf", "fmt/17"),
     ],
     ids=range(5),
