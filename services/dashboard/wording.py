@@ -25,6 +25,7 @@ OUTCOMES = {
     "new": ("New", "good"),
     "revised": ("Revised", "busy"),
     "unchanged": ("Unchanged", ""),
+    "not_compared": ("Not compared", ""),
     "failed": ("Failed", "bad"),
     "already_held": ("Already held", ""),
     "on_hold": ("On hold", "warn"),

@@ -3,10 +3,9 @@
 import dataclasses
 import hashlib
 import time
-from collections.abc import Awaitable, Callable, Collection, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Sequence
+from contextlib import AsyncExitStack, ExitStack, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -27,7 +26,7 @@ from accessio.shared.processes.batching import each_at_once
 from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.records.captures import PDF, Document, Outcome
 from accessio.shared.records.drafts import Draft, Part
-from accessio.shared.storage.documents import keep_document
+from accessio.shared.storage.documents import keep_document, sound_file
 from accessio.shared.storage.store import Store
 
 MOST_PARTS = 500
@@ -58,9 +57,10 @@ class Capturer:
         sound = [document for document in known if document.sha256 not in damaged]
         with self.store.spool() as path:
             if len(draft.parts) == 1:
-                piece = await self._single(draft.parts[0].url, path, sound)
+                url, singles = draft.parts[0].url, [one for one in sound if not one.parts]
+                piece = await self._single(url, path, singles, _from(url, sound))
             else:
-                piece = await self._merged(draft, path, sound)
+                piece = await self._merged(draft, path, sound, damaged)
             document = piece.document
             if document.sha256 in library_copies and not piece.is_known:
                 return Outcome(result="held")
@@ -80,14 +80,14 @@ class Capturer:
         async with self.store.local(piece.document.key) as stored:
             return await pdf_jobs.first_page_text(self.maker.tools.pool, stored)
 
-    async def _single(self, url: str, path: Path, known: Sequence[Document]) -> Piece:
-        singles = [document for document in known if not document.parts]
-        held = _from(url, known)
-        piece = await self.maker.make(url, path, singles, held)
+    async def _single(
+        self, url: str, path: Path, known: Sequence[Document], held: Document | None
+    ) -> Piece:
+        piece = await self.maker.make(url, path, known, held)
         new = piece.document
         if piece.is_known:
             return piece
-        for old in sorted(singles, key=lambda document: document is not held):
+        for old in sorted(known, key=lambda document: document is not held):
             if (old.printed, old.media_type, old.pages) != (new.printed, new.media_type, new.pages):
                 continue
             if await self._has_content_of(old, new, path, is_held=old is held):
@@ -149,45 +149,68 @@ class Capturer:
         except (NotFound, CaptureFailed):
             return None
 
-    async def _merged(self, draft: Draft, target: Path, known: Sequence[Document]) -> Piece:
-        earlier = [part for document in known for part in document.parts]
-        maker, began = dataclasses.replace(self.maker, pdf_only=True), time.time()
-
-        async def get(part: Part, path: Path, known_parts: Sequence[Document]) -> Piece:
-            piece = await maker.make(part.url, path, known_parts, _from(part.url, known))
-            if piece.document.fingerprint is None:
-                piece.document.fingerprint = await self._fingerprint(path, PDF, part.url)
-            return piece
-
-        async def for_each(jobs: list[Callable[[], Awaitable[Piece]]]) -> list[Piece]:
-            return await each_at_once(lambda job: job(), jobs, PARTS_AT_ONCE)
-
-        async def complete(part: Part, path: Path, piece: Piece) -> Piece:
-            return await get(part, path, ()) if piece.is_known else piece
-
+    async def _merged(
+        self, draft: Draft, target: Path, known: Sequence[Document], damaged: Collection[str]
+    ) -> Piece:
+        stored = [part for old in known for part in old.stored_parts if part.sha256 not in damaged]
+        of_pdfs = Capturer(dataclasses.replace(self.maker, pdf_only=True), self.context)
+        began = time.time()
         with ExitStack() as spool:
             paths = [spool.enter_context(self.store.spool()) for _ in draft.parts]
-            pieces = await for_each(
-                [
-                    partial(get, part, path, earlier)
-                    for part, path in zip(draft.parts, paths, strict=True)
-                ]
+            pieces = await each_at_once(
+                lambda own: of_pdfs._part(*own, stored, _from(own[0].url, known)),
+                list(zip(draft.parts, paths, strict=True)),
+                PARTS_AT_ONCE,
             )
             parts = tuple(piece.document for piece in pieces)
-            for old in known:
-                if old.fingerprint == _fingerprint_of(parts):
-                    return Piece(replace(old, parts=parts), is_known=True)
-            pieces = await for_each(
-                [partial(complete, *own) for own in zip(draft.parts, paths, pieces, strict=True)]
-            )
-            parts = tuple(piece.document for piece in pieces)
+            if same := next((old for old in known if _is_made_of(old, parts)), None):
+                same = replace(same, parts=parts, fingerprint=_fingerprint_of(parts))
+                issue = Piece(replace(same, keeps_parts=True), is_known=True)
+            else:
+                await self._merge(draft, pieces, paths, target)
+                issue = await self._issue(draft, parts, target, known, began)
+            for piece, path in zip(pieces, paths, strict=True):
+                if not piece.is_known or piece.has_stored_bytes:
+                    await keep_document(self.context, piece.document.sha256, path)
+        return issue
+
+    async def _part(
+        self, part: Part, path: Path, stored: Sequence[Document], held: Document | None
+    ) -> Piece:
+        piece = await self._single(part.url, path, stored, held)
+        if piece.is_known and await self.store.size(piece.document.key) is None:
+            piece = await self._single(part.url, path, (), held)
+        new = piece.document = replace(piece.document, title=part.title)
+        if held and _is_as_seen(held, new):
+            # An upgrade can change fingerprints, and the issue's is made of its parts'.
+            new.fingerprint = held.fingerprint
+        new.fingerprint = new.fingerprint or await self._fingerprint(path, PDF, part.url)
+        return piece
+
+    async def _merge(
+        self, draft: Draft, pieces: Sequence[Piece], paths: Sequence[Path], target: Path
+    ) -> None:
+        async with AsyncExitStack() as opened:
             # Rows may point at several places in one file, which then goes in once.
             distinct: dict[tuple[str, str | None], tuple[str, Path]] = {}
-            for part, path, got in zip(draft.parts, paths, parts, strict=True):
-                name = part.title or f"Part {len(distinct) + 1}"
-                distinct.setdefault((part.url.partition("#")[0], got.fingerprint), (name, path))
+            for part, piece, path in zip(draft.parts, pieces, paths, strict=True):
+                if piece.is_known and not piece.has_stored_bytes:
+                    held = sound_file(self.context, piece.document.sha256)
+                    path = await opened.enter_async_context(held)
+                place = part.url.partition("#")[0], piece.document.fingerprint
+                distinct.setdefault(place, (part.title or f"Part {len(distinct) + 1}", path))
             pool = self.maker.tools.pool
             await pdf_jobs.merge(pool, list(distinct.values()), draft.title, target)
+
+    async def _issue(
+        self,
+        draft: Draft,
+        parts: tuple[Document, ...],
+        target: Path,
+        known: Sequence[Document],
+        began: float,
+    ) -> Piece:
+        pool = self.maker.tools.pool
         sha256, pages = await pdf_jobs.check(pool, target, f"“{draft.title}”")
         with target.open("rb") as file:
             puid = pdf_format(file.read(HEAD_BYTES)).puid
@@ -200,8 +223,10 @@ class Capturer:
             printed=any(part.printed for part in parts),
             fingerprint=_fingerprint_of(parts),
             parts=parts,
+            keeps_parts=True,
         )
         for old in known:
+            # Parts that were not stored could not be compared singly.
             if old.parts and await self._difference(old, merged, target) is Difference.STAMPS:
                 return Piece(_as_held(merged, old), is_known=True)
         return Piece(merged)
@@ -214,6 +239,12 @@ def _from(url: str, known: Sequence[Document]) -> Document | None:
     return next((one for one in seen if one.origin == url), None) or next(alike, None)
 
 
+def _is_as_seen(held: Document, new: Document) -> bool:
+    return (new.seen_sha256 or new.sha256) in (held.sha256, held.seen_sha256) and not (
+        new.printed and new.selectors != held.selectors
+    )
+
+
 def _as_held(new: Document, old: Document) -> Document:
     """The stored file, with the validators and the fingerprint of today's."""
     return replace(
@@ -224,6 +255,11 @@ def _as_held(new: Document, old: Document) -> Document:
         captured_at=old.captured_at,
         first_page_text=old.first_page_text,
     )
+
+
+def _is_made_of(issue: Document, parts: Sequence[Document]) -> bool:
+    before, now = ({part.sha256 for part in own} for own in (issue.parts, parts))
+    return before == now or issue.fingerprint == _fingerprint_of(parts)
 
 
 def _fingerprint_of(parts: Sequence[Document]) -> str:

@@ -22,7 +22,7 @@ from accessio.shared.processes.batching import each_at_once
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages import Message
 from accessio.shared.queue.messages.pipeline import CaptureDocument, DocumentCaptured, RefillDraft
-from accessio.shared.records.captures import Document, Outcome
+from accessio.shared.records.captures import Document, Outcome, with_parts
 from accessio.shared.records.drafts import Capture, Draft, Part
 from accessio.shared.service import Commit
 from accessio.shared.sources.address_secrets import masked
@@ -42,7 +42,8 @@ async def capture_documents(context: Context, batch: list[CaptureDocument]) -> C
     for source_id in visits:
         with suppress(NotFound):  # deleted meanwhile
             credentials[source_id] = (await saved_source(context, source_id)).document_credentials
-    damaged = await known_damaged(context, {old.sha256 for order in batch for old in order.known})
+    known = with_parts(old for order in batch for old in order.known)
+    damaged = await known_damaged(context, {old.sha256 for old in known})
     results = await each_at_once(
         lambda order: answer(
             context, order, credentials.get(order.source_id), damaged, visits[order.source_id]

@@ -1,5 +1,6 @@
 """What the renderer is told about a document, and what it reports."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -32,11 +33,17 @@ class Document(Struct, kw_only=True, omit_defaults=True):
     # Of a printed page: how many of its resources failed, and the selectors that were in force.
     gaps: int = 0
     selectors: str | None = None
-    parts: "tuple[Document, ...]" = ()  # of a merged document; they are not stored singly
+    parts: "tuple[Document, ...]" = ()  # of a merged document
+    keeps_parts: bool = False  # they are stored too, which format 1 did not do
+    title: str = ""  # of a part
 
     @property
     def key(self) -> str:
         return document_key(self.sha256)
+
+    @property
+    def stored_parts(self) -> "tuple[Document, ...]":
+        return self.parts if self.keeps_parts else ()
 
 
 class Outcome(Struct, kw_only=True, omit_defaults=True):
@@ -52,6 +59,11 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
     lost: tuple[str, ...] = ()  # known documents whose stored file is damaged, and was not mended
     # One for each of the draft's further files, in order, whatever became of the main document.
     files: "tuple[Outcome, ...]" = ()
+
+
+def with_parts(documents: Iterable[Document | None]) -> list[Document]:
+    """All that is stored for these documents."""
+    return [one for each in documents if each for one in (each, *each.stored_parts)]
 
 
 def document_key(sha256: str) -> str:

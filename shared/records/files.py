@@ -22,6 +22,11 @@ class File(Struct, frozen=True, kw_only=True, omit_defaults=True):
     captured_at: float | None = None
     printed: bool = False
     merged_from: tuple[str, ...] = ()  # the addresses of its parts
+    is_part: bool = False  # an original that the main file was merged from
+
+    @property
+    def is_further(self) -> bool:
+        return self.number != MAIN and not self.is_part
 
     @property
     def is_main_pdf(self) -> bool:

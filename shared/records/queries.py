@@ -16,9 +16,10 @@ from accessio.shared.db.tables.records import (
     run_log,
     staged_changes,
     versions,
+    with_version,
 )
 from accessio.shared.records.access import LEVEL, OPENS_ON, Aspect, may_see
-from accessio.shared.records.statuses import StagedKind
+from accessio.shared.records.statuses import RecordStatus, StagedKind
 from accessio.shared.sources.runs import RowOutcome
 
 Expression = sa.ColumnElement[Any]
@@ -101,6 +102,16 @@ def failed_keys(connection: Connection, run_id: Expression, limit: int) -> Seque
     failed = sa.select(_r.key).join(run_log, _log.record_id == _r.id)
     failed = failed.where(_log.run_id == run_id, _log.outcome == RowOutcome.FAILED)
     return connection.scalars(failed.limit(limit)).all()
+
+
+def lacking_documents(connection: Connection) -> dict[str, list[int]]:
+    """By source, the listed records under review whose main file could never be had."""
+    query = sa.select(_r.id, _r.source_id).select_from(with_version()).order_by(_r.id)
+    query = query.where(_r.status == RecordStatus.PENDING, _r.failures > 0, _r.gone_at.is_(None))
+    lacking = defaultdict(list)
+    for row in connection.execute(query.where(_r.address_hash.is_not(None), _v.sha256.is_(None))):
+        lacking[row.source_id].append(row.id)
+    return lacking
 
 
 def takedown_was_lifted(connection: Connection, source_id: str, since: Expression) -> bool:

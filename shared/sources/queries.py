@@ -36,6 +36,8 @@ class RunFacts(Struct, frozen=True):
     # Retries reorder messages, so this, not arrival, says which of two listings is newer.
     sequence: float
     visits_publisher: bool = False  # or else its rows were pushed, and it rechecks nothing else
+    is_by_hand: bool = False
+    rechecks_listed: bool = False  # whether they are due or not
     rechecks_all: bool = False
     skipped_pages: bool = False  # it walked the listing, but not all of it
     has_ended: bool = False
@@ -49,6 +51,8 @@ def run_facts(connection: Connection, run_ids: Collection[str]) -> dict[str, Run
             run.id,
             run.sequence,
             visits_publisher=Trigger(run.trigger).visits_publisher,
+            is_by_hand=run.trigger == Trigger.MANUAL,
+            rechecks_listed=run.recheck_listed or run.recheck_all,
             rechecks_all=run.recheck_all,
             skipped_pages=bool(run.pages and not run.complete),
             has_ended=run.finished_at is not None,

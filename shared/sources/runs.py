@@ -42,6 +42,7 @@ class RowOutcome(StrEnum):
     NEW = auto()
     REVISED = auto()
     UNCHANGED = auto()
+    NOT_COMPARED = auto()  # nothing to review, but its files were not looked at
     FAILED = auto()
     ALREADY_HELD = auto()
     ON_HOLD = auto()
@@ -50,5 +51,9 @@ class RowOutcome(StrEnum):
     NOTE = auto()
 
 
-# Those that a run is summed up by.
-COUNTED = tuple(outcome.value for outcome in RowOutcome if outcome is not RowOutcome.NOTE)
+# Those that a run is summed up by. `NOT_COMPARED` counts among the unchanged.
+COUNTED = tuple(
+    outcome.value
+    for outcome in RowOutcome
+    if outcome not in (RowOutcome.NOTE, RowOutcome.NOT_COMPARED)
+)

@@ -47,6 +47,7 @@ class File:
     size: int
     captured_at: Time | None
     printed: bool
+    is_part: bool = field(metadata=_means("The main file was merged from it."), default=False)
 
 
 @dataclass
@@ -192,6 +193,9 @@ class Run:
     new: int = 0
     revised: int = 0
     unchanged: int = 0
+    not_compared: int = field(
+        metadata=_means("Those of `unchanged` whose files were not looked at."), default=0
+    )
     failed: int = 0
     already_held: int = 0
     on_hold: int = 0

@@ -53,13 +53,16 @@ async def start_run(visit: Visit, source_id: str, notice: str = "", **options: b
 
 
 @router.get("/sources")
-async def sources_page(visit: Staff) -> Response:
-    sources = await visit.api.get("/sources")
+async def sources_page(visit: Staff, archived: bool = False) -> Response:
+    every = (await visit.api.get("/sources", archived=True))["items"]
+    sources = {"items": [source for source in every if source["archived"] == archived]}
     return await visit.page(
         "sources/list.html",
         sources=sorted(map(_described, sources["items"]), key=lambda s: s["name"].casefold()),
         doubts=await visit.api.get("/source-doubts"),
         counts=await visit.api.get("/records/counts"),
+        archived=archived,
+        has_archived=any(source["archived"] for source in every),
         panels=await visit.panels("sources", sources),
     )
 
@@ -112,6 +115,13 @@ async def pause_or_resume(
         "The source is paused." if change == "pause" else "The source runs on its schedule again."
     )
     return visit.redirect(path_of(source_id), notice)
+
+
+@router.post("/sources/{source_id}/dismiss")
+async def dismiss_doubts(visit: Staff, source_id: str) -> Response:
+    shown = {"doubts": visit.texts("doubt")}
+    await visit.api.call("POST", f"{path_of(source_id)}/dismissed-doubts", json=shown)
+    return visit.redirect(path_of(source_id), "Dismissed. You will be told of any other doubt.")
 
 
 @router.post("/sources/{source_id}/rollback")

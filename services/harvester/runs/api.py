@@ -3,11 +3,12 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
+from pydantic import Field
 
 from accessio.answers import LogEntry, Run
 from accessio.services.harvester.runs import doubts, views
-from accessio.shared.api.access import Reader
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Limit, Page
+from accessio.shared.api.access import Reader, Reviewer
+from accessio.shared.api.web import API, LARGEST_ID, Count, Ctx, Limit, Page, StrictModel
 from accessio.shared.sources.runs import RunStatus
 
 router = APIRouter(prefix=API, tags=["runs"])
@@ -30,6 +31,25 @@ async def list_runs(
 async def source_doubts(context: Ctx, _: Reader) -> dict[str, list[str]]:
     """By source, what is doubtful about its last run, if that finished."""
     return await context.database.read(doubts.doubts_of_sources)
+
+
+class Dismissal(StrictModel):
+    doubts: list[str] | None = Field(None, max_length=1000, description="All, if left out")
+
+
+@router.post("/sources/{source_id}/dismissed-doubts")
+async def dismiss_doubts(
+    context: Ctx, _: Reviewer, source_id: str, which: Dismissal | None = None
+) -> Count:
+    """They stay quiet for as long as later runs only repeat them."""
+    only = which.doubts if which else None
+    return Count(count=await context.database.write(doubts.dismiss_doubts, source_id, only))
+
+
+@router.delete("/sources/{source_id}/dismissed-doubts")
+async def restore_doubts(context: Ctx, _: Reviewer, source_id: str) -> Count:
+    """Show them again."""
+    return Count(count=await context.database.write(doubts.restore_doubts, source_id))
 
 
 @router.get("/runs/{run_id}", response_model=Run)

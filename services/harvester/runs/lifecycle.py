@@ -12,7 +12,7 @@ from accessio.services.harvester.runs import order
 from accessio.shared.db.database import storable
 from accessio.shared.db.tables.sources import runs, sources
 from accessio.shared.db.upsert import insert_missing, newly_inserted
-from accessio.shared.errors import BadInput
+from accessio.shared.errors import BadInput, Conflict
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages import Message
 from accessio.shared.queue.messages.pipeline import (
@@ -37,12 +37,15 @@ def start_run(
     trigger: Trigger,
     *,
     recheck: bool = False,
+    recheck_listed: bool = False,
     whole: bool = False,
 ) -> str | None:
     """Returns the run's id, or None while another run of the source is under way."""
     source = load_saved(tx, source_id).source
+    if tx.scalar(sa.select(sources.c.archived).filter_by(id=source_id)):
+        raise Conflict(f"{source_id} is archived. Resume it to run it again.")
     run = _next_runs(tx, [source_id], trigger)[source_id]
-    run["recheck_all"] = recheck
+    run |= {"recheck_all": recheck, "recheck_listed": recheck_listed}
     run_id: str = run["id"]
     first: Message
     if trigger == Trigger.RECHECK or (recheck and not source.has_listing and not source.harvest):

@@ -29,3 +29,11 @@ run_doubts = Table(
     Column("run_id", Text, nullable=False, index=True),
     Column("message", Text, nullable=False),
 )
+
+# Doubts that staff have looked into. They stay quiet for as long as later runs only repeat them.
+dismissed_doubts = Table(
+    "dismissed_doubts",
+    metadata,
+    Column("source_id", Text, primary_key=True),
+    Column("mark", Text, primary_key=True),
+)

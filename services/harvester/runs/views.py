@@ -13,7 +13,7 @@ from accessio.shared.db.tables.sources import NOT_DONE, runs
 from accessio.shared.errors import NotFound
 from accessio.shared.queue import inspection
 from accessio.shared.records import queries as record_queries
-from accessio.shared.sources.runs import COUNTED, RunStatus, Trigger, suggests_redesign
+from accessio.shared.sources.runs import COUNTED, RowOutcome, RunStatus, Trigger, suggests_redesign
 from accessio.shared.sources.saved import load_saved
 
 
@@ -64,7 +64,7 @@ def _views(connection: Connection, rows: Sequence[sa.Row[Any]]) -> list[dict[str
     so_far = record_queries.count_outcomes(
         connection, [row.id for row in rows if row.counts is None]
     )
-    doubts = doubts_of_runs(connection, [row.id for row in rows])
+    doubts = doubts_of_runs(connection, rows)
     views = []
     for row in rows:
         counts = so_far[row.id] if row.counts is None else row.counts
@@ -75,5 +75,7 @@ def _views(connection: Connection, rows: Sequence[sa.Row[Any]]) -> list[dict[str
         view |= {"doubts": doubts[row.id], "suggests_redesign": suggests_redesign(row.error)}
         for name in ("trigger", "status", "started_at", "finished_at", "pages", "rows", "complete"):
             view[name] = getattr(row, name)
-        views.append(view | {outcome: counts.get(outcome, 0) for outcome in COUNTED})
+        view |= {name: counts.get(name, 0) for name in (*COUNTED, RowOutcome.NOT_COMPARED.value)}
+        view[RowOutcome.UNCHANGED] += view[RowOutcome.NOT_COMPARED]
+        views.append(view)
     return views

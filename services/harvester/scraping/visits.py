@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from accessio.services.harvester.scraping.batches import PARSE_SECONDS
+from accessio.services.harvester.scraping.checking import checked
 from accessio.services.harvester.scraping.extraction import Gathered, read_snapshots
 from accessio.services.harvester.scraping.live_page import REQUEST_SECONDS, LivePage
 from accessio.services.harvester.scraping.matches import Sighting, sight
@@ -84,7 +85,20 @@ class _Visit:
                 await self._turn_pages(rule, fresh)
         if self.live.failure and page.nothing_found:
             raise AccessioError(f"{page.nothing_found}, after {self.live.failure}")
+        if self.reader.checks and not (page.nothing_found or self.result.cut_short):
+            return await self._checked()
         return self.result
+
+    async def _checked(self) -> ListingPage:
+        """A list's first and last pages are compared with their rows, as they now look."""
+        turns = any(isinstance(e, PageLink) and e.role == "paging" for e in self.result.entries)
+        is_first = self.link.role == "start"
+        if not is_first and (turns or self.link.role != "paging"):
+            return self.result
+        goes_on = turns or len(self.reader.sitemap.start_urls) > 1
+        goes_on |= any(_acts(rule) or rule.kind == "Pagination" for rule in self.rules)
+        shown = self.snapshots[self.version].encode(errors="replace"), "text/html; charset=utf-8"
+        return await self._in_child(checked, self.result, *shown, goes_on, is_first)
 
     async def _await_content(self) -> ListingPage:
         """Scripts may fill a page some time after it has loaded."""

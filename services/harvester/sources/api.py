@@ -87,10 +87,18 @@ async def resume_source(context: Ctx, caller: Reviewer, source_id: str) -> Any:
 
 @router.post("/sources/{source_id}/runs", status_code=202)
 async def run_source(
-    context: Ctx, _: Reviewer, source_id: str, recheck: bool = False, whole: bool = False
+    context: Ctx,
+    _: Reviewer,
+    source_id: str,
+    recheck: bool = False,
+    whole: bool = False,
+    recheck_listed: bool = True,
 ) -> RunStarted:
-    """`whole` walks every page of the listing; `recheck` also looks at every held document."""
-    start = partial(start_run, recheck=recheck, whole=whole)
+    """`whole` walks every page of the listing; `recheck` also looks at every held document.
+
+    Without `recheck_listed`, a listed document is looked at only if it is due.
+    """
+    start = partial(start_run, recheck=recheck, recheck_listed=recheck_listed, whole=whole)
     if run_id := await context.database.write(start, source_id, Trigger.MANUAL):
         return RunStarted(run_id=run_id)
     raise Conflict(f"A run of {source_id} is already under way")

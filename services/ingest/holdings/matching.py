@@ -17,7 +17,8 @@ from accessio.services.ingest.records.versioning import MAYBE_HELD
 from accessio.shared.db.database import storable, where_in
 from accessio.shared.db.tables.records import holdings
 from accessio.shared.db.upsert import newly_inserted, upsert
-from accessio.shared.queue.messages.pipeline import DraftsMade
+from accessio.shared.fetching.signed_addresses import unsigned
+from accessio.shared.queue.messages.pipeline import DraftsMade, DropFiles
 from accessio.shared.records.drafts import Draft, Flag
 from accessio.shared.records.holdings import address_mark, holding_hash, is_address, name_mark
 from accessio.shared.sources.runs import RowOutcome
@@ -126,6 +127,66 @@ def without_copies(record_set: RecordSet, batch: Sequence[Sighting]) -> list[Sig
             }
     _save(record_set, list(proven.values()))
     return [seen for seen in batch if seen.outcome.result != "held"]
+
+
+def without_held_behind_pages(record_set: RecordSet, new: Sequence[Sighting]) -> list[Sighting]:
+    """Of publications that have no record, those whose address did not lead to a holding.
+
+    The address is then another name of that holding, so that later runs need no request.
+    """
+    names = [_hashes_behind(seen) for seen in new]
+    found = _holdings_named(record_set, {name for own in names for name in own})
+    claimants = Counter(name for own in names for name in own)
+    remaining, rows = [], {}
+    for own, seen in zip(names, new, strict=True):
+        draft, rivals = seen.draft, [found[name] for name in own if name in found]
+        copies = [r for r in rivals if seen.document and seen.document.sha256 in (r.sha256s or ())]
+        proven = (r for r in rivals if _proves(record_set, r, draft, claimants[r.value_hash]))
+        if holding := next(iter(copies), None) or next(proven, None):
+            url = draft.parts[0].url
+            value = storable(url) if copies else holding.value
+            mark = {"matched_key_hash": _marks(record_set, value, draft)[0]}
+            page = {"value_hash": holding_hash(url), "value": value, "sha256s": None}
+            for row in (
+                holding._asdict() | page | mark,
+                *[holding._asdict() | mark] * (not copies),
+            ):
+                rows[row["value_hash"], row["source_id"]] = row
+            reason = f"The library holds {holding.value}."
+            record_set.log.add(seen.run_id, RowOutcome.ALREADY_HELD, reason, draft)
+            record_set.outgoing.append(DropFiles(sha256s=[one.sha256 for one in seen.documents]))
+            continue
+        if rivals:
+            flags = (*draft.flags, Flag(MAYBE_HELD, _doubt(rivals[0])))
+            seen = replace(seen, draft=replace(draft, flags=flags))
+            _forget_pages_of(record_set, rivals)
+        remaining.append(seen)
+    _save(record_set, list(rows.values()))
+    return remaining
+
+
+def _forget_pages_of(record_set: RecordSet, disputed: Sequence[sa.Row[Any]]) -> None:
+    """A second publication goes by the name, so the first to be fetched was no surer."""
+    for holding in disputed:
+        if holding.matched_key_hash and not is_address(holding.value):
+            alike = {"source_id": holding.source_id, "matched_key_hash": holding.matched_key_hash}
+            pages = holdings.delete().filter_by(**alike).where(_h.value_hash != holding.value_hash)
+            if record_set.tx.execute(pages).rowcount:
+                _save(record_set, [holding._asdict() | {"matched_key_hash": "disputed"}])
+
+
+def _hashes_behind(seen: Sighting) -> list[str]:
+    """The address and the names of its file, where the row did not give them."""
+    if not (document := seen.document) or len(seen.draft.parts) != 1:
+        return []
+    url = unsigned(document.url or "")
+    values = (document.url, url, unquote(url.partition("?")[0].rpartition("/")[2]))
+    hashes = dict.fromkeys(holding_hash(v) for v in (*values, document.served_name) if v)
+    # A name that the server gave has by now become the draft's.
+    listed = _hashes(
+        replace(seen.draft, filename="") if seen.draft.has_stand_in_name else seen.draft
+    )
+    return [name for name in hashes if name not in listed]
 
 
 def _holdings_named(record_set: RecordSet, hashes: Collection[str]) -> dict[str, sa.Row[Any]]:

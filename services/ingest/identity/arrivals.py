@@ -47,23 +47,23 @@ class Arrivals:
         self._same_content = self._first_of_each(_r.content_hash, contents)
         self._same_title = self._first_of_each(_r.title_hash, titles, record_set.source_id)
         self._unlisted: dict[str | None, list[Record]] = defaultdict(list)
+        self._namesakes: dict[str, list[Record]] = defaultdict(list)
         if batch and (self._same_content or self._same_title):
             began = max(record_set.run(seen.run_id).sequence for seen in batch)
-            failed = {title_hash(s.draft) for s in batch if s.has_failed}
-            may_move = (_r.listed_at < began, _r.key_hash.is_not(None))
+            has_key = _r.key_hash.is_not(None)
+            may_move = (_r.listed_at < began, has_key)
             for record in record_set.find_by(_r.content_hash, self._same_content, *may_move):
                 self._unlisted[record.content_hash].append(record)
-            for record in record_set.find_by(
-                _r.title_hash, failed & set(self._same_title), *may_move
-            ):
-                self._unlisted[record.title_hash].append(record)
+            for record in record_set.find_by(_r.title_hash, self._same_title, has_key):
+                self._namesakes[record.title_hash].append(record)
 
     def may_have_moved(self, seen: Sighting) -> Record | None:
         """A held record that this run has not listed, and whose place this may be taking."""
-        alike = self._unlisted.get(
-            seen.document.sha256 if seen.document else title_hash(seen.draft), ()
-        )
-        return rules.may_have_moved(alike, seen, self._record_set.run(seen.run_id))
+        run, namesakes = self._record_set.run(seen.run_id), self._namesakes[title_hash(seen.draft)]
+        if seen.document is None:
+            return rules.may_have_moved(namesakes, seen, run) if seen.has_failed else None
+        same = rules.may_have_moved(self._unlisted.get(seen.document.sha256, ()), seen, run)
+        return same or rules.may_be_corrected(namesakes, seen, run)
 
     def add(self, seen: Sighting, *flags: Flag) -> None:
         record_set, draft, document = self._record_set, seen.draft, seen.outcome.document

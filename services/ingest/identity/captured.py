@@ -34,7 +34,10 @@ def record_sightings(record_set: RecordSet, batch: Sequence[Sighting]) -> None:
     batch = matching.without_copies(record_set, takedowns.allowed_sightings(record_set, batch))
     keys = {short_hash(seen.draft.key) for seen in batch}
     held = {record.key: record for record in record_set.find_by(records.c.key_hash, keys)}
-    arrivals = Arrivals(record_set, [seen for seen in batch if seen.draft.key not in held])
+    new = [seen for seen in batch if seen.draft.key not in held]
+    new = matching.without_held_behind_pages(record_set, new)
+    batch = [*(seen for seen in batch if seen.draft.key in held), *new]
+    arrivals = Arrivals(record_set, new)
     repeats, met, seen_afresh, changes = [], set(), [], []
     for seen in sorted(
         batch, key=lambda s: (record_set.run(s.run_id).sequence, s.draft.row_number)
@@ -88,7 +91,7 @@ def _apply(
     log, sequence = record_set.log, record_set.run(seen.run_id).sequence
     if decision.event is Event.OUTDATED:
         log.add_sighting(
-            seen, RowOutcome.UNCHANGED, "It was rejected or listed again meanwhile.", record
+            seen, RowOutcome.NOT_COMPARED, "It was rejected or listed again meanwhile.", record
         )
         return
     record.origin = rules.comparable_origin(record, seen)
@@ -100,6 +103,7 @@ def _apply(
     record.checked_at = sequence
     record.failures = record.failures + 1 if seen.has_failed or seen.lacks_a_file else 0
     further_files.log_failures(record_set, record, seen)
+    revising.add_parts(record_set, record, seen)
     match decision.event:
         case Event.FAILURE:
             # Publishers do take down what they no longer list, and we have our copy.
@@ -117,7 +121,11 @@ def _apply(
             revising.revise(record_set, record, seen)
         case Event.NONE:
             revising.keep(record, seen)
-            log.add_sighting(seen, RowOutcome.UNCHANGED, "Its content is as before.", record)
+            if seen.lacks_a_file:
+                reason = "Those of its files that could be had are as before."
+                log.add_sighting(seen, RowOutcome.NOT_COMPARED, reason, record)
+            else:
+                log.add_sighting(seen, RowOutcome.UNCHANGED, "Its content is as before.", record)
             if seen.further and further_files.flag_missing(record_set.shown(record), record, seen):
                 record_set.changed(
                     record, "checked", note="Its files were tried again.", run_id=seen.run_id

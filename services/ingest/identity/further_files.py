@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from accessio.services.ingest.records.model import Record, Sighting, Version
 from accessio.services.ingest.records.record_set import RecordSet
 from accessio.services.ingest.records.versioning import MISSING_FILE, file_of
+from accessio.shared.fetching.signed_addresses import unsigned
 from accessio.shared.records.captures import Document
 from accessio.shared.records.drafts import Flag
 from accessio.shared.records.files import MAIN, File, files_of
@@ -15,12 +16,12 @@ from accessio.shared.sources.runs import RowOutcome
 
 def offered(held: Record, seen: Sighting) -> tuple[Document, ...]:
     """What the publisher offers now. A file that failed is taken to be as it was."""
-    known = {document.origin: document for document in held.further}
-    found = (
-        replace(outcome.document, origin=part.url) if outcome.document else known.get(part.url)
+    known = {unsigned(document.origin or ""): document for document in held.further}
+    return tuple(
+        replace(document, origin=part.url)
         for part, outcome in seen.further
+        if (document := outcome.document or known.get(unsigned(part.url)))
     )
-    return tuple(document for document in found if document)
 
 
 def have_changed(held: Record, seen: Sighting) -> bool:
@@ -33,9 +34,9 @@ def have_changed(held: Record, seen: Sighting) -> bool:
 
 def attach(version: Version, record: Record, now: float) -> None:
     """Give the version the further files that the record follows."""
-    main = [file for file in files_of(version) if file.number == MAIN]
-    spare = [file for file in files_of(version) if file.number != MAIN]
-    last = max((file.number for file in spare), default=MAIN)
+    others = [file for file in files_of(version) if not file.is_further]
+    spare = [file for file in files_of(version) if file.is_further]
+    last = max((file.number for file in files_of(version)), default=MAIN)
     documents = {document.origin: document for document in record.further}
     parts = list({part.url: part for part in record.draft.files}.values())
     earlier: dict[str, File] = {}
@@ -55,7 +56,7 @@ def attach(version: Version, record: Record, now: float) -> None:
             last += before is None
             number = before.number if before else last
             files.append(file_of(document, number, part.title, part.url, now))
-    version.files = (*main, *sorted(files, key=lambda file: file.number))
+    version.files = tuple(sorted((*others, *files), key=lambda file: file.number))
 
 
 def flag_missing(version: Version, record: Record, seen: Sighting) -> bool:

@@ -10,9 +10,10 @@ from accessio.services.ingest.identity.rules import Move
 from accessio.services.ingest.identity.staging import Staged, take_staged
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
 from accessio.shared.db.tables import short_hash
-from accessio.shared.db.tables.records import records, staged_changes
+from accessio.shared.db.tables.records import records, run_log, staged_changes
 from accessio.shared.queue import inspection, outbox
 from accessio.shared.queue.messages.pipeline import JudgeRun, RunJudged
+from accessio.shared.records import queries as record_queries
 from accessio.shared.records.statuses import StagedKind
 from accessio.shared.sources.queries import RunFacts
 from accessio.shared.sources.runs import RowOutcome
@@ -55,12 +56,13 @@ def _apply_moves(
     keys = {short_hash(move.seen.draft.key) for move in moves}
     taken = {record.key for record in record_set.find_by(records.c.key_hash, keys)}
     arrivals, log = Arrivals(record_set, [move.seen for move in moves]), record_set.log
+    read_back_to = _oldest_read(record_set, run) if moves and not whole else None
     for record, seen, _ in moves:
         if seen.draft.key in taken:
             log.add_sighting(seen, RowOutcome.UNCHANGED, "Another run has taken it in meanwhile.")
             continue
         taken.add(seen.draft.key)
-        match rules.judge_move(record, seen, run, whole=whole):
+        match rules.judge_move(record, seen, run, whole=whole, read_back_to=read_back_to):
             case Move.MOVED:
                 revising.move(record_set, record, seen)
             case Move.UNKNOWN_YET:
@@ -72,6 +74,17 @@ def _apply_moves(
             case Move.NEW_PUBLICATION:
                 arrivals.add(seen)
     arrivals.name_files()
+
+
+def _oldest_read(record_set: RecordSet, run: RunFacts) -> str | None:
+    """The date at which a routine walk, which goes from newer to older, stopped by itself."""
+    failed = record_queries.log_of(run.id, [RowOutcome.FAILED]).where(run_log.c.url.is_(None))
+    if not run.skipped_pages or record_set.tx.execute(failed.limit(1)).first():
+        return None
+    # The last row, since an older publication may be pinned to the top.
+    last = record_queries.log_of(run.id).where(run_log.c.record_id > 0, run_log.c.row_number > 0)
+    entry = record_set.tx.execute(last.order_by(run_log.c.row_number.desc()).limit(1)).first()
+    return record_set.find_by(records.c.id, [entry.record_id])[0].draft.date if entry else None
 
 
 def _apply_revisions(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import sqlalchemy as sa
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
@@ -16,6 +17,7 @@ from accessio.services.ingest.records.record_set import RecordSet, record_sets
 from accessio.services.ingest.review import decisions
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.records import records
+from accessio.shared.fetching.signed_addresses import unsigned
 from accessio.shared.queue.messages.pipeline import DraftsMade
 from accessio.shared.records.drafts import Draft
 from accessio.shared.sources.address_secrets import masked
@@ -38,6 +40,9 @@ def _compare(record_set: RecordSet, batch: Sequence[DraftsMade]) -> None:
     keys = {short_hash(draft.key) for made in batch for draft in made.drafts}
     keys.update(short_hash(key) for made in batch for key in made.deleted_keys)
     held = {record.key: record for record in record_set.find_by(records.c.key_hash, keys)}
+    held |= _held_under_tokens(
+        record_set, [d for m in batch for d in m.drafts if d.key not in held]
+    )
     quarantined = quarantined_digests(record_set) if held else {}
     unknown: list[Listed] = []
     without_document: list[Sighting] = []
@@ -72,7 +77,7 @@ def _compare(record_set: RecordSet, batch: Sequence[DraftsMade]) -> None:
             if skip := rules.judge_row(
                 record, draft, run, is_due=is_due, quarantined_digest=digest
             ):
-                record_set.log.add(run.id, RowOutcome.UNCHANGED, skip, draft, record)
+                record_set.log.add(run.id, skip.outcome, skip, draft, record)
             else:
                 look_closer(run.id, draft, [record])
         for key in made.deleted_keys:
@@ -92,6 +97,22 @@ def _compare(record_set: RecordSet, batch: Sequence[DraftsMade]) -> None:
         look_closer(made.run_id, draft, like, library_copies.get(draft.key, ()))
     if without_document:
         record_sightings(record_set, without_document)
+
+
+def _held_under_tokens(record_set: RecordSet, unknown: Sequence[Draft]) -> dict[str, Record]:
+    """Format 1 kept sessions and signatures in keys. Such a record takes the lasting key."""
+    keys = {d.key for d in unknown if any(unsigned(part.url) != part.url for part in d.parts)}
+    if not keys:
+        return {}
+    ours = sa.select(records.c.id, records.c.key).filter_by(source_id=record_set.source_id)
+    rows = record_set.tx.execute(ours.where(records.c.key_hash.is_not(None)).order_by(records.c.id))
+    # Each visit may have made a record of one publication. The latest follows it from now on.
+    latest = {key: row.id for row in rows if (key := unsigned(row.key)) in keys}
+    found = {unsigned(r.key): r for r in record_set.find_by(records.c.id, latest.values())}
+    for key, record in found.items():
+        record.key, record.key_hash = key, short_hash(key)
+    record_set.save()
+    return found
 
 
 def _without_repeats(record_set: RecordSet, made: DraftsMade) -> list[Draft]:

@@ -9,6 +9,7 @@ from accessio.services.ingest.records import versioning
 from accessio.services.ingest.records.model import Record, Sighting, Version, address
 from accessio.services.ingest.records.record_set import RecordSet
 from accessio.shared.db.tables import short_hash
+from accessio.shared.queue.messages.pipeline import AccessChanged
 from accessio.shared.records.statuses import Cause, RecordStatus, VersionStatus
 from accessio.shared.sources.runs import RowOutcome
 
@@ -17,6 +18,21 @@ def keep(record: Record, seen: Sighting) -> None:
     """Take the publisher's state as the one to compare with, and make no version of it."""
     record.further = further_files.offered(record, seen)
     record.follow(seen.draft if seen.listed else record.draft, seen.document or record.origin)
+
+
+def add_parts(record_set: RecordSet, record: Record, seen: Sighting) -> None:
+    """Format 1 kept only the merged issue. Its parts add nothing that has to be reviewed."""
+    issue = seen.document
+    if not (issue and record.origin and issue.keeps_parts and not record.origin.keeps_parts):
+        return
+    versions = record_set.history.versions(record).values()
+    same = (version for version in versions if version.sha256 == issue.sha256)
+    if lacking := [one for one in same if not any(file.is_part for file in one.files)]:
+        for version in lacking:
+            versioning.attach_parts(version, issue, record_set.now)
+        note = "The parts that it was merged from are now kept too."
+        record_set.changed(record, "checked", note=note, run_id=seen.run_id)
+        record_set.outgoing.append(AccessChanged(source_id=record.source_id, record_id=record.id))
 
 
 def revise(record_set: RecordSet, record: Record, seen: Sighting) -> None:
@@ -100,6 +116,7 @@ def move(record_set: RecordSet, record: Record, seen: Sighting) -> None:
     record.checked_at, record.failures = record.listed_at, 0
     shown.url = address(seen.draft)
     record_set.changed(record, "moved", note=reason, run_id=seen.run_id)
+    add_parts(record_set, record, seen)
     is_same = rules.compare(record, seen) is Event.NONE
     if (is_same and not further_files.have_changed(record, seen)) or record.is_turned_down:
         keep(record, seen)

@@ -6,9 +6,10 @@ the decisions, in that order. docs/pipeline.md has the same rules as a table.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
 from xml.sax.saxutils import escape
 
 from msgspec.structs import replace
@@ -18,13 +19,16 @@ from accessio.services.ingest.records.model import (
     Record,
     Sighting,
     Version,
+    address,
     address_hash,
     title_hash,
 )
+from accessio.shared.fetching.signed_addresses import unsigned, without_session
 from accessio.shared.records.captures import Document
 from accessio.shared.records.drafts import Draft
 from accessio.shared.records.statuses import Cause, RecordStatus, StagedKind
 from accessio.shared.sources.queries import RunFacts
+from accessio.shared.sources.runs import RowOutcome
 
 # A missing document is asked for on every run this many times, and then only when it is due.
 EAGER_RETRIES = 10
@@ -32,6 +36,12 @@ EAGER_RETRIES = 10
 LONGEST_LAG = 3 * 24 * 3600
 # Fewer changes than this are never quarantined, however small the source.
 FEWEST_IN_BULK = 10
+
+# What a corrected file's name gains. A bare number from 2 up may be that of the next issue.
+_CORRECTION_MARK = re.compile(
+    r"[\W_]+(?:(?:v|ver|version|rev|r)[\W_]?\d{1,2}|rev|revised|corr|corrected|correction"
+    r"|amended|updated?|final|new|errata)$|_0$| ?\(\d\)$"
+)
 
 
 # 1. A row names a record that is held: is its document worth a request?
@@ -44,7 +54,12 @@ class Skip(StrEnum):
     WITHDRAWN = "Staff withdrew it, and it stays so."
     OVERTAKEN = "A later run has already listed it."
     SAME_ROW = "Its row is as before."
+    ADDRESS_REUSED = "Its row is as before, and a later issue has taken its address."
     NOT_DUE = "Its row is as before, and its document is not due for a recheck."
+
+    @property
+    def outcome(self) -> RowOutcome:
+        return RowOutcome.UNCHANGED if self is Skip.SAME_ROW else RowOutcome.NOT_COMPARED
 
 
 def judge_row(
@@ -59,13 +74,15 @@ def judge_row(
         return None
     if quarantined_digest not in (None, draft.digest):
         return None  # the site has come right, which ends the quarantine
-    if not (draft.parts or draft.files) or held.address_reused:
+    if not (draft.parts or draft.files):
         return Skip.SAME_ROW
+    if held.address_reused:
+        return Skip.ADDRESS_REUSED
     lacks_one = len(held.further) < len({part.url for part in draft.files})
     missing = (
         lacks_one or (held.origin is None and bool(draft.parts))
     ) and held.next_check_at is not None
-    if is_due or run.rechecks_all or (missing and held.failures < EAGER_RETRIES):
+    if is_due or run.rechecks_listed or (missing and held.failures < EAGER_RETRIES):
         return None
     return Skip.NOT_DUE
 
@@ -227,7 +244,7 @@ def _same_description(held: Draft, seen: Draft) -> bool:
 
 
 def _addresses(draft: Draft) -> set[str]:
-    return {part.url for part in (*draft.parts, *draft.files)}
+    return {without_session(part.url) for part in (*draft.parts, *draft.files)}
 
 
 # 3. A row names no record: is it a held publication at a new address?
@@ -252,17 +269,41 @@ def may_have_moved(alike: Iterable[Record], seen: Sighting, run: RunFacts) -> Re
     return best if seen.draft.keyed_by_address else None
 
 
-def judge_move(held: Record, seen: Sighting, run: RunFacts, *, whole: bool) -> Move:
-    """At the run's end. Only a complete walk shows the old address to be gone."""
+def may_be_corrected(namesakes: Sequence[Record], seen: Sighting, run: RunFacts) -> Record | None:
+    """Of the records with the row's title and date, the one that its other file may replace."""
+    url = address(seen.draft)
+    if not (url and seen.draft.keyed_by_address):
+        return None
+    unlisted = [held for held in namesakes if held.origin and held.listed_at < run.sequence]
+    named = [held for held in unlisted if _plain_name(address(held.draft)) == _plain_name(url)]
+    # "Bulletin" of 2024 may be any week's, and a court gives many an "Order" on one day.
+    is_telling = len(namesakes) == 1 and len(seen.draft.date or "") >= len("2024-05-05")
+    return max(named or unlisted * is_telling, key=lambda held: held.id, default=None)
+
+
+def _plain_name(url: str | None) -> tuple[str, str, str]:
+    """Its folder counts too, which may be all that tells two issues apart."""
+    parts = urlsplit(unsigned(url or ""))
+    stem = re.sub(r"\.\w{2,4}$", "", unquote(parts.path).casefold())
+    return _CORRECTION_MARK.sub("", stem), parts.query, parts.fragment
+
+
+def judge_move(
+    held: Record, seen: Sighting, run: RunFacts, *, whole: bool, read_back_to: str | None = None
+) -> Move:
+    """At the run's end. Only a complete walk, or one that went past its date, shows it gone."""
     if held.listed_at >= run.sequence or held.key_hash is None:
         return Move.NEW_PUBLICATION
     if seen.has_failed:
         return Move.UNKNOWN_YET
     if whole:
         return Move.MOVED
-    return (
-        Move.SECOND_ADDRESS if held.title_hash == title_hash(seen.draft) else Move.NEW_PUBLICATION
-    )
+    if held.title_hash != title_hash(seen.draft):
+        return Move.NEW_PUBLICATION
+    if seen.document and same_content(held.origin, seen.document):
+        return Move.SECOND_ADDRESS
+    was_passed = read_back_to and read_back_to < (held.draft.date or "")
+    return Move.MOVED if was_passed else Move.NEW_PUBLICATION
 
 
 # 4. The run has ended: are its revisions too many to be true?

@@ -20,7 +20,7 @@ from accessio.shared.db.tables.records import record_files, records, run_log, st
 from accessio.shared.db.upsert import insert_missing
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.queue.messages.preservation import PurgeDumps, PurgeLinks
-from accessio.shared.records.captures import Document
+from accessio.shared.records.captures import Document, with_parts
 from accessio.shared.records.drafts import Draft, Flag
 from accessio.shared.records.files import files_of
 from accessio.shared.records.mods.vocabulary import NAMESPACE
@@ -103,7 +103,7 @@ def allowed_sightings(record_set: RecordSet, batch: Sequence[Sighting]) -> Seque
     """Without what was on its way during a takedown, or has turned up at another address."""
     if not _any_marks(record_set.tx):
         return batch
-    marks = [_listing_marks(record_set, s.draft) | _content_marks(_documents_of(s)) for s in batch]
+    marks = [_listing_marks(record_set, s.draft) | _content_marks(s.documents) for s in batch]
     owners = _owners(record_set.tx, marks)
     for seen, owner in zip(batch, owners, strict=True):
         if owner:
@@ -111,7 +111,7 @@ def allowed_sightings(record_set: RecordSet, batch: Sequence[Sighting]) -> Seque
             # Not its further files, which other records may have too.
             own = _listing_marks(record_set, seen.draft) | _content_marks([seen.document])
             _mark(record_set.tx, owner, own)
-            for document in filter(None, _documents_of(seen)):
+            for document in seen.documents:
                 _purge_too(record_set, seen.run_id, owner, document.sha256)
     return [seen for seen, owner in zip(batch, owners, strict=True) if not owner]
 
@@ -119,11 +119,11 @@ def allowed_sightings(record_set: RecordSet, batch: Sequence[Sighting]) -> Seque
 def _take_down(record_set: RecordSet, record: Record, actor: str, reason: str) -> None:
     tx, held = record_set.tx, record_set.history.versions(record)
     staged = take_staged(record_set, staged_changes.c.record_id == record.id)
-    documents = [record.origin, *record.further]
+    documents = with_parts([record.origin, *record.further])
     for change in staged:
-        documents += _documents_of(change.seen)
+        documents += change.seen.documents
     files = {file.sha256 for version in held.values() for file in files_of(version)}
-    files |= {document.sha256 for document in documents if document}
+    files |= {document.sha256 for document in documents}
     marks, urls = _content_marks(documents) | files, set[str]()
     tx.execute(record_files.delete().filter_by(record_id=record.id))
     # An address that a later issue has taken over is no longer this document's.
@@ -131,7 +131,7 @@ def _take_down(record_set: RecordSet, record: Record, actor: str, reason: str) -
         marks.add(short_hash(record_set.source_id, record.key))
     if not record.address_reused:
         urls = {part.url for part in (*record.draft.parts, *record.draft.files)} | {
-            d.url for d in documents if d and d.url
+            d.url for d in documents if d.url
         }
         marks |= _listing_marks(record_set, record.draft)
     entry = {"at": record_set.now, "actor": actor, "reason": reason, "files": sorted(files)}
@@ -201,10 +201,6 @@ def _listing_marks(record_set: RecordSet, draft: Draft) -> set[str]:
     return marks | set(map(short_hash, keys)) if draft.keyed_by_address else marks
 
 
-def _documents_of(seen: Sighting) -> list[Document | None]:
-    return [seen.document, *(outcome.document for _, outcome in seen.further)]
-
-
 def _content_marks(documents: Iterable[Document | None]) -> set[str]:
     hashes = ((d.sha256, d.seen_sha256, d.fingerprint) for d in documents if d)
     return {mark for own in hashes for mark in own if mark}
@@ -235,4 +231,4 @@ def _purge_too(record_set: RecordSet, run_id: str, record_id: int, sha256: str) 
 
 def _log_refusal(record_set: RecordSet, run_id: str, draft: Draft, owner: int) -> None:
     reason = f"It was taken down as record {owner}, and stays so."
-    record_set.log.add(run_id, RowOutcome.UNCHANGED, reason, row_number=draft.row_number)
+    record_set.log.add(run_id, RowOutcome.NOT_COMPARED, reason, row_number=draft.row_number)

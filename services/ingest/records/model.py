@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from accessio.shared.db.tables import short_hash
-from accessio.shared.records.captures import Document, Outcome
+from accessio.shared.records.captures import Document, Outcome, with_parts
 from accessio.shared.records.drafts import Draft, Flag, Part
 from accessio.shared.records.files import File
 from accessio.shared.records.mods.layers import rebased
@@ -108,6 +108,11 @@ class Sighting(Struct, kw_only=True, omit_defaults=True):
     def further(self) -> list[tuple[Part, Outcome]]:
         untried = repeat(Outcome(result="failed", problem="It was not tried."))
         return list(zip(self.draft.files, chain(self.outcome.files, untried), strict=False))
+
+    @property
+    def documents(self) -> list[Document]:
+        """All that is stored for it."""
+        return with_parts([self.document, *(outcome.document for _, outcome in self.further)])
 
     @property
     def lacks_a_file(self) -> bool:

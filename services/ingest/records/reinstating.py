@@ -1,6 +1,6 @@
 """Puts records into the database as their manifests have them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -31,7 +31,10 @@ from accessio.shared.queue.messages.pipeline import (
     run_began,
 )
 from accessio.shared.queue.messages.preservation import PurgeDumps, PurgeLinks
+from accessio.shared.records.access import Access
+from accessio.shared.records.format_1 import files_in_format_1
 from accessio.shared.records.mods.restrictions import restriction_in
+from accessio.shared.records.queries import sources_of
 from accessio.shared.records.statuses import (
     FOLLOWED,
 )
@@ -46,6 +49,11 @@ def reinstate(tx: Connection, manifests: Sequence[Manifest]) -> None:
     ids = [record.id for record in found]
     for manifest in manifests:
         manifest["versions"] = list(map(_in_this_format, manifest["versions"]))
+        listed = files_in_format_1(
+            manifest["record"]["origin"], manifest["versions"], manifest["history"]
+        )
+        for version in manifest["versions"]:
+            version["files"] = listed.get(version["number"], version["files"])
     with record_sets(tx, (record.source_id for record in found)) as opened:
         _clear(tx, list(found))
         _resolve_rivalries(tx, opened, list(found))
@@ -79,6 +87,17 @@ def _in_this_format(version: dict[str, Any]) -> dict[str, Any]:
         return version
     unknown: dict[str, Any] = {"given": None, "edits": None, "files": [], "filename": None}
     return version | unknown | {"restriction": restriction_in(version["mods"])}
+
+
+def close_incomplete(tx: Connection, revisions: Mapping[int, int]) -> None:
+    """Their last change, of this revision, is lost. It may have closed or withdrawn them."""
+    with record_sets(tx, sources_of(tx, revisions).values()) as opened:
+        for record_set in opened.values():
+            for record in record_set.find_by(_r.id, revisions):
+                record_set.history.load([record])
+                record.access, record.revision = Access.STAFF.value, revisions[record.id]
+                note = "Its last change was lost with a damaged manifest, so it is for staff only."
+                record_set.changed(record, "checked", note=note)
 
 
 def renumber(tx: Connection, record_id: int) -> int:

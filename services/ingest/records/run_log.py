@@ -13,7 +13,12 @@ from accessio.shared.queue.messages.pipeline import DraftsMade, ProblemsMet
 from accessio.shared.records.drafts import Draft
 from accessio.shared.sources.runs import RowOutcome
 
-UNEVENTFUL = (RowOutcome.UNCHANGED, RowOutcome.ALREADY_HELD, RowOutcome.NOTE)
+UNEVENTFUL = (
+    RowOutcome.UNCHANGED,
+    RowOutcome.NOT_COMPARED,
+    RowOutcome.ALREADY_HELD,
+    RowOutcome.NOTE,
+)
 UNEVENTFUL_SECONDS = 3 * 24 * 3600
 
 

@@ -1,6 +1,7 @@
 """Makes versions: the publisher's description, with staff's edits laid over it, and a file."""
 
 from collections.abc import Iterable
+from itertools import count
 
 from msgspec.structs import replace
 
@@ -10,6 +11,7 @@ from accessio.services.ingest.records.model import Record, Version, address
 from accessio.services.ingest.records.record_set import SYSTEM, RecordSet
 from accessio.shared.db.database import settings_of
 from accessio.shared.errors import Conflict
+from accessio.shared.fetching.signed_addresses import unsigned
 from accessio.shared.records import mods
 from accessio.shared.records.captures import Document
 from accessio.shared.records.dpla import dpla_flags
@@ -70,10 +72,26 @@ def describe(
 
 def attach(version: Version, document: Document, url: str | None, now: float) -> None:
     """As the main file. It has no `url` if staff supplied it."""
-    further = [file for file in files_of(version) if file.number != MAIN]
     version.sha256, version.size, version.pages = document.sha256, document.size, document.pages
-    version.files = (file_of(document, MAIN, "", url, now), *further)
+    others = [file for file in version.files if file.number != MAIN]
+    version.files = (file_of(document, MAIN, "", url, now), *others)
+    attach_parts(version, document, now)
     _drop_missing_flag(version)
+
+
+def attach_parts(version: Version, main: Document, now: float) -> None:
+    """In place of those that it has. A part keeps its number from version to version."""
+    held = files_of(version)
+    files = [file for file in held if not file.is_part]
+    numbers = {unsigned(file.url or ""): file.number for file in held if file.is_part}
+    unused = count(max(file.number for file in held) + 1)
+    distinct = {part.sha256: part for part in reversed(main.stored_parts)}
+    for place, part in enumerate(dict.fromkeys(part.sha256 for part in main.stored_parts), 1):
+        original = distinct[part]
+        number = numbers.pop(unsigned(original.origin or ""), None) or next(unused)
+        label = f"Part {place}: {original.title}".removesuffix(": ")
+        files.append(replace(file_of(original, number, label, original.origin, now), is_part=True))
+    version.files = tuple(sorted(files, key=lambda file: file.number))
 
 
 def file_of(document: Document, number: int, label: str, url: str | None, now: float) -> File:
@@ -96,7 +114,9 @@ def is_alike(record: Record, one: Version, other: Version) -> bool:
     """Whether a reviewer would find no difference."""
 
     def contents(version: Version) -> object:
-        files = [(file.number, file.sha256, file.label) for file in files_of(version)]
+        files = [
+            (file.number, file.sha256, file.label) for file in files_of(version) if not file.is_part
+        ]
         return files, version.filename or record.filename
 
     if contents(one) != contents(other):

@@ -63,6 +63,7 @@ runs = Table(
     Column("occupies", Text, unique=True),
     Column("status", Text, nullable=False),  # running, done, failed
     Column("recheck_all", Boolean, nullable=False),
+    Column("recheck_listed", Boolean, nullable=False, server_default=false()),
     Column("started_at", Double, nullable=False),
     Column("finished_at", Double),
     Column("pages", Integer, nullable=False),

@@ -118,6 +118,12 @@ class WriteManifest(Message, kw_only=True):
     record_id: int
 
 
+class DropFiles(Message, kw_only=True):
+    """To the renderer: delete these documents from the store, unless something holds them."""
+
+    sha256s: list[str]
+
+
 class WriteSourceManifests(Message, kw_only=True):
     """To ingest: a source was saved, paused or resumed."""
 

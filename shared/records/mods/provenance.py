@@ -28,7 +28,6 @@ def provenance(file: File) -> str:
 
 
 def with_provenance(mods: str, files: Iterable[File], notice: str | None = None) -> str:
-    """Files from format 1 have no time of capture, and their records go out as they always did."""
     added = []
     for file in files:
         if not file.captured_at or f"Checksum sha-256:{file.sha256}" in mods:

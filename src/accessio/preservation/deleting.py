@@ -14,13 +14,14 @@ from accessio.shared.errors import Conflict
 from accessio.shared.manifests.keys import SOURCES_FOLDER, manifest_key
 from accessio.shared.processes.batching import each_at_once
 from accessio.shared.queue import inspection, outbox
-from accessio.shared.queue.messages.pipeline import WriteManifest
+from accessio.shared.queue.messages.pipeline import DropFiles, WriteManifest
 from accessio.shared.queue.messages.preservation import PurgeLinks
+from accessio.shared.records.held_files import files_of_source
 from accessio.shared.sources.saved import load_saved
 
 
 async def delete_source(context: Context, source_id: str) -> int:
-    """Returns how many records went. Their files stay, since a backup may bring them back."""
+    """Returns how many records went. Their files go too, unless others hold them."""
     await context.installation.check_writable()
     revisions = await context.database.write(_delete_rows, source_id)
     keys = [key async for key in context.store.keys(f"{SOURCES_FOLDER}/{source_id}")]
@@ -35,6 +36,7 @@ def _delete_rows(tx: Connection, source_id: str) -> dict[int, int]:
     held = tx.execute(sa.select(records.c.id, records.c.revision).filter_by(source_id=source_id))
     revisions = {row.id: row.revision for row in held}
     _require_deletable(tx, source_id, revisions)
+    outbox.send(tx, [DropFiles(sha256s=sorted(files_of_source(tx, source_id)))])
     own_runs = sa.select(runs.c.id).filter_by(source_id=source_id)
     tx.execute(run_log.delete().where(run_log.c.run_id.in_(own_runs)))
     # Linkrobust removes its own, and the library's holdings are not the source's to take along.

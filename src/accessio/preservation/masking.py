@@ -28,7 +28,7 @@ from accessio.shared.records.drafts import Draft
 from accessio.shared.sources.address_secrets import MASK, masked, secrets_in
 
 _COPIES = {
-    versions: ("url", "mods", "flags"),
+    versions: ("url", "mods", "flags", "files"),
     history: ("note", "undo"),
     run_log: ("url", "reason"),
     staged_changes: ("sighting",),

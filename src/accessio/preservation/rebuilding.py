@@ -18,7 +18,7 @@ from accessio.preservation.recovery import recovering, require_same_installation
 from accessio.services.harvester.repositories.scheduled import reclaim
 from accessio.services.harvester.runs.schedules import next_due
 from accessio.services.harvester.sources.saving import access_columns, find_saved
-from accessio.services.ingest.records.reinstating import reinstate, renumber
+from accessio.services.ingest.records.reinstating import close_incomplete, reinstate, renumber
 from accessio.services.linkrobust.documents import changes as link_changes
 from accessio.services.linkrobust.preservation.recovery import recover_snapshots
 from accessio.shared.context import Context
@@ -51,6 +51,7 @@ from accessio.shared.storage.crawl_keys import crawl_named
 RECORDS_AT_ONCE = 500
 _DUMP = re.compile(r"dumps/\d+-\d+-[0-9a-f]{8}\.zip")
 _STAND_IN = "Accessio, for a source whose manifest is lost"
+_CLOSED = {"access": Access.STAFF.value}
 
 
 class Rebuilt(Struct):
@@ -58,6 +59,7 @@ class Rebuilt(Struct):
     sources: int = 0
     damaged: list[str] = []  # manifests, each replaced by the one before it if there is one
     incomplete_sources: dict[str, str] = {}  # and what each lacks
+    closed: list[int] = []  # records whose latest manifest is damaged
     renumbered: dict[int, int] = {}  # records that had taken another publication's number
     unlisted_crawls: list[str] = []  # that have files in the store, and no manifest
 
@@ -107,6 +109,8 @@ async def catch_up(context: Context, advance: Callable[[int], object]) -> Rebuil
     found = await each_at_once(read, sorted(filter(manifest_keys.source_named, other_keys)))
     saved = sorted((each["source"] for each in found if each), key=lambda row: row["version"])
     done.sources = await database.write(_reinstate_sources, saved, other_keys)
+    versions = dict(sorted(filter(None, map(manifest_keys.source_named, other_keys))))
+    await database.write(_stand_in_for, versions)
     await database.write(_keep_pauses, other_keys)
     for ids in in_chunks(sorted(latest), RECORDS_AT_ONCE):
         done.renumbered |= await _free_numbers(context, ids, latest)
@@ -114,6 +118,10 @@ async def catch_up(context: Context, advance: Callable[[int], object]) -> Rebuil
         if newer := [manifest for manifest in found if manifest]:
             await database.write(_reinstate_records, newer)
             done.records += len(newer)
+        held = await database.read(_revisions, ids)
+        if behind := {id_: latest[id_] for id_ in held if held[id_] < latest[id_]}:
+            await database.write(close_incomplete, behind)
+            done.closed += sorted(behind)
         advance(len(ids))
     for kind in TABLE_MANIFESTS:
         done.damaged += await _reinstate_tables(context, kind, other_keys)
@@ -248,21 +256,22 @@ def _keep_pauses(tx: Connection, keys: set[str]) -> None:
 
 
 def _reinstate_records(tx: Connection, found: Sequence[Manifest]) -> None:
-    wanted = {each["record"]["source_id"]: each["record"]["source_version"] for each in found}
-    stand_ins = [
-        {"source_id": name, "version": version, "definition": _lost_definition(name)}
-        | {"actor": _STAND_IN, "created_at": time.time()}
-        for name, version in wanted.items()
-        if find_saved(tx, name) is None
-    ]
-    _reinstate_sources(tx, stand_ins, {manifest_keys.pause_key(name) for name in wanted})
+    rows = [each["record"] for each in found]
+    _stand_in_for(tx, dict(sorted((row["source_id"], row["source_version"]) for row in rows)))
     reinstate(tx, found)
-    _reclaim_harvested(tx, [each["record"] for each in found])
+    _reclaim_harvested(tx, rows)
 
 
-def _lost_definition(source_id: str) -> dict[str, str]:
-    """It may have restricted access, so nothing of it is public until it is added again."""
-    return {"id": source_id, "access": Access.STAFF.value}
+def _stand_in_for(tx: Connection, wanted: dict[str, int]) -> None:
+    """A lost version may have restricted access, so its source is closed until it is saved."""
+    stand_ins = []
+    for source_id, version in wanted.items():
+        before = find_saved(tx, source_id)
+        if before is None or before.version < version:
+            known = source_document(before.source) if before else {"id": source_id}
+            row = {"source_id": source_id, "version": version, "created_at": time.time()}
+            stand_ins.append(row | {"definition": known | _CLOSED, "actor": _STAND_IN})
+    _reinstate_sources(tx, stand_ins, {manifest_keys.pause_key(name) for name in wanted})
 
 
 def _reclaim_harvested(tx: Connection, rows: Sequence[dict[str, Any]]) -> None:
@@ -282,10 +291,13 @@ def _reclaim_harvested(tx: Connection, rows: Sequence[dict[str, Any]]) -> None:
 
 def _incomplete_sources(connection: Connection) -> dict[str, str]:
     lacking = {}
-    for source, _ in all_saved(connection):
-        if source_document(source) == source_document(parse_source(_lost_definition(source.id))):
+    stand_ins = sa.select(*source_versions.c["source_id", "version"]).filter_by(actor=_STAND_IN)
+    lost = {tuple(row) for row in connection.execute(stand_ins)}
+    for source, version in all_saved(connection):
+        if (source.id, version) in lost:
             lacking[source.id] = (
-                "its definition is lost, and its records are closed; add its source file again"
+                "its latest definition is lost, so it is paused and its records are closed; "
+                "add its source file again, and resume it"
             )
         elif faults := source.faults():
             lacking[source.id] = "; ".join(faults)

@@ -1,12 +1,14 @@
 import pytest
 
 from accessio.preservation.rebuilding import rebuild
+from accessio.running import follow_up, write_manifests
 from accessio.services.harvester.sources.saving import set_paused
 from accessio.services.ingest.records import manifests
 from accessio.services.ingest.review import decisions
 from accessio.shared.db.tables.sources import sources
 from accessio.shared.errors import Conflict
 from accessio.shared.manifests import keys as manifest_keys
+from accessio.shared.records.queries import published_versions
 from accessio.shared.sources.saved import load_saved
 from tests.accessio.preservation.holdings import (
     collect,
@@ -77,6 +79,30 @@ async def test_damaged_manifests_are_named_and_cost_only_what_they_held(library,
             (1, "pending"),
             (3, "pending"),
         ]
+
+
+@pytest.mark.parametrize("lost", ["source", "record"])
+async def test_a_lost_restriction_opens_nothing(library, office, tmp_path, lost):
+    office.publish("a")
+    await library.run()
+    await library.staff(decisions.approve)
+    await follow_up(library.context)
+    if lost == "source":
+        await library.watch(office.source(access="staff"))
+    else:
+        await library.staff(decisions.withdraw)
+    await write_manifests(library.context), await follow_up(library.context)
+    keys = {"source": manifest_keys.source_key("reports", 2)}
+    flip(library.context.store.root / keys.get(lost, manifest_keys.manifest_key(1, 3)))
+    async with elsewhere(library, tmp_path / "new", same_store=True) as rebuilt:
+        done = await rebuild(rebuilt.context, quietly)
+        assert [*done.incomplete_sources, *done.closed] == ["reports" if lost == "source" else 1]
+        await rebuild(rebuilt.context, quietly)
+        assert await rebuilt.read(published_versions, [1]) == {}
+        await rebuilt.watch(office.source())
+        if lost == "record":
+            await rebuilt.staff(decisions.edit, changes={"access": ""})
+        assert list(await rebuilt.read(published_versions, [1])) == [1]
 
 
 @pytest.mark.parametrize("keys", [{}, {"key": "{date}"}])

@@ -36,3 +36,7 @@ def test_a_stored_sample_is_whole(installation, sample, database_lost):
     installation.run("records", "approve", 2)
     exported = installation.json("export", "out")
     assert [done["sha256"] for done in exported] == [held[n]["sha256"] for n in (0, 1, 3)]
+    for done, record in zip(exported, (held[n] for n in (0, 1, 3)), strict=True):
+        how = "Printed from the web page" if record is held[0] else "Downloaded from"
+        mods = (installation.folder / done["mods"]).read_text()
+        assert f"{how} {record['url']} at 20" in mods and f"sha-256:{record['sha256']}" in mods

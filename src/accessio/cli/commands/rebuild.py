@@ -41,6 +41,11 @@ def report_rebuild(done: Rebuilt) -> int:
     """Say what needs a person. Returns the exit status."""
     for key in done.damaged:
         note(f"accessio: {key} is damaged, so the changes that only it held are lost.")
+    for record_id in done.closed:
+        note(
+            f"Record {record_id} is for staff only, since its lost change may have closed it. "
+            f"`accessio records edit {record_id} --set access=` lets it follow its source again."
+        )
     for source_id, lack in done.incomplete_sources.items():
         note(f"The source {source_id} cannot run yet: {lack}.")
     for old, new in done.renumbered.items():

@@ -66,6 +66,8 @@ async def _run(context: Context, args: argparse.Namespace) -> int:
         note(f"{args.source}: {ended['error']}")
     for doubt in ended["doubts"]:
         note(f"{args.source}: {doubt}")
+    if ended["not_compared"] and not (args.recheck or args.json):
+        note(f"Of the unchanged, {ended['not_compared']} had no file compared. --recheck does so.")
     if ended["on_hold"]:
         note(
             f"Much of {source_id} changed at once, so the changes are on hold. Look at its site, "

@@ -4,7 +4,8 @@ import argparse
 
 from accessio.cli.session import actor, in_context, source_file
 from accessio.cli.terminal import local_time, note, report_stored
-from accessio.running import follow_up
+from accessio.running import drain, follow_up
+from accessio.services.harvester.runs.doubts import dismiss_doubts
 from accessio.services.harvester.sources.saving import archive, save_source, set_paused
 from accessio.services.harvester.sources.views import source_views
 from accessio.services.ingest.identity.quarantine import end_quarantine
@@ -26,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("resume", _pause, "ID", "start them again"),
         ("archive", _archive, "ID", "pause it and leave it out of the dashboard's list"),
         ("delete", _delete, "ID", "with its records, if none was ever published"),
+        ("dismiss", _dismiss, "ID", "quiet the doubts of its last run, also when they recur"),
         ("accept", _end_quarantine, "ID", "make versions of the changes that are on hold"),
         ("discard", _end_quarantine, "ID", "pass over the changes that are on hold"),
     ):
@@ -134,8 +136,15 @@ async def _delete(context: Context, args: argparse.Namespace) -> int:
 
     await follow_up(context)
     count = await delete_source(context, args.target)
+    await drain(context, ["renderer"], {"DropFiles"})
     said = f"{args.target} is deleted, with {count} records."
     report_stored(args, {"id": args.target, "records": count}, said)
+    return 0
+
+
+async def _dismiss(context: Context, args: argparse.Namespace) -> int:
+    count = await context.database.write(dismiss_doubts, args.target)
+    report_stored(args, {"id": args.target, "count": count}, f"Doubts dismissed: {count}.")
     return 0
 
 
