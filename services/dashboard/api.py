@@ -16,9 +16,12 @@ from accessio.services.dashboard.sections import (
     links,
     manual,
     names,
+    register,
+    reports,
     review,
     review_record,
     runs,
+    serials,
     source_adding,
     source_editing,
     source_rows,
@@ -43,7 +46,8 @@ async def static_file(name: str) -> FileResponse:
 # In the order in which their entries and panels are shown.
 SECTIONS = (
     review, review_record, batches, sources, source_adding, source_editing, runs, alerts, names,
-    links, harvests, destinations, histories, holdings, source_rows, crawls, accounts, manual,
+    links, harvests, destinations, histories, holdings, source_rows, crawls,
+    register, reports, serials, accounts, manual,
 )  # fmt: skip
 router.include_router(login.router)
 for section in SECTIONS:

@@ -11,6 +11,7 @@ from accessio.services.ingest.destinations import folders
 from accessio.services.ingest.destinations.messages import FillFolder
 from accessio.services.ingest.destinations.register import DestinationSettings
 from accessio.services.ingest.exports import delivery
+from accessio.services.ingest.finding_aids.indexing import index_all
 from accessio.services.ingest.identity import captured, judging, listed, rechecks
 from accessio.services.ingest.messages import (
     AuditFiles,
@@ -22,6 +23,7 @@ from accessio.services.ingest.messages import (
 )
 from accessio.services.ingest.preservation import list_manifests, purging, scheduled_audits
 from accessio.services.ingest.records import manifests, outlets, run_log
+from accessio.services.ingest.register.comparing import compare_waiting
 from accessio.shared.marc.holdings import MarcSettings
 from accessio.shared.queue.messages import pipeline
 from accessio.shared.queue.messages.alerts import LinksArchived, PublishEvents, SetAlert
@@ -34,10 +36,13 @@ def _routers() -> Routers:
     from accessio.services.ingest.authorities.api import router as names
     from accessio.services.ingest.batches.api import router as batches
     from accessio.services.ingest.destinations.api import router as destinations
+    from accessio.services.ingest.finding_aids.api import router as serials
     from accessio.services.ingest.holdings.api import router as holdings
     from accessio.services.ingest.identity.api import router as quarantine
     from accessio.services.ingest.preservation.api import router as preservation
     from accessio.services.ingest.records.derivatives_api import router as derivatives
+    from accessio.services.ingest.register.api import router as changes
+    from accessio.services.ingest.reports.api import router as reports
     from accessio.services.ingest.review.api import router as records
 
     return [
@@ -50,6 +55,9 @@ def _routers() -> Routers:
         alert_routes,
         destinations,
         preservation,
+        changes,
+        serials,
+        reports,
     ]
 
 
@@ -78,6 +86,8 @@ SERVICE = Service(
         Handler(SendNotice, dispatch.send_notices, batch=100, concurrency=8, per_lane=1),
     ],
     periodic_tasks=[
+        PeriodicTask(1, index_all),
+        PeriodicTask(2, compare_waiting),
         PeriodicTask(3, alerts.watch_sources),
         PeriodicTask(30, alerts.watch_work),
         PeriodicTask(30, alerts.send_digests),

@@ -15,11 +15,12 @@ def _routers() -> Routers:
     from accessio.services.publisher.browsing.pages import router as browsing
     from accessio.services.publisher.finding.pages import router as finding
     from accessio.services.publisher.records.api import router as records
+    from accessio.services.publisher.records.arks import router as arks
     from accessio.services.publisher.records.memento import router as memento
     from accessio.services.publisher.register.pages import router as register
     from accessio.services.publisher.status_api import router as status
 
-    return [lists, records, memento, browsing, finding, register, status]
+    return [lists, records, arks, memento, browsing, finding, register, status]
 
 
 SERVICE = Service(

@@ -20,6 +20,7 @@ import accessio.services.webhook.inbox.tables
 import accessio.shared.db.tables.accounts
 import accessio.shared.db.tables.crawls
 import accessio.shared.db.tables.dumps
+import accessio.shared.db.tables.finding_aids
 import accessio.shared.db.tables.installation
 import accessio.shared.db.tables.links
 import accessio.shared.db.tables.preservation

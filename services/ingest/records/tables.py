@@ -2,7 +2,6 @@
 
 from sqlalchemy import BigInteger, Column, Table, Text
 
-from accessio.shared.db.tables import finding_aids as finding_aids
 from accessio.shared.db.tables import metadata
 from accessio.shared.db.tables.records import history as history
 

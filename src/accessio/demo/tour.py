@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from accessio.cli.commands.robustify import work_on_links, write_files
@@ -12,13 +13,20 @@ from accessio.running import follow_up, run_source
 from accessio.services.harvester.runs.views import read_log
 from accessio.services.harvester.sources.saving import save_source, set_paused
 from accessio.services.ingest.exports.folders import Export
+from accessio.services.ingest.finding_aids.indexing import index_all
 from accessio.services.ingest.records.searching import Search
 from accessio.services.ingest.records.views import find_records
+from accessio.services.ingest.register.comparing import compare_waiting
 from accessio.services.ingest.review import decisions
 from accessio.services.linkrobust.documents import views
 from accessio.services.linkrobust.exports.files import file_stem
 from accessio.services.linkrobust.exports.formats import robust_link
+from accessio.services.search.answers import Question, search
+from accessio.services.search.entries import Audience
+from accessio.services.search.following import follower_of
 from accessio.shared.context import Context
+from accessio.shared.records import access
+from accessio.shared.register.entries import Part, entries
 from accessio.shared.sources.source import load_source
 
 # What happened, as data and in words.
@@ -66,6 +74,9 @@ async def tour(context: Context, publisher: SamplePublisher, folder: Path) -> As
 
     yield await _robust_links(context, folder)
 
+    yield await _search(context, f'"{publisher.inflation} per cent"')
+    yield await _register(context)
+
     await follow_up(context)
     # Its site ends with the demo.
     await context.database.write(set_paused, source.id, True)
@@ -88,3 +99,28 @@ async def _robust_links(context: Context, folder: Path) -> Step:
         lines.append(f"   {copy.relative_to(folder)}: {kept} of {len(document.cited)} archived")
     failed = sum(not link["versionurl"] for link in cited)
     return {"step": "links", "links": cited, "failed": failed}, "\n".join([*lines, ""])
+
+
+async def _search(context: Context, query: str) -> Step:
+    await follower_of(context).catch_up()
+    answer = await search(context, Question(query, Audience.STAFF, {}, 0, 5))
+    lines = [f"6. A search for {query} finds the corrected figure."]
+    for hit in answer.hits:
+        lines += [f"   {hit.title}, page {hit.page}:", f"   {shorten(hit.snippet, 120)}"]
+    facts = {"step": "search", "hits": [hit.plain() for hit in answer.hits]}
+    return facts | {"failed": int(not answer.hits)}, "\n".join([*lines, ""])
+
+
+async def _register(context: Context) -> Step:
+    await index_all(context)
+    await compare_waiting(context)
+    found = (await context.database.read(entries, Part.CHANGED, access.Audience.STAFF))["items"]
+    lines = ["7. The register of changes shows what the office altered."]
+    for entry in found:
+        lines.append(f"   {entry.title}")
+        for file in entry.files:
+            for one in file.passages:
+                place = f"{file.label}, {one.leading}" if file.label else f"Page {one.page}:"
+                lines.append(f"     {place} {one.removed} became {one.added}")
+    facts = {"step": "register", "entries": [entry.model_dump(mode="json") for entry in found]}
+    return facts | {"failed": int(not found)}, "\n".join([*lines, ""])

@@ -19,6 +19,12 @@ def test_the_demo_finds_new_items_then_nothing_then_a_revision(installation):
     before, after = installation.json("records", "show", release["id"])[0]["versions"]
     assert [file["label"] for file in after["files"]] == ["", "Table 1"]
     assert before["files"][1]["sha256"] != after["files"][1]["sha256"]
+    assert [(hit["id"], hit["page"]) for hit in steps["search"]["hits"]] == [(release["id"], 1)]
+    (entry,) = steps["register"]["entries"]
+    changes = [
+        (one["removed"], one["added"]) for file in entry["files"] for one in file["passages"]
+    ]
+    assert changes == [("2.4", "2.7")] * 2
     assert len(judged_export(installation)) == 4
 
 

@@ -9,6 +9,8 @@ import httpx
 import pytest
 
 from accessio.services.publisher.service import SERVICE
+from accessio.shared.public.arks import ark_of
+from accessio.shared.public.settings import PublicSettings
 from accessio.shared.records.mods.restrictions import restriction_in
 from accessio.shared.serials.membership import serial_key
 from tests.support.installation import Installation, eventually
@@ -18,6 +20,7 @@ from tests.support.site import Reply
 from tests.system.guards.test_routes import OPEN, ROUTES, listed
 
 TITLE, TABLE = "Harbour dues", b"port,calls\nNorth,1204\n"
+ARK = ark_of(PublicSettings(ark_naan="99999"), 1).removeprefix("ark:")
 NAMED = {"source_id": "reports", "serial_id": serial_key("reports", "")}
 ENDINGS = (
     *("", ".html", ".dc.xml", ".ttl", ".jsonld", ".ris", ".linkset.json", ".pdf"),
@@ -43,6 +46,7 @@ WALK = {
     ],
     "/published/timegate/{name:path}": ["1.html", "1.pdf"],
     "/published/timemap/{name:path}": ["1.html", "1.pdf"],
+    "/ark:{name:path}": [ARK, f"{ARK}?info", f"{ARK}.v1?info"],
     "/published/harvesters": [""],
     "/published/sources/{source_id}/": [""],
     "/published/serials/{serial_id}": [""],

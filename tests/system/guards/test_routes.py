@@ -15,6 +15,7 @@ from tests.system.guards.holdings import HELD, SECRET, stock
 OPEN = """
     GET /healthz /readyz /openapi.json
     GET /published/* /.well-known/resourcesync /oai /robots.txt /sitemap*.xml /memento/* /ldn
+    GET /ark:*
     POST /oai
     OPTIONS /inbox/
     GET /login /login/campus* /welcome /static/*

@@ -58,6 +58,7 @@ async def _demo(context: Context, args: argparse.Namespace) -> int:
         f"The PDFs and records are in {args.folder / 'export'}, and the source is "
         f"{args.folder / 'source.yaml'}.\n"
         f"  List the records:     {program} records list {data}\n"
-        f"  Review the revision:  {program} serve {data}"
+        f"  Review the revision:  {program} serve {data}\n"
+        "  The public pages are then under /published/."
     )
     return 1 if failed else 0

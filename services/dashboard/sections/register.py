@@ -1,0 +1,42 @@
+"""The register of what publishers have changed or removed."""
+
+from typing import Any
+
+from fastapi import Response
+from markupsafe import Markup
+
+from accessio.services.dashboard.extension import Entry, Panel, Section
+from accessio.services.dashboard.sections.sources import source_names
+from accessio.services.dashboard.visits import Staff, Visit, page_router
+from accessio.shared.register.entries import Part
+
+router = page_router()
+
+
+@router.get("/register/changed")
+async def changed_page(visit: Staff) -> Response:
+    return await _page(visit, Part.CHANGED)
+
+
+@router.get("/register/gone")
+async def gone_page(visit: Staff) -> Response:
+    return await _page(visit, Part.GONE)
+
+
+async def _page(visit: Visit, part: Part) -> Response:
+    query = {name: visit.query.get(name) for name in ("source", "record", "after")}
+    page = await visit.api.get(f"/register/{part}", **query)
+    sources = await source_names(visit)
+    return await visit.page("register/list.html", part=part, page=page, sources=sources)
+
+
+async def record_panel(visit: Visit, record: Any) -> Markup | None:
+    gone = (await visit.api.get("/register/gone", record=record["id"]))["items"]
+    return visit.fragment("register/panel.html", gone=gone) if gone else None
+
+
+SECTION = Section(
+    router,
+    entries=[Entry("Reports", "/register/changed", also_covers=("/register", "/reports"))],
+    panels=[Panel("record", record_panel)],
+)
