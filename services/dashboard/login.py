@@ -2,9 +2,11 @@
 
 from fastapi import Response
 
+from accessio.services.dashboard.accounts.campus_settings import CampusSettings
 from accessio.services.dashboard.client import Refused
-from accessio.services.dashboard.visits import Staff, Visit, page_router
+from accessio.services.dashboard.visits import Staff, Visit, address, page_router
 from accessio.shared.api.access import SESSION_COOKIE
+from accessio.shared.api.web import own_address
 from accessio.shared.errors import AccessioError, BadInput
 
 router = page_router(public=True)
@@ -22,9 +24,18 @@ def chosen_password(visit: Visit) -> str:
     return visit.verbatim("password")
 
 
+async def login_form(visit: Visit, error: AccessioError | None = None) -> Response:
+    onward = {"next": visit.query.get("next")}
+    has_campus = visit.request.app.state.context.settings.of(CampusSettings).oidc_issuer
+    # At the public address, where the provider returns the browser and its cookie is then needed.
+    campus = has_campus and own_address(visit.request, address("/login/campus", onward))
+    action = address("/login", onward)
+    return await visit.page("accounts/login.html", error, campus=campus, action=action)
+
+
 @router.get("/login")
 async def login_page(visit: Staff) -> Response:
-    return await visit.page("accounts/login.html")
+    return await login_form(visit)
 
 
 @router.post("/login")
@@ -33,7 +44,7 @@ async def log_in(visit: Staff) -> Response:
     try:
         session = await visit.accounts.post("/sessions", login)
     except Refused as error:
-        return await visit.page("accounts/login.html", error)
+        return await login_form(visit, error)
     return signed_in(visit, session, visit.query.get("next", "/"))
 
 

@@ -251,7 +251,7 @@ def _terms_of_use(rights: Element) -> Field:
 def _link(link: Link) -> Field:
     return field(
         "856",
-        "40" if link.media_type else "4 ",
+        "40" if link.media_type or link.is_open else "4 ",
         ("3", link.label),
         ("u", link.url),
         ("q", link.media_type),

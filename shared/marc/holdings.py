@@ -45,9 +45,15 @@ def marc_of_item(item: Item, agency: str) -> Record:
 def _own_links(item: Item) -> list[Link]:
     if not (address := item.terms.address):
         return []
+    lasting = item.terms.persistent_address
     if not (item.files and item.terms.is_open_on_campus):
-        return [Link(url=address, note="Description")]
-    return [
+        return [Link(url=lasting or address, note="Description")]
+    page = (
+        [Link(url=lasting, note="Persistent address", is_open=item.terms.is_open)]
+        if lasting
+        else []
+    )
+    return page + [
         Link(
             url=address + file.public_name,
             label=file.label,

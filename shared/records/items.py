@@ -5,11 +5,13 @@ from typing import Any
 
 import sqlalchemy as sa
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from accessio.shared.db.database import Row, settings_of
 from accessio.shared.db.tables.records import records, versions, with_version
 from accessio.shared.installation.position import read_state
+from accessio.shared.public.links import public_link, record_path
 from accessio.shared.records.access import Aspect, may_see, notice
 from accessio.shared.records.files import File, files_of
 from accessio.shared.records.queries import OUTGOING
@@ -33,9 +35,16 @@ class Terms(Struct, frozen=True, kw_only=True):
     access: str
     opens_on: str | None
     address: str | None  # of its public page
+    persistent_address: str | None = None  # an ARK's, or by the library's own pattern
     is_described: bool  # in public
     is_open: bool
     is_open_on_campus: bool
+
+    def with_addresses_of(self, other: "Terms | None") -> "Terms":
+        persistent = other.persistent_address if other else None
+        return replace(
+            self, address=other.address if other else None, persistent_address=persistent
+        )
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -96,11 +105,14 @@ def every_item(connection: Connection, *where: sa.ColumnElement[bool]) -> Iterat
 
 
 def _item(connection: Connection, row: Row, prefix: str) -> Item:
-    address = settings_of(connection).public(f"/published/records/{row.id}")
+    settings = settings_of(connection)
+    address = settings.public(record_path(row.id)) if row.published_version == row.number else None
+    cited = address and public_link(settings, row.id)
     terms = Terms(
         access=row.access,
         opens_on=row.opens_on,
-        address=address if row.published_version == row.number else None,
+        address=address,
+        persistent_address=None if cited == f"{address}.html" else cited,
         is_described=bool(row.is_described),
         is_open=bool(row.is_open),
         is_open_on_campus=bool(row.is_open_on_campus),

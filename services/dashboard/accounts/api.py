@@ -3,16 +3,17 @@
 import asyncio
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, Request
+from fastapi import APIRouter, Depends, Header, Query, Request
 from pydantic import BaseModel, Field
 
 from accessio.answers import Time
-from accessio.services.dashboard.accounts import sessions, users
+from accessio.services.dashboard.accounts import api_tokens, log, sessions, users
+from accessio.services.dashboard.accounts.log import Action, Actor
 from accessio.services.dashboard.accounts.passwords import hash_password
 from accessio.shared.api import tokens
 from accessio.shared.api.access import Admin, NotSignedIn, Reader
 from accessio.shared.api.tokens import Role, Scope
-from accessio.shared.api.web import API, Ctx, Id, Page
+from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page
 from accessio.shared.errors import BadInput
 
 router = APIRouter(prefix=API, tags=["accounts"])
@@ -46,6 +47,7 @@ class User(BaseModel):
     role: Role
     disabled: bool
     has_password: bool
+    is_campus: bool = Field(description="It signs in by OpenID Connect, and has no password.")
     created_at: Time
 
 
@@ -97,8 +99,25 @@ class TokenWithSecret(Token):
     token: str
 
 
+class AccountEvent(BaseModel):
+    id: int
+    at: Time
+    action: Action
+    subject: str = Field(description="The account or token. Empty for an unknown user name.")
+    actor: str = Field(description="Empty for the account's own holder.")
+    address: str
+    detail: str
+
+
 def _address(request: Request) -> str:
     return request.client.host if request.client else ""
+
+
+async def _administrator(request: Request, caller: Admin) -> Actor:
+    return Actor(caller.name, _address(request))
+
+
+ByAdmin = Annotated[Actor, Depends(_administrator)]
 
 
 @router.post("/sessions", status_code=201)
@@ -108,20 +127,31 @@ async def log_in(context: Ctx, request: Request, login: Login) -> Session:
     user_id = await sessions.check_password(
         database, login.username, login.password, _address(request)
     )
-    return Session(token=await database.write(sessions.open_session, user_id))
+    token = await database.write(sessions.sign_in, user_id, _address(request), "With a password.")
+    return Session(token=token)
 
 
 @router.delete("/sessions/current", status_code=204)
 async def log_out(
-    context: Ctx, _: Reader, authorization: Annotated[str, Header(include_in_schema=False)]
+    context: Ctx,
+    request: Request,
+    caller: Reader,
+    authorization: Annotated[str, Header(include_in_schema=False)],
 ) -> None:
-    await context.database.write(sessions.close_session, authorization.split()[-1])
+    by = Actor(caller.name, _address(request))
+    await context.database.write(sessions.close_session, authorization.split()[-1], by)
 
 
 @router.get("/me")
 async def who_is_calling(caller: Reader) -> Me:
     scopes = [scope for scope in tokens.SCOPES if caller.may(scope)]
     return Me(name=caller.name, scopes=scopes, user_id=caller.user_id)
+
+
+@router.get("/me/account", response_model=User | None)
+async def show_own_account(context: Ctx, caller: Reader) -> Any:
+    """Null for an API token."""
+    return await context.database.read(users.get_user, caller.user_id) if caller.user_id else None
 
 
 @router.put("/me/password")
@@ -137,7 +167,7 @@ async def change_password(
     except NotSignedIn:
         raise BadInput("The current password is wrong.") from None
     hashed = await asyncio.to_thread(hash_password, change.password)
-    await database.write(users.set_password, caller.user_id, hashed)
+    await database.write(users.set_password, caller.user_id, hashed, Actor("", _address(request)))
     return Session(token=await database.write(sessions.open_session, caller.user_id))
 
 
@@ -149,12 +179,13 @@ async def check_link(context: Ctx, given: OneTimeLink) -> LinkHolder:
 
 
 @router.post("/account-links/use")
-async def use_link(context: Ctx, use: LinkUse) -> Session:
+async def use_link(context: Ctx, request: Request, use: LinkUse) -> Session:
     """Choose a password by a one-time link. Needs no token."""
     await context.database.read(users.link_holder, use.link)
     hashed = await asyncio.to_thread(hash_password, use.password)
-    user = await context.database.write(users.use_link, use.link, use.username, hashed)
-    return Session(token=await context.database.write(sessions.open_session, user["id"]))
+    write, by = context.database.write, Actor(address=_address(request))
+    user = await write(users.use_link, use.link, use.username, hashed, by)
+    return Session(token=await write(sessions.sign_in, user["id"], by.address, "By a link."))
 
 
 @router.get("/users", response_model=Page[User])
@@ -163,20 +194,22 @@ async def list_users(context: Ctx, _: Admin) -> Any:
 
 
 @router.post("/users", status_code=201, response_model=Invitation)
-async def add_user(context: Ctx, caller: Admin, new: NewUser) -> Any:
-    user = await context.database.write(users.add_user, new.username, new.role)
-    return await make_link(context, caller, user["id"])
+async def add_user(context: Ctx, by: ByAdmin, new: NewUser) -> Any:
+    user = await context.database.write(users.add_user, new.username, new.role, None, by)
+    return await make_link(context, by, user["id"])
 
 
 @router.patch("/users/{user_id}", response_model=ChangedUser)
-async def change_user(context: Ctx, _: Admin, user_id: Id, change: UserChange) -> Any:
-    return await context.database.write(users.change_user, user_id, change.role, change.disabled)
+async def change_user(context: Ctx, by: ByAdmin, user_id: Id, change: UserChange) -> Any:
+    return await context.database.write(
+        users.change_user, user_id, change.role, change.disabled, by
+    )
 
 
 @router.post("/users/{user_id}/link", status_code=201, response_model=Invitation)
-async def make_link(context: Ctx, _: Admin, user_id: Id) -> Any:
+async def make_link(context: Ctx, by: ByAdmin, user_id: Id) -> Any:
     """A new one-time link, for a forgotten password."""
-    path = await context.database.write(users.make_link, user_id)
+    path = await context.database.write(users.make_link, user_id, by)
     return {"user": await context.database.read(users.get_user, user_id), "path": path}
 
 
@@ -186,10 +219,23 @@ async def list_tokens(context: Ctx, _: Admin) -> Any:
 
 
 @router.post("/tokens", status_code=201, response_model=TokenWithSecret)
-async def create_token(context: Ctx, caller: Admin, new: NewToken) -> Any:
-    return await context.database.write(tokens.create_token, new.name, new.scopes, caller)
+async def create_token(context: Ctx, caller: Admin, by: ByAdmin, new: NewToken) -> Any:
+    return await context.database.write(api_tokens.create, new.name, new.scopes, caller, by)
 
 
 @router.delete("/tokens/{token_id}", status_code=204)
-async def revoke_token(context: Ctx, _: Admin, token_id: Id) -> None:
-    await context.database.write(tokens.revoke_token, token_id)
+async def revoke_token(context: Ctx, by: ByAdmin, token_id: Id) -> None:
+    await context.database.write(api_tokens.revoke, token_id, by)
+
+
+@router.get("/account-log", response_model=Page[AccountEvent])
+async def list_account_events(
+    context: Ctx,
+    _: Admin,
+    subject: str | None = None,
+    action: Action | None = None,
+    after: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
+    limit: Limit = 50,
+) -> Any:
+    """Sign-ins, and changes to accounts and tokens. The newest first."""
+    return await context.database.read(log.entries, subject, action, after, limit)

@@ -8,9 +8,11 @@ import time
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.dashboard.accounts import log
+from accessio.services.dashboard.accounts.log import Action, Actor
 from accessio.services.dashboard.accounts.passwords import is_password
 from accessio.services.dashboard.accounts.tables import account_links, login_attempts
-from accessio.services.dashboard.accounts.users import plain_username
+from accessio.services.dashboard.accounts.users import get_user, plain_username
 from accessio.shared.api.access import NotSignedIn
 from accessio.shared.api.tokens import SESSION_PREFIX, digest
 from accessio.shared.db.database import Database, lock, storable
@@ -33,10 +35,14 @@ async def check_password(database: Database, typed_name: str, password: str, add
     """The account's id. The attempt is counted first, so that parallel guesses count too."""
     username = storable(plain_username(typed_name))
     await database.write(_count_attempt, username, address)
-    active = users.select().where(users.c.username == username, ~users.c.disabled)
-    user = await database.read(lambda connection: connection.execute(active).first())
+    named = users.select().where(users.c.username == username)
+    user = await database.read(lambda connection: connection.execute(named).first())
     matches = await asyncio.to_thread(is_password, password, user.password_hash if user else None)
-    if user is None or not matches:
+    if user is None or user.disabled or not matches:
+        why = "This account is switched off." if matches else "The password was wrong."
+        # An unknown name is not logged: it may be a password.
+        said = (username, why) if user else ("", "The user name is not known.")
+        await database.write(log.note, Actor(address=address), Action.REFUSED, *said)
         raise NotSignedIn("The user name or the password is wrong.")
     own = login_attempts.c.username_hash == short_hash(username)
     await database.write(lambda tx: tx.execute(login_attempts.delete().where(own)))
@@ -60,14 +66,20 @@ def _count_attempt(tx: Connection, username: str, address: str) -> None:
     tx.execute(login_attempts.insert().values(username_hash=name, address=address, at=now))
 
 
+def sign_in(tx: Connection, user_id: int, address: str, how: str) -> str:
+    log.note(tx, Actor(address=address), Action.SIGNED_IN, get_user(tx, user_id)["username"], how)
+    return open_session(tx, user_id)
+
+
 def open_session(tx: Connection, user_id: int) -> str:
     token, expiry = SESSION_PREFIX + secrets.token_urlsafe(32), time.time() + SESSION_SECONDS
     tx.execute(sessions.insert().values(sha256=digest(token), user_id=user_id, expires_at=expiry))
     return token
 
 
-def close_session(tx: Connection, token: str) -> None:
-    tx.execute(sessions.delete().where(sessions.c.sha256 == digest(token)))
+def close_session(tx: Connection, token: str, by: Actor) -> None:
+    if tx.execute(sessions.delete().where(sessions.c.sha256 == digest(token))).rowcount:
+        log.note(tx, Actor(address=by.address), Action.SIGNED_OUT, by.name)
 
 
 def forget_expired(tx: Connection) -> None:
@@ -75,3 +87,4 @@ def forget_expired(tx: Connection) -> None:
     for table in (sessions, account_links):
         tx.execute(table.delete().where(table.c.expires_at < now))
     tx.execute(login_attempts.delete().where(login_attempts.c.at < now - ATTEMPT_SECONDS))
+    log.prune(tx)

@@ -1,4 +1,4 @@
-"""One-time links and log-in attempts."""
+"""One-time links, log-in attempts, campus identities and the log of accounts."""
 
 from sqlalchemy import BigInteger, Column, Double, Index, Table, Text
 
@@ -27,4 +27,27 @@ login_attempts = Table(
     Column("at", Double, nullable=False, info=wait()),
     Index(None, "username_hash", "at"),
     Index(None, "address", "at"),
+)
+
+
+campus_identities = Table(
+    "campus_identities",
+    metadata,
+    Column("identity", Text, primary_key=True),  # a hash of the issuer and its subject
+    Column("user_id", BigInteger, nullable=False, unique=True),
+)
+
+
+account_log = Table(
+    "account_log",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("at", Double, nullable=False, index=True),
+    Column("action", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("address", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    Index(None, "subject", "id"),
+    sqlite_autoincrement=True,
 )

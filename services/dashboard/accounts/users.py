@@ -8,7 +8,14 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.dashboard.accounts.tables import LINK_SECONDS, account_links, login_attempts
+from accessio.services.dashboard.accounts import log
+from accessio.services.dashboard.accounts.log import UNNAMED, Action, Actor
+from accessio.services.dashboard.accounts.tables import (
+    LINK_SECONDS,
+    account_links,
+    campus_identities,
+    login_attempts,
+)
 from accessio.shared.api.tokens import Role, digest, switching_off_note
 from accessio.shared.db.database import lock, storable
 from accessio.shared.db.tables import short_hash
@@ -22,6 +29,7 @@ User = dict[str, Any]
 _SHOWN = sa.select(
     *users.c["id", "username", "role", "disabled", "created_at"],
     users.c.password_hash.is_not(None).label("has_password"),
+    sa.exists().where(campus_identities.c.user_id == users.c.id).label("is_campus"),
 )
 
 
@@ -48,7 +56,9 @@ def has_users(connection: Connection) -> bool:
     return connection.scalar(sa.select(users.c.id).limit(1)) is not None
 
 
-def add_user(tx: Connection, typed: str, role: Role, password_hash: str | None = None) -> User:
+def add_user(
+    tx: Connection, typed: str, role: Role, password_hash: str | None = None, by: Actor = UNNAMED
+) -> User:
     username = plain_username(typed)
     if not 0 < len(username) <= 100 or not username.isprintable():
         raise BadInput("A user name needs from 1 to 100 printable characters.")
@@ -58,47 +68,63 @@ def add_user(tx: Connection, typed: str, role: Role, password_hash: str | None =
     values = {"role": role, "password_hash": password_hash, "created_at": time.time()}
     tx.execute(users.insert().values(username=username, disabled=False, **values))
     tx.execute(account_links.delete().where(account_links.c.user_id.is_(None)))
+    log.note(tx, by, Action.ADDED, username, f"As {role}.")
     return get_user(tx, username)
 
 
-def change_user(tx: Connection, user_id: int, role: Role | None, disabled: bool | None) -> User:
+def change_user(
+    tx: Connection, user_id: int, role: Role | None, disabled: bool | None, by: Actor = UNNAMED
+) -> User:
     lock(tx, ["users"])
     before = get_user(tx, user_id)
     changes = {k: v for k, v in {"role": role, "disabled": disabled}.items() if v is not None}
-    after = before | changes
+    after: User = before | changes
+    if before["is_campus"] and after["role"] != before["role"]:
+        raise Conflict("This account's role comes from its campus groups. Change it there.")
     others = [user for user in list_users(tx) if user["id"] != user_id]
     if _administers(before) and not any(map(_administers, [after, *others])):
-        raise Conflict("This is the only administrator. Make someone else one first.")
-    tx.execute(
-        users.update()
-        .where(users.c.id == user_id)
-        .values(role=after["role"], disabled=after["disabled"])
-    )
+        raise Conflict(
+            "This is the only administrator with a password. Make someone else one first."
+        )
+    set_role(tx, before, after["role"], by)
+    if after["disabled"] != before["disabled"]:
+        tx.execute(users.update().where(users.c.id == user_id).values(disabled=disabled))
+        log.note(tx, by, Action.SWITCHED_OFF if disabled else Action.SWITCHED_ON, after["username"])
     if disabled:
-        _shut_out(tx, user_id)
+        shut_out(tx, user_id)
     was_able, is_able = (
         u["role"] == "administrator" and not u["disabled"] for u in (before, after)
     )
     return after | {"note": switching_off_note(tx, user_id) if was_able and not is_able else ""}
 
 
-def set_password(tx: Connection, user_id: int, password_hash: str) -> None:
+def set_role(tx: Connection, user: User, role: Role, by: Actor) -> None:
+    if role != user["role"]:
+        tx.execute(users.update().where(users.c.id == user["id"]).values(role=role))
+        log.note(tx, by, Action.ROLE_CHANGED, user["username"], f"From {user['role']} to {role}.")
+
+
+def set_password(tx: Connection, user_id: int, password_hash: str, by: Actor = UNNAMED) -> None:
     """Ends the account's sessions and links, and lifts its log-in limit."""
     tx.execute(users.update().where(users.c.id == user_id).values(password_hash=password_hash))
-    _shut_out(tx, user_id)
-    name = short_hash(get_user(tx, user_id)["username"])
-    tx.execute(login_attempts.delete().where(login_attempts.c.username_hash == name))
+    shut_out(tx, user_id)
+    name = get_user(tx, user_id)["username"]
+    tx.execute(login_attempts.delete().where(login_attempts.c.username_hash == short_hash(name)))
+    log.note(tx, by, Action.PASSWORD_SET, name)
 
 
-def make_link(tx: Connection, user_id: int | None) -> str:
+def make_link(tx: Connection, user_id: int | None, by: Actor = UNNAMED) -> str:
     """The path at which an account's password is chosen, or, for None, the first account made."""
     lock(tx, ["users"])
     if user_id is None:
         if has_users(tx):
             raise Conflict("The first account has been made. Name the account that needs a link.")
-    elif get_user(tx, user_id)["disabled"]:
+    elif (user := get_user(tx, user_id))["disabled"]:
         raise Conflict("This account is switched off. Switch it on first.")
+    elif user["is_campus"]:
+        raise Conflict("This person logs in with a campus account, and has no password here.")
     else:
+        log.note(tx, by, Action.LINK_MADE, user["username"])
         tx.execute(account_links.delete().where(account_links.c.user_id == user_id))
     secret = secrets.token_urlsafe(32)
     expiry = time.time() + LINK_SECONDS
@@ -119,10 +145,12 @@ def link_holder(connection: Connection, secret: str) -> User | None:
     return get_user(connection, link.user_id) if link.user_id else None
 
 
-def use_link(tx: Connection, secret: str, username: str, password_hash: str) -> User:
+def use_link(
+    tx: Connection, secret: str, username: str, password_hash: str, by: Actor = UNNAMED
+) -> User:
     lock(tx, ["users"])
-    user = link_holder(tx, secret) or add_user(tx, username, "administrator")
-    set_password(tx, user["id"], password_hash)
+    user = link_holder(tx, secret) or add_user(tx, username, "administrator", None, by)
+    set_password(tx, user["id"], password_hash, by)
     return get_user(tx, user["id"])
 
 
@@ -130,6 +158,6 @@ def _administers(user: User) -> bool:
     return user["role"] == "administrator" and not user["disabled"] and user["has_password"]
 
 
-def _shut_out(tx: Connection, user_id: int) -> None:
+def shut_out(tx: Connection, user_id: int) -> None:
     for table in (sessions, account_links):
         tx.execute(table.delete().where(table.c.user_id == user_id))

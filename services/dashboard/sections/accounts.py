@@ -21,7 +21,8 @@ async def log_out(visit: Staff) -> Response:
 
 @router.get("/password")
 async def password_page(visit: Staff) -> Response:
-    return await visit.page("accounts/password.html")
+    account = await visit.accounts.get("/me/account")
+    return await visit.page("accounts/password.html", is_campus=account and account["is_campus"])
 
 
 @router.post("/password")
@@ -68,6 +69,13 @@ async def add_person(visit: Staff) -> Response:
         )
     except AccessioError as error:
         return await _people(visit, error)
+
+
+@router.get("/accounts/log")
+async def log_page(visit: Staff) -> Response:
+    chosen = {name: visit.query.get(name) for name in ("subject", "action", "after")}
+    entries = await visit.accounts.get("/account-log", **chosen)
+    return await visit.page("accounts/log.html", entries=entries)
 
 
 @router.get("/accounts/tokens")

@@ -35,7 +35,7 @@ def changes_for(connection: Connection, destination: Destination) -> Changes:
     was_sent = records.c.id.in_(sa.select(_e.record_id).filter_by(destination_id=destination.id))
     entries, sizes = [], {}
     for found in every_item(connection, may_see(Aspect.DESCRIPTION), chosen | was_sent):
-        item = found if links_back else replace(found, terms=replace(found.terms, address=None))
+        item = found if links_back else replace(found, terms=found.terms.with_addresses_of(None))
         if _takes(destination, item, item.id in held):
             sent = held.pop(item.id, None)
             if links_back and sent and sent.terms.address and not item.terms.address:

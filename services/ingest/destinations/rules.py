@@ -62,5 +62,5 @@ def as_listed(entry: Entry, then: Item | None, now: Item | None) -> Item | str:
         return "That version's approval was undone, and it was left out."
     was, is_now = entry.terms, now.terms
     if was.is_open > is_now.is_open or was.is_open_on_campus > is_now.is_open_on_campus:
-        return replace(then, terms=replace(is_now, address=was.address))
+        return replace(then, terms=is_now.with_addresses_of(was))
     return replace(then, terms=was)

@@ -57,6 +57,11 @@ def test_marc_links_each_open_file_under_a_lasting_number(operator, out):
     assert read_back(out / "records.xml", "marcxml") == [public, embargoed]
     assert sorted(path.name for path in out.iterdir()) == ["records.mrc", "records.xml"]
 
+    operator.settings |= {"persistent_url": "https://purl.example/{id}", "marc_agency": "XxU"}
+    operator.run("export", "out", "--format", "marc")
+    [added] = set(read_back(out / "records.mrc")[0][1:]) - set(public)
+    assert added == "856 40 $uhttps://purl.example/1$zPersistent address$70"
+
 
 @pytest.mark.parametrize("operator", ["sqlite"], indirect=True)
 def test_another_program_reads_the_dspace_package(operator, out):

@@ -56,7 +56,7 @@ def values_of(item: Item) -> dict[str, list[str]]:
         "rights_uri": [said.rights_uri],
         "restriction": [item.restriction],
         "origin": [f.url for f in item.open_files.values() if MASK not in (f.url or "")][:1],
-        "address": [item.terms.address],
+        "address": [item.terms.persistent_address or item.terms.address],
     }
     values["issn"] = [*values["issn"], *(whole.issn for whole in wholes)]
     return {

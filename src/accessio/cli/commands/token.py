@@ -5,6 +5,8 @@ from typing import Any
 
 from accessio.cli.session import actor, in_context
 from accessio.cli.terminal import note, report_stored
+from accessio.services.dashboard.accounts import api_tokens
+from accessio.services.dashboard.accounts.log import Actor
 from accessio.shared.api import tokens
 from accessio.shared.context import Context
 
@@ -32,12 +34,12 @@ async def _act(context: Context, args: argparse.Namespace) -> int:
         for row in await database.read(tokens.list_tokens):
             report_stored(args, row, token_line(row))
     elif args.action == "revoke":
-        await database.write(tokens.revoke_token, args.id)
+        await database.write(api_tokens.revoke, args.id, Actor(actor()))
         report_stored(args, {"revoked": args.id}, f"Revoked token {args.id}.")
     else:
         scopes = ",".join(args.scope or ["read"]).replace(",", " ").split()
         maker = tokens.Caller(actor(), tokens.SCOPES)
-        made = await database.write(tokens.create_token, args.name, scopes, maker)
+        made = await database.write(api_tokens.create, args.name, scopes, maker, Actor(actor()))
         note(f"Scopes: {', '.join(made['scopes'])}. Keep the token: it is not shown again.")
         report_stored(args, made, made["token"])
     return 0

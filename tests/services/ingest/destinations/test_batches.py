@@ -2,12 +2,15 @@
 
 import csv
 import hashlib
+import time
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
 
-from accessio.services.ingest.destinations import batches
+from accessio.running import drain
+from accessio.services.ingest.destinations import batches, folders, register
+from accessio.services.ingest.review import decisions
 from accessio.shared.records import access
 from tests.support.documents import make_pdf
 from tests.support.marc_judges import faults_in, read_back
@@ -139,3 +142,25 @@ def test_sources_choose_only_what_is_new_and_bad_input_is_named(operator, office
         "again ir 9 9": "no batch 9",
     }.items():
         assert cause in operator.refusal("destination", *words.split())
+
+
+@pytest.mark.anyio
+async def test_the_schedule_fills_the_folder_only_when_something_waits(
+    library, office, monkeypatch, tmp_path
+):
+    async def night(number):
+        await library.write(folders.start_due, time.time() + number * 86_400)
+        await drain(library.context, ["ingest"], {"FillFolder"})
+        return sorted(f"{path.parent.name[:5]} {path.name}" for path in share.glob("*/*/*/"))
+
+    (share := tmp_path / "share").mkdir()
+    monkeypatch.setenv("ACCESSIO_DESTINATIONS_FOLDER", str(share))
+    await library.write(register.add, "ir", "ia", None, register.Choices(name="IR", cron="daily"))
+    office.publish("a")
+    await library.run()
+    assert await night(1) == []
+    await library.staff(decisions.approve)
+    assert await night(1) == []
+    assert await night(2) == await night(3) == ["00001 new"]
+    await library.staff(decisions.withdraw)
+    assert await night(4) == ["00001 new", "00002 withdrawn"]
