@@ -6,7 +6,7 @@ from accessio.services.renderer.printing import Content
 from accessio.shared.fetching import redacted
 from accessio.shared.fetching.urls import host_of, normalise
 from accessio.shared.html.soft_404 import FEW_WORDS, LONGEST_ERROR_PAGE, soft_404
-from accessio.shared.records.captures import Document
+from accessio.shared.records.captures import Absence, Document
 from accessio.shared.records.drafts import Capture
 
 _ONLY_CONSENT = "asks for consent instead of showing the publication."
@@ -16,7 +16,8 @@ def check_admitted(url: str, content: Content) -> None:
     """Raises TurnedAway for an error page, a log-in, a refusal or a request for consent."""
     name, seen = redacted(url), content.seen
     if error := soft_404(seen.headings, seen.text):
-        raise TurnedAway(f"{name} gave an error page: “{error.words}”.")
+        absence = Absence.CERTAIN if error.is_gone else None
+        raise TurnedAway(f"{name} gave an error page: “{error.words}”.", absence)
     if seen.asks_password and len(seen.text) < LONGEST_ERROR_PAGE / 2:
         raise TurnedAway(f"{name} asks for a log-in.")
     if words := refusal(seen.plain):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from accessio.services.renderer.absences import absence_in_page
 from accessio.services.renderer.landing import onward_links, viewed_file
 from accessio.services.renderer.served import error_message, promised_extension, served_name
 from accessio.services.renderer.visits import LARGEST_PAGE, Fetch
@@ -18,7 +19,7 @@ from accessio.shared.files.formats import BINARY, TEXTUAL, BadFile, Format
 from accessio.shared.files.pronom import puid_of
 from accessio.shared.pdf.signature import HEAD_BYTES, header_offset, looks_like_html
 from accessio.shared.processes.pool import ChildFailed, ProcessPool
-from accessio.shared.records.captures import Document
+from accessio.shared.records.captures import Absence, Document
 from accessio.shared.records.drafts import Capture
 
 LARGEST_DOCUMENT = 2 << 30
@@ -35,6 +36,10 @@ class CaptureFailed(AccessioError):
 
 class TurnedAway(CaptureFailed):
     """The site gave something else, as it may to a visitor without its cookies."""
+
+    def __init__(self, message: str, absence: Absence | None = None) -> None:
+        super().__init__(message)
+        self.absence = absence
 
 
 @dataclass
@@ -87,20 +92,36 @@ class Finder:
             # A source that selects content wants the page, not the PDF that the page cites.
             link = link or (cited if follow or not self.capture.content else None)
             if not (link or refresh):
-                self._check_last_page(found, follow, due)
+                await self._check_last_page(found, follow, due)
                 return found
             if link:
                 follow, due = None, ANY_FILE
             url, cookie = link or refresh or url, None
         raise CaptureFailed(f"{redacted(url)} leads from page to page, and never to a document.")
 
-    def _check_last_page(self, found: Found, follow: str | None, due: str | None) -> None:
-        if follow:
-            raise TurnedAway(f"{redacted(found.url)} has no link that matches follow “{follow}”.")
-        if due:
-            raise page_instead(found.url, due)
+    async def page_instead(self, found: Found, extension: str) -> TurnedAway:
+        wanted = "PDF" if extension == "pdf" else "file"
+        message = f"{redacted(found.url)} gave a web page instead of the {wanted}."
+        return TurnedAway(message, await self._absence(found))
+
+    async def _absence(self, found: Found) -> Absence | None:
         if _sent_home(self.origin, found.response):
-            raise TurnedAway(f"{redacted(self.origin)} now leads to the site's home page.")
+            return Absence.CERTAIN
+        with suppress(ChildFailed):
+            return await self.pool.call(absence_in_page, found.path, found.page_type, seconds=20)
+        return None
+
+    async def _check_last_page(self, found: Found, follow: str | None, due: str | None) -> None:
+        if follow:
+            message = f"{redacted(found.url)} has no link that matches follow “{follow}”."
+            # A page that is still there may only have a new layout.
+            is_gone = await self._absence(found) is Absence.CERTAIN
+            raise TurnedAway(message, Absence.CERTAIN if is_gone else None)
+        if due:
+            raise await self.page_instead(found, due)
+        if _sent_home(self.origin, found.response):
+            message = f"{redacted(self.origin)} now leads to the site's home page."
+            raise TurnedAway(message, Absence.CERTAIN)
 
     async def _format(
         self, found: Found, head: bytes, promised: str | None, due: str | None
@@ -171,11 +192,6 @@ def referred(pages: list[Response], link: str) -> dict[str, str]:
     if last.startswith("https") and not link.startswith("https"):
         return {}
     return {"Referer": last if host_of(link) == host_of(last) else "", "Cookie": cookies}
-
-
-def page_instead(url: str, extension: str) -> TurnedAway:
-    wanted = "PDF" if extension == "pdf" else "file"
-    return TurnedAway(f"{redacted(url)} gave a web page instead of the {wanted}.")
 
 
 def _a_file(extension: str) -> str:

@@ -9,12 +9,14 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from accessio.services.renderer.absences import absence_in_answer
 from accessio.services.renderer.documents import PARTS_AT_ONCE, Capturer
+from accessio.services.renderer.finding import TurnedAway
 from accessio.services.renderer.pieces import PieceMaker
 from accessio.services.renderer.visits import Visit
 from accessio.shared.context import Context
 from accessio.shared.errors import AccessioError, NotFound, Unavailable, as_outage
-from accessio.shared.fetching import HostBusy
+from accessio.shared.fetching import FetchError, HostBusy
 from accessio.shared.fetching.signed_addresses import unsigned
 from accessio.shared.files.formats import extension_of
 from accessio.shared.files.paths import pdf_name, safe_value
@@ -116,6 +118,10 @@ async def _outcome(capturing: Awaitable[Outcome], order: CaptureDocument) -> Out
         return await capturing
     except (Unavailable, HostBusy):
         raise
+    except FetchError as error:
+        return Outcome(result="failed", problem=str(error), absence=absence_in_answer(error))
+    except TurnedAway as error:
+        return Outcome(result="failed", problem=str(error), absence=error.absence)
     except AccessioError as error:
         return Outcome(result="failed", problem=str(error))
     except Exception as error:

@@ -18,7 +18,6 @@ from accessio.services.renderer.finding import (
     Finder,
     Found,
     TurnedAway,
-    page_instead,
     referred,
 )
 from accessio.services.renderer.printing import Content, Moved, PrintingTab, PrintSettings
@@ -108,12 +107,12 @@ class PieceMaker:
                 return await self._from_file(url, found, by_bytes)
             # A page that led to the file last time may do so again, once it is shown.
             if held and not held.printed and held.url == held.origin:
-                raise page_instead(found.url, held.extension)
+                raise await finder.page_instead(found, held.extension)
             found.sha256 = found.response.sha256
             if same := by_bytes.get(found.sha256):
                 return Piece(_as_seen(same, url, found), is_known=True)
             try:
-                result = await self._from_page(url, found, known, held)
+                result = await self._from_page(finder, found, known, held)
             except BrowserError as error:
                 raise CaptureFailed(
                     f"{redacted(found.url)} could not be printed. {error}"
@@ -149,8 +148,9 @@ class PieceMaker:
         return Piece(_as_seen(new, origin, found))
 
     async def _from_page(
-        self, origin: str, found: Found, known: Sequence[Document], held: Document | None
+        self, finder: Finder, found: Found, known: Sequence[Document], held: Document | None
     ) -> Piece | Moved:
+        origin = finder.origin
         seconds = self.tools.browser.settings.of(PrintSettings).print_seconds
         pool = self.tools.pool
         async with self.tools.browser.tab(PrintingTab, self.visitor, seconds) as tab:
@@ -164,7 +164,7 @@ class PieceMaker:
             if not self.capture.content and (file := wrapped_file(found.response.url, content)):
                 return Moved(file, await tab.cookie_for(file), is_link=True)
             if held and not held.printed:
-                raise page_instead(found.url, held.extension)
+                raise await finder.page_instead(found, held.extension)
             check_page(found.url, content, self.capture, held)
             pdf = await tab.print(content)
         await self._check_against_missing_page(found, content)

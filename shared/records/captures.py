@@ -1,6 +1,7 @@
 """What the renderer is told about a document, and what it reports."""
 
 from collections.abc import Iterable
+from enum import StrEnum, auto
 from typing import Literal
 
 from msgspec import Struct
@@ -46,6 +47,13 @@ class Document(Struct, kw_only=True, omit_defaults=True):
         return self.parts if self.keeps_parts else ()
 
 
+class Absence(StrEnum):
+    """How surely a failure means that the file is no longer at its address."""
+
+    CERTAIN = auto()  # the site says so
+    LIKELY = auto()  # no site answers, or it gives something else
+
+
 class Outcome(Struct, kw_only=True, omit_defaults=True):
     """`same`: the content is that of a known document, returned with fresh validators.
 
@@ -56,6 +64,7 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
     result: Literal["same", "stored", "held", "failed"]
     document: Document | None = None
     problem: str | None = None
+    absence: Absence | None = None
     lost: tuple[str, ...] = ()  # known documents whose stored file is damaged, and was not mended
     # One for each of the draft's further files, in order, whatever became of the main document.
     files: "tuple[Outcome, ...]" = ()

@@ -15,6 +15,7 @@ from accessio.services.ingest.preservation import takedowns
 from accessio.services.ingest.records import versioning
 from accessio.services.ingest.records.model import Record, Sighting
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
+from accessio.services.ingest.register import presence
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.records import records
 from accessio.shared.queue.messages.pipeline import DocumentCaptured
@@ -38,6 +39,9 @@ def record_sightings(record_set: RecordSet, batch: Sequence[Sighting]) -> None:
     new = matching.without_held_behind_pages(record_set, new)
     batch = [*(seen for seen in batch if seen.draft.key in held), *new]
     arrivals = Arrivals(record_set, new)
+    presence.note_sightings(
+        record_set, [(held[s.draft.key], s) for s in batch if s.draft.key in held]
+    )
     repeats, met, seen_afresh, changes = [], set(), [], []
     for seen in sorted(
         batch, key=lambda s: (record_set.run(s.run_id).sequence, s.draft.row_number)

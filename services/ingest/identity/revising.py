@@ -8,6 +8,7 @@ from accessio.services.ingest.identity.rules import Event
 from accessio.services.ingest.records import versioning
 from accessio.services.ingest.records.model import Record, Sighting, Version, address
 from accessio.services.ingest.records.record_set import RecordSet
+from accessio.services.ingest.register import presence
 from accessio.shared.db.tables import short_hash
 from accessio.shared.queue.messages.pipeline import AccessChanged
 from accessio.shared.records.statuses import Cause, RecordStatus, VersionStatus
@@ -115,6 +116,7 @@ def move(record_set: RecordSet, record: Record, seen: Sighting) -> None:
     record.listed_at, record.gone_at = record_set.run(seen.run_id).sequence, None
     record.checked_at, record.failures = record.listed_at, 0
     shown.url = address(seen.draft)
+    presence.note_sightings(record_set, [(record, seen)])
     record_set.changed(record, "moved", note=reason, run_id=seen.run_id)
     add_parts(record_set, record, seen)
     is_same = rules.compare(record, seen) is Event.NONE

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from accessio.services.ingest.exports import delivery
 from accessio.services.ingest.exports.tables import deliveries
+from accessio.services.ingest.finding_aids.backlog import reindex
 from accessio.services.ingest.messages import DeliverRecord, PurgeRecord
 from accessio.services.ingest.records.filenames import numbered, path_hash, taken
 from accessio.services.ingest.records.history import file_rows, is_pdf
@@ -20,6 +21,7 @@ from accessio.services.ingest.records.tables import record_terms
 from accessio.services.ingest.records.terms import terms_of
 from accessio.shared.db.database import insert_rows
 from accessio.shared.db.numbering import last_number, skip_numbers
+from accessio.shared.db.tables.finding_aids import DERIVED
 from accessio.shared.db.tables.records import record_files, records, run_log, staged_changes
 from accessio.shared.manifests.sealing import Manifest
 from accessio.shared.queue import outbox
@@ -79,6 +81,7 @@ def reinstate(tx: Connection, manifests: Sequence[Manifest]) -> None:
                 record_set.outgoing += _purges(record.id, takedown)
         insert_rows(tx, record_terms, terms)
         insert_rows(tx, record_files, files)
+        reindex(tx, ids)
     delivery.reclaim(tx, ids)
 
 
@@ -107,6 +110,7 @@ def renumber(tx: Connection, record_id: int) -> int:
     tx.execute(records.update().filter_by(id=record_id).values(id=new_id))
     for table in (*PARTS, record_terms, record_files, staged_changes, run_log, deliveries):
         tx.execute(table.update().filter_by(record_id=record_id).values(record_id=new_id))
+    reindex(tx, [record_id, new_id])
     kinds = (WriteManifest, PublicationChanged, DeliverRecord)
     outbox.send(tx, [kind(record_id=new_id) for kind in kinds])
     outbox.send(tx, [PublicationChanged(record_id=record_id)])
@@ -116,7 +120,7 @@ def renumber(tx: Connection, record_id: int) -> int:
 def _clear(tx: Connection, coming: Sequence[Record]) -> None:
     gone = records.delete().where(_r.id.in_([record.id for record in coming])).returning(_r.id)
     if replaced := tx.scalars(gone).all():
-        for table in (*PARTS, record_terms, record_files, staged_changes):
+        for table in (*PARTS, *DERIVED, record_terms, record_files, staged_changes):
             tx.execute(table.delete().where(table.c.record_id.in_(replaced)))
 
 

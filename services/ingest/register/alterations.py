@@ -103,8 +103,8 @@ def public_alterations(
 
 
 def _given_files(version: Version, earlier: Mapping[int, _Held]) -> dict[int, _Held]:
-    """In place of a file that staff supplied, the publisher's earlier one."""
-    given = {file.number: _Held(version, file) for file in files_of(version)}
+    """For a file that staff supplied, the publisher's earlier one. Parts show in their whole."""
+    given = {file.number: _Held(version, file) for file in files_of(version) if not file.is_part}
     if MAIN in given and not given[MAIN].file.url:
         del given[MAIN]
     return ({MAIN: earlier[MAIN]} if MAIN in earlier else {}) | given

@@ -95,7 +95,7 @@ def collected(connection: Connection, since: date | None, until: date | None) ->
         until=until,
         total=Figures(**sum(by_source.values(), Counter())),
         sources=sorted(sources, key=lambda one: (-one.records, one.name.casefold())),
-        timeline=list(_timeline(since, until, dict(connection.execute(by_day).tuples().all()))),
+        timeline=list(_timeline(since, until, dict(connection.execute(by_day).all()))),
         uncounted=connection.scalar(sa.select(count).select_from(unindexed_records)) or 0,
     )
 
