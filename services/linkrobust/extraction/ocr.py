@@ -10,12 +10,7 @@ from accessio.services.linkrobust.extraction.found import Box, FoundLink
 from accessio.services.linkrobust.extraction.page_text import PageText
 from accessio.services.linkrobust.extraction.printed import printed_links
 from accessio.shared.pdf.reading import opened
-from accessio.shared.pdf.tesseract import Layer, OcrSettings, recognise
-
-
-def read_picture(path: str, number: int, program: str, languages: str) -> list[FoundLink]:
-    settings = OcrSettings(tesseract=program, ocr_languages=languages)
-    return links_in_layer(path, number, recognise(path, number - 1, settings))
+from accessio.shared.pdf.tesseract import Layer
 
 
 def links_in_layer(path: str, number: int, layer: Layer) -> list[FoundLink]:

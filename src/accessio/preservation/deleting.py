@@ -17,6 +17,7 @@ from accessio.shared.queue import inspection, outbox
 from accessio.shared.queue.messages.pipeline import DropFiles, WriteManifest
 from accessio.shared.queue.messages.preservation import PurgeLinks
 from accessio.shared.records.held_files import files_of_source
+from accessio.shared.search import journal
 from accessio.shared.sources.saved import load_saved
 
 
@@ -46,6 +47,7 @@ def _delete_rows(tx: Connection, source_id: str) -> dict[int, int]:
         elif "record_id" in table.c:
             where_in(tx, table.delete(), table.c.record_id, revisions)
     tx.execute(sources.delete().filter_by(id=source_id))
+    journal.note(tx, revisions)
     outbox.send(tx, (PurgeLinks(record_id=record_id) for record_id in revisions))
     return revisions
 

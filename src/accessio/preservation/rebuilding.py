@@ -42,6 +42,7 @@ from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.pipeline import AccessChanged
 from accessio.shared.records.access import Access
 from accessio.shared.records.statuses import RecordStatus
+from accessio.shared.search import journal
 from accessio.shared.sources import queries
 from accessio.shared.sources.address_secrets import unmasked
 from accessio.shared.sources.saved import all_saved, load_saved
@@ -240,6 +241,7 @@ def _reinstate_sources(tx: Connection, saved: Sequence[dict[str, Any]], keys: se
         }
         if before and access_columns(before.source) != access_columns(source):
             outbox.send(tx, [AccessChanged(source_id=source.id)])
+            journal.note(tx, sources=[source.id])
         state |= {"id": source.id, "created_at": row["created_at"]}
         upsert(tx, sources, ["id"], [state], kept=["created_at"])
         changed.add(source.id)
