@@ -22,13 +22,23 @@ _SENDER = re.compile(r"(?i)(?:from|de|von) ?:")
 _OTHER_ROLE = re.compile(
     r"(?i)\b(?:(?:edited|reviewed|supervised|advised|approved) by|editors?|reviewers?|supervisors?"
     r"|advis[eo]rs?|prepared for|committee in charge|examiners?|\w*betreuer\w*|\w*gutachter\w*"
-    r"|dirigée|sous la direction|submitted to)\b|(?:co-?)?direct(?:or|ora|eur|rice) ?:"
-    r"|^(?:to|cc|attn|present) ?:|^(?:dear|jury|tutor|contacts?|(?:\w+ )?members)\b"
+    r"|dirigée|encadr\w+|tuteur|tutrice|maître de stage|asesora?"
+    r"|\w*prüfer\w*|referent\w*|sous la direction|submitted to)\b"
+    r"|(?:co-?)?direct(?:or|ora|eur|rice) ?:"
+    r"|^(?:to|cc|attn|present|membres|apologies|anwesend) ?:"
+    r"|^(?:dear|jury|tutor|contacts?|(?:\w+ )?members)\b"
 )
 # The people named on a court's paper or an agenda did not write it.
 _PARTIES = re.compile(r"(?im)^\W*(?:vs?\.|(?:plaintiff|petitioner|appellant|defendant)s?\b)\W*$")
-_MEETING = re.compile(r"(?i)^(?:\w+ ){0,4}(?:agenda|minutes|meeting)$|^minutes of")
-_END_OF_HEAD = re.compile(r"(?i)(?:\d\.? +)?(?:abstract|introduction|summary|résumé|resumen)\b")
+_MEETING = re.compile(
+    r"(?i)^(?:\w+ ){0,4}(?:agenda|minutes|meeting)$"
+    r"|\bminutes\b|procès-verbal|protokoll|niederschrift|^acta de"
+)
+_END_OF_HEAD = re.compile(
+    r"(?i)(?:\d\.?\d? +)?(?:abstract|introduction|summary|résumé|resumen|in(?:side)? this issue"
+    r"|(?:table of )?contents|(?:members |councillors |those )?present|(?:in )?attendance|attendees"
+    r"|roll call|présences|anwesend)\b"
+)
 _MOST_LINES = 40  # beneath the title
 _FIRST_NAME_WITHIN = 8  # lines, on a full page
 _ROLE_REACH = 3  # in heights of the type: a name this close beneath "Edited by" is the editor's
@@ -61,7 +71,8 @@ def find_authors(front: FrontMatter, title: Title | None, vocabulary: Vocabulary
 def _after_label(label: re.Pattern[str], page: Page, vocabulary: Vocabulary) -> list[str]:
     for line, (first, *_) in labelled(label, page):
         is_sentence = line.text.startswith("by ") and is_prose(" ".join(_around(line, page)))
-        if not is_sentence and people_in(first.text, vocabulary):
+        is_column = line.text.isalpha() and any(line in beside(o, page)[1:] for o in page.lines)
+        if not (is_sentence or is_column) and people_in(first.text, vocabulary):
             lines = [first, *beside(first, page), *_after(first, page)]
             return _listed(lines, page, vocabulary, first)
     return []
@@ -137,11 +148,16 @@ def _breaks_off(passage: str, vocabulary: Vocabulary) -> bool:
 def _is_place(line: Line, last: Line, before: str) -> bool:
     """After "A and B" the list is over, and "Sample Town, Utopia" is nobody."""
     is_closed = " and " in before and step(last, line) > NEXT_ROW
-    return is_closed or (
-        bool(re.fullmatch(r"[^,]+, [^\W\d]+\.?(?: \d+)?", line.text))
-        and not (
-            re.search(r", (?:[A-Z]\w*[A-Z]\w*|Jr)\.?$", line.text)
-            and len(line.text.split()[-1]) > 2
+    has_postcode = bool(re.match(r"[^,]+, \d{4}", line.text))
+    return (
+        is_closed
+        or has_postcode
+        or (
+            bool(re.fullmatch(r"[^,]+, [^\W\d]+\.?(?: \d+)?", line.text))
+            and not (
+                re.search(r", (?:[A-Z]\w*[A-Z]\w*|Jr)\.?$", line.text)
+                and len(line.text.split()[-1]) > 2
+            )
         )
     )
 

@@ -18,6 +18,7 @@ from accessio.shared.describing.front_matter import (
 from accessio.shared.describing.titles import Title
 from accessio.shared.describing.wording import (
     ANY_HEAD,
+    BODY_HEADS,
     LINKING,
     is_body,
     letters_of,
@@ -40,11 +41,14 @@ WEIGHTS = {
 ENOUGH = 1.4
 MOST_MENTIONS = 3
 _ISSUER = re.compile(
-    r"(?i)(?:(?:published|issued|produced|prepared|developed) by\b|(?:publisher|agency"
+    r"(?i)(?:(?:published|issued|produced|prepared|developed|submitted) by\b|(?:publisher|agency"
     r"|herausgeber|éditeur) ?:|herausgegeben vo[nm]\b|publié par\b|publicado por\b) ?:?"
 )
-_ADDRESSEE = re.compile(r"(?i)(?:to|cc|applies to) ?:|(?:submitted|presented) to\b|the honorable")
+_ADDRESSEE = re.compile(
+    r"(?i)(?:to|cc|applies to) ?:|(?:submitted|presented) to\b|prepared for ?:|the honorable"
+)
 _COPYRIGHT = re.compile(r"(?:©|Copyright)[ ©\d,–-]*(?:by )?([^\d.;©\n]{5,90})")
+_RIGHTS_RESERVED = re.compile(r"(?i)[, ]*all rights reserved.*")
 _NAME = re.compile(
     r"(?:U\.S\. )?[A-Z][\w-]+(?: (?:(?:of|for|on|and|&) (?:the )?)?[A-Z][\w-]+){1,7}"
 )
@@ -69,6 +73,8 @@ def find_body(front: FrontMatter, title: Title | None, authors: int) -> str | No
         (name, {"mention": min(count, MOST_MENTIONS), "affiliation": is_article})
         for name, count in mentions.items()
     ]
+    if is_body(author := _tidy(front.properties.get("Author", "").partition(", ")[0])):
+        found.append((author, {}))
 
     def score(name: str, signs: dict[str, int]) -> float:
         signs = signs | {"in_properties": letters_of(name) in stated}
@@ -85,7 +91,7 @@ def _named_on(
         if is_body(name := _tidy(_whole_name(lines[0], page).split(", ")[0]), ANY_HEAD):
             yield name, {"named_as_issuer": True}
     for holder in map(_tidy, _COPYRIGHT.findall(page.text)):
-        if is_body(holder, ANY_HEAD):
+        if is_body(holder := _RIGHTS_RESERVED.sub("", holder), ANY_HEAD):
             yield holder, {"copyright": True}
     addressed = {line for _, lines in labelled(_ADDRESSEE, page) for line in lines}
     in_title = title.lines if title else ()
@@ -115,10 +121,16 @@ def _whole_name(line: Line, page: Page) -> str:
         parts = words[-1:] + words_of(below.text)[:1]
         is_cut = not LINKING.isdisjoint(parts) or (len(words) > 2 and words[-2] == "and")
         is_cut = is_cut and not (is_body(line.text) and is_body(below.text))
+        lacks_head = (
+            len(words) < 4 and words_of(below.text) == parts[-1:] and parts[-1] in BODY_HEADS
+        )
+        is_cut = is_cut or lacks_head
         if is_cut and same_size(line, below) and step(line, below) < 1.7:
             return joined([line, below])
     return joined([line])
 
 
 def _tidy(name: str) -> str:
-    return re.sub(r"^(?:[Tt]he|THE) |[ ,;*]+$|(?<=[a-z]{4})\.$", "", " ".join(name.split()))
+    return re.sub(
+        r"^(?:[Tt]he|THE) |[ ,;*¹²³⁰-⁹´˜ˆ]+$|(?<=[a-z]{4})\.$", "", " ".join(name.split())
+    )

@@ -21,6 +21,8 @@ WEIGHTS = {
     "alone": 3.0,  # a line that is little but the date
     "copyright": 2.0,
     "margin": 1.4,  # in a running head or foot, as a journal cites itself
+    "own_citation": 1.9,  # after a volume and pages, in about the year that the file was made
+    "old_number": -1.0,  # four digits alone, long before the file was made
     "month": 1.0,  # finer than a year
     "year_of_file": 0.6,  # the file was made in that year
     "later_page": -0.9,  # for each page after the title's
@@ -33,27 +35,34 @@ WEIGHTS = {
 ENOUGH = 1.2
 _MARGIN = 0.1  # of the page's height
 _MOST_ALONE = 3  # dates on a page that is no table
+_LIFETIME = 70  # years
+_HEAD = 0.3  # of the page's height
 _SHORT_LINE = 3  # words beside the date
 _NAME = r"[^\W\d_]{3,12}\.?"
 _YEAR = r"(?:1[89]|20)\d\d"
 _DATE = re.compile(
-    rf"(?<![\w/.-])(?:{_YEAR}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]{_YEAR}|\d\d?/\d\d?/\d\d"
+    rf"(?<![\w/.-])(?:{_YEAR}[./-]\d\d[./-]\d\d|\d\d?[./-]\d\d?[./-]{_YEAR}|\d\d?/\d\d?/\d\d"
     rf"|{_YEAR} ?年 ?\d\d? ?月(?: ?\d\d? ?日)?"
     rf"|(?:\d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?)?(?P<name>{_NAME})"
-    rf"(?: \d\d?(?:st|nd|rd|th)?(?:[-–]\d\d?)?)?(?: de)?(?:, ?|[ -]){_YEAR}|{_YEAR})"
+    rf"(?: \d\d?(?:st|nd|rd|th)?(?:[-–]\d\d?)?)?(?: de)?(?:, ?|[ -]| [–-] | del ){_YEAR}|{_YEAR})"
     r"(?![\w/]|[.–-]\d)"
 )
 _PUBLISHED = re.compile(
     r"(?i)\b(?:published(?: online)?|publication|issued?|released?|dated?|datum|fecha|online"
-    r"|publié|publicado|veröffentlicht|adopted|stand)(?: on| le| am| in)?\W{0,3}$"
+    r"|publié|publicado|veröffentlicht|adopted|stand|abgabe\w*|eingereicht|soutenue?)"
+    r"(?: on| le| am| in)?\W{0,3}$"
 )
 _REVISED = re.compile(r"(?i)\b(?:revised|updated|this (?:version|draft)|current as of)\W{0,3}$")
 _OTHER_EVENT = re.compile(
     r"(?i)\b(?:received|accepted|submitted|effective|expir\w+|archived?|accessed|retrieved|due"
     r"|downloaded|approved for release|end(?:ed|ing)|through|until|since|born|act of|fiscal year|fy"
-    r"|first (?:version|draft)|supersedes|next review)\b[^\d]{0,12}$|\d,? ?(?:[–—-]|to) $"
+    r"|deadline|first (?:version|draft)|supersedes|next review)\b[^\d]{0,12}$|\d,? ?(?:[–—-]|to) $"
 )
 _OPENS_PERIOD = re.compile(r"(?i),? ?(?:[–—-]|to|through) (?:\d\d? )?(\w+)\.? \d")
+_HELD = re.compile(
+    r"(?i)\b(?:meeting|held|séance|sitzung)\b.{0,60}\b(?:on|of|held|le|du|vom|am|\w+day),? $"
+)
+_VOLUME_AND_PAGES = re.compile(r"\d ?(?:\(\d+\))?[:,] ?\d+[–-]\d+[,.]? \(?$")
 _COPYRIGHT = re.compile(r"(?i)(?:©|copyright|\(c\))[^\d]{0,40}$")
 
 
@@ -64,8 +73,11 @@ def find_date(front: FrontMatter, title: Title | None, language: str | None) -> 
         is_table = sum(bool(_DATE.fullmatch(line.text)) for line in page.lines) > _MOST_ALONE
         for line in page.lines:
             for date, signs in _dates_in(line, page, _order(line, made, language)):
+                age = made.year - date.year if made else 0
                 signs |= {
                     "month": bool(date.month),
+                    "own_citation": signs["own_citation"] and abs(age) <= 1 and bool(made),
+                    "old_number": signs["margin"] and not date.month and age > _LIFETIME,
                     "year_of_file": bool(made and made.year == date.year),
                     "after_the_file": bool(made and date.year > made.year + 1),
                     "later_page": abs(at - (title.page if title else 0)),
@@ -112,6 +124,7 @@ def _dates_in(line: Line, page: Page, order: str | None) -> Iterator[tuple[Date,
         is_sentence = bool(re.search(r"\b[a-z]+ [a-z]+ [a-z]+\W*$|^[a-z]{1,4} ", before))
         is_revised = bool(_REVISED.search(label)) and not re.search("(?i)received|page", label)
         is_published = bool(_PUBLISHED.search(label)) and not is_sentence
+        is_published |= bool(date.day and line.baseline < _HEAD and _HELD.search(before))
         is_alone = (
             others <= _SHORT_LINE if date.month or date.period else _is_imprint(before, after)
         )
@@ -121,6 +134,7 @@ def _dates_in(line: Line, page: Page, order: str | None) -> Iterator[tuple[Date,
                 "published": is_published,
                 "revised": is_revised and not is_sentence,
                 "alone": is_alone and not (is_published or is_revised) and not is_sentence,
+                "own_citation": bool(_VOLUME_AND_PAGES.search(before)),
                 "copyright": bool(_COPYRIGHT.search(before)),
                 "margin": abs(line.baseline - 0.5) > 0.5 - _MARGIN
                 and not (is_alone or is_sentence or text.endswith(".") or text[0].islower())

@@ -10,28 +10,36 @@ from accessio.shared.text.names import is_corporate, split_names
 BYLINE = re.compile(
     r"(?i)(?:(?:this \w+ was )?"
     r"(?:prepared|written|authored|submitted|presented|compiled|analysis|report)"
-    r" by\b|(?:vorgelegt|eingereicht) von\b|(?:presentad[oa]|elaborado) por\b"
-    r"|(?:présentée?|rédigé|soutenue) par\b|(?:by|von|par|por)(?= ?:|$)|by(?= (?-i:[A-Z]))"
-    r"|(?:authors?|author\(s\)|auteure?s?|autor(?:a|es|as|in|en)?|verfasser(?:in)?)(?= ?:|$)) ?:?"
+    r" by\b|(?:vorgelegt|eingereicht|verfasst|erstellt|bearbeitet) von\b"
+    r"|(?:presentad[oa]|elaborad[oa]|realizad[oa]|preparado) por\b"
+    r"|(?:présentée?|rédigée?|soutenue?|réalisée?) par\b"
+    r"|(?:by|von|par|por)(?= ?:|$)|by(?= (?-i:[A-Z]))"
+    r"|(?:authors?|author\(s\)|auteure?s?|autor(?:a|es|as|in|en)?|verfasser(?:in)?"
+    r"|alumn[oa]|tesista|étudiante?|stagiaire|candidate|student|forfatter(?:e)?)(?= ?:|$)) ?:?"
 )
 _PARTICLES = word_set(
     "al bin da das de del della den der di do dos du el la le ten ter van von t y"
 )
 # Words of covers that a short document need not also use in lower case.
 _NO_NAMES = word_set(
-    "abstract acting admin administrator advisor analyst annual anonymous assistant associate "
+    "abstract act acting admin administrator advisor analyst annual anonymous assistant associate "
     "author avenue chair chairman chief city commissioner county deputy director district edition "
     "editor engineer executive fellow final fiscal general guide inspector journal kingdom lead "
     "manager manual member new north officer owner paper plan president principal professor "
     "republic report road scientist secretary senior series south state street suite summary "
     "united page user version volume year january february july september october november "
-    "december"
+    "december the"
 )
 _ABSTRACT_NOUN = re.compile(
-    r"\w{3}(?:tions?|sions?|ments?|ities|ology|ical|ics|ships?|ness|ives?)$"
+    r"\w{3}(?:tions?|sions?|ments?|ities|olog(?:y|ic)|ical|ics|ships?|ness|ives?|[mn]ance|liance"
+    r"|ference|gence|ility)$"
 )
-_MARKS = re.compile(r"[*∗†‡§¶⋆♠♣♦♢♡¹²³⁰-⁹]+|  +")
-_DEGREES = re.compile(r"^(?:(?:Dr|Prof|Mr|Mrs|Ms)\.? )+|,(?! (?:Jr|Sr|II|III)\b).*| ?\(.*")
+_MARKS = re.compile(r"[*∗†‡§¶⋆♠♣♦♢♡¹²³⁰-⁹]+|  +|(?<=[a-zà-ÿ]{2}),?\d(?:,\d)*(?=,? |$)")
+_ACRONYM = re.compile(r"[a-z][A-Z]{2}|[a-z] (?:[^AEIOUY\W]{3}|[BCDFGMPTV][BCDFGKMPT])[A-Z]{0,2}$")
+_DEGREES = re.compile(
+    r"^(?:(?:Dra?|Prof|Mr|Mrs|Ms|Mme|Mlle|Lic|Ing|Mg|Herr|Frau)\.? )+"
+    r"|,(?! (?:Jr|Sr|II|III)\b).*| ?\(.*"
+)
 
 Vocabulary = frozenset[str]
 
@@ -72,7 +80,7 @@ def _is_person(name: str, vocabulary: Vocabulary) -> bool:
     parts = [part for part in name.split() if fold(part).strip("’'") not in _PARTICLES]
     if not 2 <= len(parts) <= 5 or re.search(r"[^\w .,'’-]|[\d_]", name):
         return False
-    if re.fullmatch(r"\w\.?", parts[-1]):
+    if re.fullmatch(r"\w\.?", parts[-1]) or _ACRONYM.search(name):
         return False
     if not all(part[0].isupper() for part in parts) or is_corporate(name) or is_label(name):
         return False

@@ -1,7 +1,9 @@
-"""A description proposed from a PDF. What is not clear from it is left blank."""
+"""A description proposed from a file. What is not clear from it is left blank."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from accessio.shared.describing import office
 from accessio.shared.describing.authors import find_authors
 from accessio.shared.describing.bodies import find_body
 from accessio.shared.describing.front_matter import FrontMatter
@@ -11,7 +13,9 @@ from accessio.shared.describing.languages import find_language
 from accessio.shared.describing.people import vocabulary_of
 from accessio.shared.describing.reading import read_front_matter
 from accessio.shared.describing.titles import find_title
+from accessio.shared.files.formats import extension_of, identify
 from accessio.shared.pdf.reading import Pdf
+from accessio.shared.records.proposals import Proposed
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,34 @@ class Proposal:
     language: str | None  # ISO 639-2/B
     identifiers: tuple[Identifier, ...]
     has_text: bool
+
+    def kept(self) -> Proposed:
+        return Proposed(
+            title=self.title,
+            date=self.date,
+            names=self.names,
+            publisher=self.publisher,
+            language=self.language,
+            identifiers=tuple((str(each.type), each.value) for each in self.identifiers),
+        )
+
+
+def describe_file(path: Path, name: str) -> Proposal:
+    """As `describe_pdf`, for any format. Most formats give nothing."""
+    kind = identify(path, name)
+    if kind.extension in (*office.DOCUMENTS, *office.WORKBOOKS):
+        front = office.read_office_front_matter(path, kind)
+        found = propose(front)
+        title = found.title or office.stated_title(front.properties)
+        return replace(
+            found, title=title, names=found.names or office.stated_authors(front.properties)
+        )
+    is_bad_pdf = extension_of(name) == "pdf" and kind.extension == "bin"
+    return (
+        describe_pdf(path)
+        if kind.extension == "pdf" or is_bad_pdf
+        else propose(FrontMatter([], {}))
+    )
 
 
 def describe_pdf(pdf: Pdf) -> Proposal:

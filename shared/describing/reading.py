@@ -34,6 +34,7 @@ _ORDINAL = re.compile("st|nd|rd|th|e|er|re|ème|o|TM|®", re.IGNORECASE)
 # TeX draws an accent, and then its letter.
 _ACCENTS = {"´": "\u0301", "¨": "\u0308", "˜": "\u0303", "ˆ": "\u0302", "ˇ": "\u030c"}
 _LOOSE_ACCENT = re.compile("([´¨])([aeiouyıAEIOU])|([˜ˆˇ])([A-Za-z])")
+_LATE_ACCENT = re.compile("(?<=[aeiouAEIOU])¨|(?<=[aeiou])´(?=[a-rt-z])")  # others draw it after
 _UNPRINTABLE = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u200b\ud800-\uf8ff\ufeff\ufffd\uffff]")
 
 
@@ -67,7 +68,8 @@ def _property(document: pdfium.PdfDocument, name: str) -> str:
 
 def _clean(text: str) -> str:
     plain = _UNPRINTABLE.sub(" ", text.translate(_LIGATURES | _HYPHENS))
-    return unicodedata.normalize("NFC", _LOOSE_ACCENT.sub(_accented, plain))
+    plain = _LATE_ACCENT.sub(lambda found: _ACCENTS[found[0]], _LOOSE_ACCENT.sub(_accented, plain))
+    return unicodedata.normalize("NFC", plain)
 
 
 def _accented(found: re.Match[str]) -> str:
@@ -150,6 +152,8 @@ class _View:
         mark = _as_mark(text[level:stop]) if level < stop else ""
         word = " ".join(_clean(text[start:level] + mark + text[stop:end]).split())
         x, right, y = x - self._left, right - self._left, self._top - y
+        if word in _ACCENTS:
+            return None
         if not (word and size > 1 and 0 <= y <= self.height and right > 0 and x < self.width):
             return None
         bold = bool(_BOLD.search(self._font.value))

@@ -41,6 +41,7 @@ WEIGHTS = {
     "in_properties": 2.5,  # the file's own Title says the same
     "one_word": -2.5,  # a logo or a masthead
     "two_words": -1.3,
+    "meeting_paper": 4.0,  # "Agenda" or "Minutes" is a whole title
     "phrase": 0.6,  # four words or more
     "body": -4.0,
     "names_a_body": -1.5,  # one of its lines may be a body's name
@@ -63,6 +64,11 @@ _FRAGMENT = re.compile(
     r"[a-z]+\b|[•●▪■–-]|(?:\d\.?){1,3}\.? [A-Z]|[IVX]+\. |(?i:fig\w*|table)\.? \d"
 )
 _JOURNAL = re.compile(r"(?i)(?:the )?(?:\w+ ){0,2}(?:journal|revista|revue|zeitschrift)\b")
+_MEETING_PAPER = re.compile(r"(?i)agenda|minutes|procès-verbal|protokoll|niederschrift")
+_STAMP = re.compile(r"(?i)draft|confidential|embargoed|entwurf|borrador")
+_SURELY_A_PERSON = re.compile(
+    r", (?:Ph\.? ?D|M\.?D|P\.E|MPH)\b|^(?:Dr|Prof)\. |^\w+ [A-Z]\. \w+(?:,|$)"
+)
 _FILE_NAME = re.compile(r"(?i)\.[a-z]{3,4}$|^microsoft |_|untitled|template|powerpoint|^slide ")
 
 
@@ -87,11 +93,20 @@ def find_title(front: FrontMatter, vocabulary: Vocabulary) -> Title | None:
         is_sound = len(stated.split()) > 2 and is_legible(stated) and not _FILE_NAME.search(stated)
         return Title(stated) if is_sound else None
     text = _tidy(joined(lines))
+    if len(text.split()) < 4 and _completes(stated, text, front.pages[at]):
+        return Title(stated, at, tuple(lines))
     if subtitle := _subtitle(lines, front.pages[at], size, vocabulary):
         second = _tidy(joined(subtitle))
         runs_on = _runs_on(text, second) or text[-1] in "?!.–—-"
         text += f" {second}" if runs_on else f": {second}"
     return Title(text, at, (*lines, *subtitle))
+
+
+def _completes(stated: str, text: str, page: Page) -> bool:
+    """Whether the Title property joins what the cover sets apart, as "Widget" and "User Guide"."""
+    own, whole = set(words_of(text)), set(words_of(stated))
+    printed = set(words_of(joined(page.lines)))
+    return page.is_cover and own < whole <= printed and not _FILE_NAME.search(stated)
 
 
 def _subject(at: int, page: Page) -> Title | None:
@@ -117,6 +132,8 @@ def _passages(page: Page, size: float) -> Iterator[list[Line]]:
 
 
 def _may_open(text: str) -> bool:
+    if _STAMP.fullmatch(text):
+        return False
     return bool(re.fullmatch(r"\d{4}", text)) or (is_legible(text) and not is_furniture(text))
 
 
@@ -127,6 +144,8 @@ def _cut(lines: list[Line]) -> list[Line]:
             return lines[:at]
         if _runs_on(before, line.text):
             continue
+        if _SURELY_A_PERSON.search(line.text) and people_in(line.text, frozenset()):
+            return lines[:at]
         is_heading = is_body(joined(lines[:at])) and len(joined(lines[at:]).split()) > 2
         is_tight = step(lines[at - 1], line) < 1.35
         if is_heading or (is_furniture(line.text) and not (is_tight and len(line.text) < 10)):
@@ -149,6 +168,7 @@ def _score(lines: list[Line], page: Page, size: float, stated: str, known: Vocab
     is_stated = len(shorter) > 7 and shorter in longer and 3 * len(shorter) > len(longer)
     is_centred = all(abs(line.centre - 0.5) < 0.03 for line in lines) and lines[-1].left > 0.14
     is_larger = first.size > size * _SET_OFF
+    names = [name for line in lines for name in (line.text, line.text.partition(", ")[0])]
     signs = {
         "twice_the_text": math.log2(min(first.size / size, LARGEST_RATIO)),
         "bold": first.bold,
@@ -160,9 +180,10 @@ def _score(lines: list[Line], page: Page, size: float, stated: str, known: Vocab
         "in_properties": is_stated,
         "one_word": words == 1,
         "two_words": words == 2,
+        "meeting_paper": bool(_MEETING_PAPER.fullmatch(text)),
         "phrase": words > 3,
         "body": is_body(text) or (len(lines) > 1 and all(is_body(line.text) for line in lines)),
-        "names_a_body": not is_stated and any(is_body(line.text, ANY_HEAD) for line in lines),
+        "names_a_body": not is_stated and any(is_body(name, ANY_HEAD) for name in names),
         "label": is_label(text) or bool(BYLINE.match(text)) or (text.endswith(":") and words < 3),
         "people": not is_stated and bool(people_in(text, known)),
         "prose": is_prose(text),
@@ -182,14 +203,18 @@ def _subtitle(title: list[Line], page: Page, size: float, known: Vocabulary) -> 
         return []
     lines = _cut(paragraph(below[0], page, _DISPLAY_SPACED))
     text = joined(lines)
+    if text.endswith(":"):
+        return []
     if is_prose(text) or BYLINE.match(text) or text.lower().startswith(("by ", "a report ")):
         return []
     if _runs_on(title[-1].text, text) and not text.endswith("."):
         return lines
     is_other = is_label(text) or is_body(lines[0].text) or people_in(lines[0].text, known)
+    is_byline = sum(bool(people_in(line.text, known)) for line in lines) > 1
     is_no_phrase = re.search(r"[*¹²³⁰-⁹@]|[a-z]\.(?: |$)|\b[A-Z]\. |\b(?:19|20)\d\d\b", text)
     is_set_off = size * _SET_OFF < lines[0].size <= title[-1].size
-    return lines if is_set_off and len(text.split()) > 2 and not (is_other or is_no_phrase) else []
+    is_subtitle = is_set_off and not (is_other or is_byline or is_no_phrase)
+    return lines if is_subtitle and len(text.split()) > 2 else []
 
 
 def _tidy(text: str) -> str:

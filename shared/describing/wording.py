@@ -25,13 +25,17 @@ BODY_HEADS = word_set(
     "institut ministère université banco consejo departamento facultad instituto ministerio "
     "secretaría universidad universidade università ministero istituto banca bundesamt "
     "bundesministerium fakultät hochschule ministerium universität universiteit ministerie "
-    "universitet yliopisto"
+    "universitet yliopisto école ecole escuela escola faculdade faculté gobierno comisión "
+    "comissão stiftung landesamt fachhochschule ayuntamiento municipalidad prefeitura mairie"
 )
 # The further ones end the names of bodies, and many titles too.
 ANY_HEAD = BODY_HEADS | word_set(
     "force fund group press program programme service survey team trust"
 )
-_GENERIC = word_set("advisory executive main product research review steering task working")
+_GENERIC = word_set(
+    "advisory city executive main parish town product research review steering task working"
+)
+_POSTS = word_set("chair chairman clerk director head member members president secretary")
 _KINDS_OF_WORK = word_set(
     "act agenda analysis assessment audit bulletin charter framework guidance guide guidelines "
     "handbook manual minutes newsletter plan playbook proceedings regulations report results "
@@ -54,9 +58,15 @@ _FURNITURE = re.compile(
 )
 _SERIES = re.compile(
     r"(?i)(?:\S+ ){0,4}(?:(?:working|discussion|occasional|staff|research) papers?|series)"
-    r"(?: series)?(?:\W{1,3}(?:no\W{1,2})?[\w/-]*\d[\w/-]*)?|(?:an? )?report to .{1,80}"
+    r"(?: series)?(?:\W{1,3}(?:no\W{1,2})?[\w/-]*\d[\w/-]*)?|(?:an? )?(?:final )?report "
+    r"(?:submitted |prepared )?to .{1,80}"
+    r"|.{0,30}one hundred [\w-]+ congress.{0,40}|house of representatives|(?:first|second) session"
 )
 _NUMBERED = re.compile(r"\d[-–/.]\w|\b[A-Z]+-\d|(?i:\b(?:no|nr|n°)\.? ?\d)")
+_LOCAL_GOVERNMENT = re.compile(
+    r"(?i:city|town|village|township|borough|county|state|commonwealth|municipality|ville"
+    r"|municipalité) (?i:of|de) (?!(?i:the|our|your)\b)[A-Z][\w.-]+(?: [A-Z][\w-]+)?"
+)
 _WORD = re.compile(r"[^\W\d_]+")
 LONGEST_BODY = 12  # words
 
@@ -74,6 +84,12 @@ def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
     """ "Office of Samples" and "Samples Council" are bodies. "Council Budget" is not."""
     name = re.sub(r" ?\(.*?\)", "", text)
     words = words_of(name)
+    if heads is ANY_HEAD and _LOCAL_GOVERNMENT.fullmatch(name):
+        return True
+    if re.search(r"[()]|^(?i:title|chapter|part) [IVX\d]+\b|^(?i:district of columbia)$", name):
+        return False
+    if words[:1] and words[0] in _POSTS:
+        return False
     if not 1 < len(words) <= LONGEST_BODY or heads.isdisjoint(words) or re.search(r"^\d|:", name):
         return False
     if not _KINDS_OF_WORK.isdisjoint(words[:2] + words[-1:]) and words[0] not in heads:

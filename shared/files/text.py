@@ -45,9 +45,9 @@ def comparable_lines(path: Path | str, media_type: str) -> list[str]:
     A file that cannot be read raises BadInput.
     """
     path, kind = Path(path), BY_MEDIA_TYPE.get(media_type, UNKNOWN).extension
-    with _read_or_refused():
+    with read_or_refused():
         if kind in _WORDS_IN:
-            with _package(path) as package:
+            with package_of(path) as package:
                 return _tidied(_paragraphs(package, _WORDS_IN[kind]))
         if kind in _WORKBOOKS:
             return list(_workbook_cells(path))
@@ -65,7 +65,7 @@ def content_fingerprint(path: Path | str, media_type: str) -> str | None:
     try:
         lines = comparable_lines(path, media_type)
         if lines and zipfile.is_zipfile(path):
-            with _read_or_refused(), _package(Path(path)) as package:
+            with read_or_refused(), package_of(Path(path)) as package:
                 lines += sorted(set(_beside_the_text(package)))
     except BadInput:
         return None
@@ -73,7 +73,7 @@ def content_fingerprint(path: Path | str, media_type: str) -> str | None:
 
 
 @contextmanager
-def _read_or_refused() -> Iterator[None]:
+def read_or_refused() -> Iterator[None]:
     try:
         yield
     except _UNREADABLE:
@@ -81,7 +81,7 @@ def _read_or_refused() -> Iterator[None]:
 
 
 @contextmanager
-def _package(path: Path) -> Iterator[zipfile.ZipFile]:
+def package_of(path: Path) -> Iterator[zipfile.ZipFile]:
     with zipfile.ZipFile(path) as package:
         if sum(member.file_size for member in package.infolist()) > MAX_UNPACKED_BYTES:
             raise TooLarge(f"The file unpacks to more than {MAX_UNPACKED_BYTES:,} bytes.")

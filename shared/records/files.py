@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from accessio.shared.records.captures import PDF
+from accessio.shared.records.proposals import Proposed
 
 MAIN = 1
 
@@ -21,6 +22,8 @@ class File(Struct, frozen=True, kw_only=True, omit_defaults=True):
     puid: str | None = None
     captured_at: float | None = None
     printed: bool = False
+    arrival: str | None = None  # how it came, if not by a listing
+    proposed: Proposed | None = None  # the lowest layer of the description
     merged_from: tuple[str, ...] = ()  # the addresses of its parts
     is_part: bool = False  # an original that the main file was merged from
 

@@ -24,6 +24,7 @@ class Trigger(StrEnum):
     CLOUD = auto()
     UPLOAD = auto()
     CRAWL = auto()
+    ADDED = auto()
 
     @property
     def visits_publisher(self) -> bool:

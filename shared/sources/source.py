@@ -82,6 +82,7 @@ class Source(Listing):
     content: str | None = Field(None, description="Selector of the part of a page to print.")
     hide: list[str] = Field([], description="Selectors of what to leave out of a printed page.")
     recheck: str = Field(rechecks.DEFAULT, description="How often held documents are rechecked.")
+    propose: bool | None = Field(None, description="Whether blanks are filled from the file.")
     review: bool = Field(True, description="Whether records wait for approval.")
     access: Literal["public", "description", "campus", "staff"] = Field(
         "public", description="Who may see its records and their files."

@@ -1,4 +1,4 @@
-"""Propose a description of each PDF from the file itself. Uses no network, and stores nothing."""
+"""Propose a description of each document from the file. Uses no network, and stores nothing."""
 
 import argparse
 import asyncio
@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from accessio.cli.terminal import note, report
-from accessio.shared.describing.proposal import Proposal, describe_pdf
+from accessio.shared.describing.proposal import Proposal, describe_file
 from accessio.shared.errors import AccessioError, BadInput
 from accessio.shared.processes.pool import ProcessPool
 from accessio.shared.settings import Settings
@@ -15,7 +15,7 @@ FILES_AT_ONCE = 64
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("pdfs", nargs="+", metavar="PDF")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a PDF, Word or Excel file")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -25,8 +25,8 @@ def run(args: argparse.Namespace) -> int:
 async def _describe_all(args: argparse.Namespace) -> int:
     statuses = []
     async with ProcessPool.of(Settings.load()) as pool:
-        for start in range(0, len(args.pdfs), FILES_AT_ONCE):
-            names = args.pdfs[start : start + FILES_AT_ONCE]
+        for start in range(0, len(args.files), FILES_AT_ONCE):
+            names = args.files[start : start + FILES_AT_ONCE]
             found = await asyncio.gather(*(_read(pool, Path(name)) for name in names))
             statuses += [_show(args, *pair) for pair in zip(names, found, strict=True)]
     return 2 if set(statuses) == {2} else min(max(statuses), 1)
@@ -36,7 +36,7 @@ async def _read(pool: ProcessPool, path: Path) -> Proposal | AccessioError:
     try:
         if not path.is_file():
             raise BadInput("is a folder" if path.is_dir() else "does not exist")
-        return await pool.call(describe_pdf, path)
+        return await pool.call(describe_file, path, path.name)
     except OSError as error:
         return BadInput(f"cannot be read ({error.strerror})")
     except AccessioError as error:
@@ -60,6 +60,6 @@ def _show(args: argparse.Namespace, name: str, found: Proposal | AccessioError) 
     ]
     lines = (f"  {label:<11}{value or '-'}" for label, value in fields)
     report(args, {"file": name, **asdict(found)}, "\n".join([name, *lines]))
-    if not found.has_text:
+    if not found.has_text and name.lower().endswith(".pdf"):
         note(f"{name} has no text on its first pages. If it is a scan, run OCR on it first.")
     return 0

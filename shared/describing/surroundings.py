@@ -1,0 +1,44 @@
+"""Weighs what a file says of itself against its link and the page that has the link."""
+
+import re
+
+from msgspec.structs import asdict, replace
+
+from accessio.shared.describing.stand_ins import title_in
+from accessio.shared.describing.wording import ANY_HEAD, is_body, is_date, letters_of
+from accessio.shared.records.brought import Brought
+from accessio.shared.records.proposals import Proposed
+from accessio.shared.text.dates import parse_date
+
+FEWEST_WORDS = 3  # in a link that can stand for a title
+_FULL_DATE = re.compile(r"\d{4}-\d\d-\d\d|(?:\d\d?\.? )?[^\W\d]{3,}\.? (?:\d\d?,? )?\d{4}")
+
+
+def with_surroundings(own: Proposed, brought: Brought, url: str | None) -> Proposed:
+    link = title_in(brought.link_text, url)
+    site = brought.site_name if is_body(brought.site_name, ANY_HEAD) else None
+    merged = replace(
+        own,
+        title=_title(own.title, link, title_in(brought.page_title)),
+        date=own.date or _date_in(link or ""),
+        publisher=own.publisher or site,
+    )
+    cited = asdict(brought.cited or Proposed())
+    return replace(merged, **{name: value for name, value in cited.items() if value})
+
+
+def _title(own: str | None, link: str | None, page: str | None) -> str | None:
+    is_phrase = link is not None and len(link.split()) >= FEWEST_WORDS and not is_date(link)
+    if not own:
+        return link if is_phrase else page or link
+    for other in filter(None, (link, page)):
+        # The same words, written out in full or not in capitals.
+        if letters_of(own) in letters_of(other) and (own.isupper() or len(own.split()) < 4):
+            return other
+    return own
+
+
+def _date_in(link: str) -> str | None:
+    """Only one date with a month: a year alone is more often what the document is about."""
+    dates = [date for text in _FULL_DATE.findall(link) if (date := parse_date(text)) and date.month]
+    return dates[0].iso if len(dates) == 1 and not dates[0].doubtful else None
