@@ -25,18 +25,21 @@ def wholes_of(mods: Element) -> list[Whole]:
     """Numbering that is stated of the work itself goes to the first."""
     wholes: list[Whole] = []
     for item in mods.iterchildren(NS + "relatedItem"):
-        info, is_series = main_title(item), item.get("type") == "series"
-        if info is None or not (is_series or item.get("type") == "host"):
+        info = main_title(item)
+        if (
+            info is None
+            or item.get("type") not in ("series", "host")
+            or not (title := _title(info))
+        ):
             continue
-        if not (title := _title(info)):
-            continue
+        issn = next(filter(is_issn, map(text_of, item.iterchildren(NS + "identifier"))), None)
+        is_series = item.get("type") == "series" or not _holds_articles(mods, item, bool(issn))
         parts = [child_text(info, "partNumber"), numbering_of(item)]
         number = ", ".join(filter(None, parts)) or ("" if wholes else numbering_of(mods))
         if is_series and not number and re.fullmatch(r"[^;].*;.*\d.*", title):  # as DSpace has it
             title, _, number = (text.strip() for text in title.rpartition(";"))
         uniform = item.find(f"{NS}titleInfo[@type='uniform']")
         heading = title if uniform is None else _title(uniform) or title
-        issn = next(filter(is_issn, map(text_of, item.iterchildren(NS + "identifier"))), None)
         uri = (info if uniform is None else uniform).get("valueURI")
         wholes.append(Whole(is_series, title, number, issn, heading, uri))
     return wholes
@@ -59,6 +62,14 @@ def whole_fields(whole: Whole, language: str) -> Iterator[Field]:
     heading = without_article(whole.heading, language)
     heading = heading + before_number if number else stopped(heading)
     yield field("830", " 0", ("a", heading), ("v", stopped(number)), ("x", issn), ("0", whole.uri))
+
+
+def _holds_articles(mods: Element, host: Element, has_issn: bool) -> bool:
+    """Templates call a series a host too. A journal is known by its volumes, issues or pages."""
+    pieces = [each for owner in (host, mods) for each in owner.iterfind(f"{NS}part/*")]
+    if any(piece.get("type") != "number" for piece in pieces):
+        return True
+    return has_issn and not (pieces or child_text(host, "titleInfo", "partNumber"))
 
 
 def _title(info: Element) -> str:

@@ -76,7 +76,9 @@ def serve_dspace(site):
     )
     site["/handle/10/7"] = Reply(status=302, headers={"Location": "/items/5f0c"})
     site["/items/5f0c"] = landing_page(site.url("/bitstreams/9a1e/download"))
-    site["/bitstreams/9a1e/download"] = Reply(make_pdf(), 200, {"Content-Type": "application/pdf"})
+    content = "/server/api/core/bitstreams/9a1e/content"
+    site["/bitstreams/9a1e/download"] = Reply(status=302, headers={"Location": content})
+    site[content] = Reply(make_pdf(), 200, {"Content-Type": "application/pdf"})
     formats = {
         "oai_dc": dublin_core(*plain),
         "mods": mods,
@@ -87,7 +89,7 @@ def serve_dspace(site):
 
 
 def serve_journal(site):
-    """Its one galley is remote, and so has no format."""
+    """Its galleys are remote, so they have no format, and the page has no `citation_pdf_url`."""
     article = site.url("/j/article/view/7")
     record = dublin_core(
         "title Currents", "creator Example, Bo", "publisher Harbour Press", "date 2021-06-01",
@@ -96,7 +98,12 @@ def serve_journal(site):
         "source 2049-3630", "language eng", f"relation {article}/11",
         "rights Copyright (c) 2021 Bo Example", f"rights {LICENCE}",
     )  # fmt: skip
-    site["/j/article/view/7"] = landing_page(site.url("/j/article/download/7/11"))
+    site["/j/article/view/7"] = landing_page() + (
+        f'<a class="obj_galley_link_supplementary file" href="{article}/9">Tables (PDF)</a>'
+        f'<a class="obj_galley_link file" href="{article}/10">HTML</a>'
+        f'<a class="obj_galley_link file" href="{site.url("/j/article/view/8/12")}">PDF</a>'
+        f'<a class="obj_galley_link file" href="{article}/11"> PDF </a>'
+    )
     site["/j/article/download/7/11"] = Reply(status=302, headers={"Location": "/remote.pdf"})
     site["/remote.pdf"] = make_pdf()
     return serve_oai(site, "/j/oai", "oai:journal.example:article/7", {"oai_dc": record})

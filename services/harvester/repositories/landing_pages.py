@@ -76,5 +76,22 @@ def _onward(page: bytes, content_type: str | None, url: str) -> tuple[str | None
     root = parse_html(page, content_type)
     tag = root.css_first('meta[name$="citation_pdf_url" i][content]')
     cited = tag.attrs.sget("content").strip() if tag else ""
-    found = absolute_url(base_url(root, url), cited) if cited else None
+    base = base_url(root, url)
+    links = (
+        (a.attrs.sget("href"), f"{a.attrs.sget('class')} {a.text()}") for a in root.css("a[href]")
+    )
+    galleys = (
+        address.replace("/article/view/", "/article/download/")
+        for href, words in links
+        if _is_pdf_galley(address := absolute_url(base, href) or "", words, url)
+    )
+    found = absolute_url(base, cited) if cited else next(galleys, None)
     return found and resolve(found), prompt_refresh(root, url)
+
+
+def _is_pdf_galley(address: str, words: str, page: str) -> bool:
+    """Open Journal Systems cites no galley that lies on another site. Its page only links to it."""
+    is_own = "/article/view/" in page and address.rpartition("/")[0] == page.partition("?")[0]
+    return (
+        is_own and bool(re.search(r"(?i)\bpdf\b", words)) and "supplementary" not in words.lower()
+    )

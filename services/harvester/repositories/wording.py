@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -10,18 +10,20 @@ from accessio.services.harvester.repositories.dublin_core import add_element, ad
 from accessio.services.harvester.repositories.faulty_xml import Element
 from accessio.shared.records.mods.edits import NOT_IN_XML
 from accessio.shared.records.mods.reading import NS, Description, is_rights
+from accessio.shared.sources.slots import PARTS, read_slot, with_slots
 
 if TYPE_CHECKING:  # `accessio harvest` starts 0.1 s sooner without it
     from accessio.shared.sources.source import Source
 
-# By element of the template, the way down to its text.
+# By slot of the template, the way down to its text.
 _FIXED = {
-    "originInfo": ("publisher",),
-    "relatedItem": ("titleInfo", "title"),
-    "language": ("languageTerm",),
-    "genre": (),
-    "accessCondition": (),
+    "series": ("relatedItem", "titleInfo", "title"),
+    "publisher": ("originInfo", "publisher"),
+    "genre": ("genre",),
+    "language": ("language", "languageTerm"),
+    "rights": ("accessCondition",),
 }
+_PATHS = {path[0]: "/".join(path) for path in _FIXED.values()}
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _IN_FILE_NAMES = ("title", "yyyy", "mm", "dd")
 _TEMPLATE_KEYS = ("date", "document", "key", "fields", "refine", "files")
@@ -34,13 +36,13 @@ class Wording(Struct):
 
     @classmethod
     def of(cls, source: "Source") -> "Wording":
-        values, unused = {}, [key for key in _TEMPLATE_KEYS if getattr(source, key)]
-        for name, node in source.metadata.items():
-            text = _text_at(node, _FIXED[name]) if name in _FIXED else ""
-            if text and "{" not in text:
-                values[name] = text
-            else:
-                unused.append(f"metadata.{name}")
+        template = {"metadata": source.metadata}
+        texts = {slot: read_slot(template, PARTS[slot]) for slot in _FIXED}
+        fixed = {slot: text for slot, text in texts.items() if text and "{" not in text}
+        values = {_FIXED[slot][0]: NOT_IN_XML.sub(" ", text) for slot, text in fixed.items()}
+        rest = with_slots(template, dict.fromkeys(fixed, "")).get("metadata", {})
+        unused = [key for key in _TEMPLATE_KEYS if getattr(source, key)]
+        unused += [f"metadata.{name}" + " (in part)" * (name in values) for name in rest]
         filename = source.filenames.pdf or ""
         if not set(_PLACEHOLDER.findall(filename)) <= set(_IN_FILE_NAMES):
             filename, unused = "", [*unused, "filenames"]
@@ -71,7 +73,7 @@ class Wording(Struct):
                 held[0].insert(0, add_element(held[0], "publisher", text))
                 continue
             else:
-                added = add_element(mods, "/".join([name, *_FIXED[name]]), text)
+                added = add_element(mods, _PATHS[name], text)
             if name == "relatedItem":
                 added.set("type", "host")
             elif is_rights(added):
@@ -83,12 +85,3 @@ class Wording(Struct):
         year, month, day = [*(said.date or "").split("-"), "", ""][:3]
         values = dict(zip(_IN_FILE_NAMES, (said.title, year, month, day), strict=True))
         return _PLACEHOLDER.sub(lambda found: values[found[1]], self.filename)
-
-
-def _text_at(node: Any, path: tuple[str, ...]) -> str:
-    if isinstance(node, list):
-        return _text_at(node[0], path) if len(node) == 1 else ""
-    if isinstance(node, dict):
-        inner = node.get(path[0]) if path else node.get("value", node.get("#text"))
-        return _text_at(inner, path[1:])
-    return "" if node is None else NOT_IN_XML.sub(" ", str(node)).strip()

@@ -58,7 +58,7 @@ WALK = {
 }
 # Open routes of other services. Snapshots follow `is_published`; the rest hold no record.
 ELSEWHERE = (
-    r"/memento/.*|/ldn|/inbox/|/login|/welcome|/static/.*|/healthz|/readyz"
+    r"/memento/.*|/ldn|/inbox/|/login.*|/welcome|/static/.*|/healthz|/readyz"
     r"|/api/v1/(sessions|account-links).*"
     r"|/published/search"  # tested with its service
 )

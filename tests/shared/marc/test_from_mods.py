@@ -160,14 +160,17 @@ def test_numbering_roles_and_extent_as_staff_give_them(written):
     part = f"<part>{detail('volume', 3)}{detail('issue', 2)}</part>"
     whole = "<titleInfo><title>The tide tables</title></titleInfo>"
     whole += '<identifier type="issn">2049-3630</identifier>'
+    numbered = "<titleInfo><title>Papers</title><partNumber>2025-001</partNumber></titleInfo>"
     editor = "<name><namePart>Sample, J. R., Jr.</namePart><role><roleTerm>edt</roleTerm></role>"
-    (series, article, alone), faults = written(
+    (series, article, alone, paper), faults = written(
         titled("Ebb", f'<relatedItem type="series">{whole}{part}</relatedItem>{editor}</name>'),
         titled("Ebb", f'<relatedItem type="host">{whole}</relatedItem>{part}'),
         titled(
             "Ebb", f"{part}<physicalDescription><extent>ix, 9 p.</extent></physicalDescription>"
         ),
+        titled("Ebb", f'<relatedItem type="host">{numbered}</relatedItem>'),
     )
+    assert {"490 1# $aPapers ;$v2025-001", "830 #0 $aPapers ;$v2025-001."} <= set(paper)
     assert {
         "245 00 $aEbb /$cedited by J.R. Sample, Jr.",
         "490 1# $aThe tide tables,$x2049-3630 ;$vvolume 3, number 2",

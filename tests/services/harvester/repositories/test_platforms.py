@@ -5,8 +5,10 @@ import json
 
 import pytest
 
+from accessio.services.harvester.repositories.wording import Wording
 from accessio.shared.records.mods import describe
 from accessio.shared.records.mods.reading import parse_mods
+from accessio.shared.sources.source import parse_source
 from tests.services.harvester.repositories.schemas import assert_valid
 from tests.services.harvester.repositories.test_parsing import drafted
 from tests.support.installation import eventually
@@ -70,6 +72,22 @@ def test_files_and_fields_arrive_and_what_does_not_is_said(installation, site, c
         assert (view["format"], record["filename"]) == ("oai_dc", "Dunes_2012.pdf")
         assert (said.rights, said.publisher) == ("Ask us.", "Us") and record["sha256"]
         assert "not used: date." in view["notes"][0]
+
+
+def test_what_a_harvest_cannot_use_of_a_template_is_named():
+    metadata = {
+        "originInfo": {"publisher": "Us", "place": "Portland"},
+        "accessCondition": {"@type": "restriction on access", "value": "Closed."},
+        "language": ["eng"],
+        "genre": "{kind}",
+    }
+    wording = Wording.of(
+        parse_source({"id": "a", "harvest": "https://a.example", "metadata": metadata})
+    )
+    assert wording.values == {"originInfo": "Us", "language": "eng"}
+    assert wording.unused == [
+        f"metadata.{name}" for name in ("originInfo (in part)", "accessCondition", "genre")
+    ]
 
 
 def test_dublin_core_becomes_the_mods_that_cataloguers_expect(corpora):
