@@ -114,6 +114,12 @@ def _refuse_outdated(connection: Connection, row: sa.Row[Any]) -> None:
         raise Conflict("Not sent again: a newer notification has taken its place.")
 
 
+def _refuse_closed(connection: Connection, row: sa.Row[Any]) -> None:
+    ours = sa.select(link_documents.c.id).filter_by(id=row.document_id, kind="record")
+    if connection.scalar(ours.where(~IS_PUBLISHED)):
+        raise Conflict("Not sent: the record's files are no longer public.")
+
+
 def _origin(connection: Connection, delivery: Any) -> dict[str, Any]:
     """DSpace knows a service by the exact address that it calls. The log keeps no token."""
     origin: dict[str, Any] = delivery.body["origin"]
@@ -133,6 +139,7 @@ async def deliver(context: Context, batch: list[DeliverNotification]) -> Commit 
         return None  # taken down meanwhile
     inbox, location, delay = row.inbox, None, None
     try:
+        await context.database.read(_refuse_closed, row)
         if row.attempts:
             await context.database.read(_refuse_outdated, row)
         inbox = inbox or await sending.discover_inbox(context, row.target)
