@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import chain
 from typing import Any, TypeVar
 
 import msgspec
 
-from accessio.services.transformer.drafting import drafts_of_runs, make_drafts, refill
+from accessio.services.transformer.drafting import make_drafts, refill
+from accessio.services.transformer.kept_rows import drafts_with_rows, remade
 from accessio.services.transformer.template import runs_regexes
 from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
@@ -17,12 +19,15 @@ from accessio.shared.queue.messages.pipeline import (
     DRAFTS_PER_MESSAGE,
     DraftsMade,
     RefillDraft,
+    Remade,
+    RemakeDrafts,
     RowsFound,
 )
 from accessio.shared.records.drafts import Draft, Flag, RowProblem
 from accessio.shared.service import Commit
+from accessio.shared.sources.queries import saved_version
 from accessio.shared.sources.saved import saved_source
-from accessio.shared.sources.source import Source
+from accessio.shared.sources.source import Source, parse_source
 
 T = TypeVar("T")
 
@@ -64,7 +69,7 @@ async def _answer(context: Context, runs: list[RowsFound]) -> list[DraftsMade]:
     rows = [run.rows for run in runs]
     try:
         source = await saved_source(context, runs[0].source_id)
-        results = await _apart(context, sum(map(len, rows)), drafts_of_runs, source, rows)
+        results = await _apart(context, sum(map(len, rows)), drafts_with_rows, source, rows)
     except BadInput as error:
         results = [([], [RowProblem(None, str(error))])] * len(runs)
     return [
@@ -93,3 +98,20 @@ async def refill_drafts(context: Context, batch: list[RefillDraft]) -> Commit:
                 draft = msgspec.structs.replace(draft, flags=(*draft.flags, flag))
         answers.append(msgspec.structs.replace(captured, draft=draft))
     return lambda tx: outbox.send(tx, answers)
+
+
+async def remake_drafts(context: Context, batch: list[RemakeDrafts]) -> Commit:
+    (ask,) = batch
+    drafts: dict[int, Draft | None] = dict.fromkeys(held.record_id for held in ask.held)
+    for version in {held.made_with for held in ask.held}:
+        own = [held for held in ask.held if held.made_with == version]
+        read = context.database.read
+        saved = [await read(saved_version, ask.source_id, n) for n in (version, ask.source_version)]
+        with suppress(BadInput, ChildFailed):
+            if saved[0] and saved[1]:
+                before, now = parse_source(saved[0].definition), parse_source(saved[1].definition)
+                seconds = SECONDS + len(own) * SECONDS_PER_ROW
+                drafts |= await context.pool.call(remade, before, now, own, seconds=seconds)
+    made = Remade(drafts=list(drafts.items()), source_version=ask.source_version, fixes=ask.fixes)
+    answer = DraftsMade(run_id=ask.run_id, source_id=ask.source_id, remade=made)
+    return lambda tx: outbox.send(tx, [answer])

@@ -1,7 +1,7 @@
 """The transformer turns rows and a template into drafts with MODS."""
 
 from accessio.services.transformer import handlers
-from accessio.shared.queue.messages.pipeline import RefillDraft, RowsFound
+from accessio.shared.queue.messages.pipeline import RefillDraft, RemakeDrafts, RowsFound
 from accessio.shared.service import Handler, Routers, Service
 
 
@@ -15,6 +15,7 @@ SERVICE = Service(
     routers=_routers,
     handlers=[
         Handler(RowsFound, handlers.transform, batch=200, concurrency=2),
+        Handler(RemakeDrafts, handlers.remake_drafts),
         Handler(RefillDraft, handlers.refill_drafts, batch=50, concurrency=2),
     ],
 )

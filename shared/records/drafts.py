@@ -54,6 +54,9 @@ class Draft(Struct, kw_only=True, omit_defaults=True):
     flags: tuple[Flag, ...] = ()
     # Only when the template reads the PDF: what it takes to fill it again with that text.
     refill: dict[str, Any] | None = None
+    # The publisher's rows before any history. As JSON text, which both databases take whole.
+    rows: str = ""
+    remade_for: int = 0  # the source's version, where the draft was made again from `rows`
 
 
 class RowProblem(Struct, frozen=True):

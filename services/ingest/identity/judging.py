@@ -43,10 +43,9 @@ def _judge(record_set: RecordSet, run: RunFacts, whole: bool) -> None:
     _apply_revisions(record_set, run, revisions, whole)
     if whole and not run.has_ended:
         quarantine.notice_absences(record_set, run.id)
-        behind = records.c.source_version != record_set.source_version
-        for record in record_set.find(records.c.listed_at < run.sequence, behind):
-            delisted.apply_fixes(record_set, record, fixes, run.id)
-            rechecks.catch_up(record_set, record)
+    # By hand too, since the whole list may be gone.
+    if (whole or run.is_by_hand) and not run.has_ended:
+        delisted.bring_up_to_date(record_set, run, fixes, whole=whole)
     record_set.save()
 
 

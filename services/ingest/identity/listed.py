@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from accessio.services.ingest.holdings import matching
-from accessio.services.ingest.identity import rechecks, rules
+from accessio.services.ingest.identity import delisted, rechecks, rules
 from accessio.services.ingest.identity.captured import record_sightings
 from accessio.services.ingest.identity.staging import quarantined_digests
 from accessio.services.ingest.preservation import takedowns
@@ -58,6 +58,8 @@ def _compare(record_set: RecordSet, batch: Sequence[DraftsMade]) -> None:
     for made in batch:
         run = record_set.run(made.run_id)
         record_set.log.add_problems(made)
+        if made.remade:
+            delisted.apply_remade(record_set, run.id, made.remade)
         drafts = takedowns.allowed_drafts(record_set, run.id, _without_repeats(record_set, made))
         listed = [held[draft.key] for draft in drafts if draft.key in held]
         newer = [record for record in listed if record.listed_at < run.sequence]
@@ -77,6 +79,8 @@ def _compare(record_set: RecordSet, batch: Sequence[DraftsMade]) -> None:
             if skip := rules.judge_row(
                 record, draft, run, is_due=is_due, quarantined_digest=digest
             ):
+                if record.draft.rows != draft.rows and rules.is_same_row(record, draft):
+                    record.draft = replace(record.draft, rows=draft.rows)
                 record_set.log.add(run.id, skip.outcome, skip, draft, record)
             else:
                 look_closer(run.id, draft, [record])

@@ -11,6 +11,8 @@ from accessio.services.ingest.records.record_set import RecordSet
 from accessio.services.ingest.register import presence
 from accessio.shared.db.tables import short_hash
 from accessio.shared.queue.messages.pipeline import AccessChanged
+from accessio.shared.records.drafts import Draft
+from accessio.shared.records.mods.layers import difference, laid_over
 from accessio.shared.records.statuses import Cause, RecordStatus, VersionStatus
 from accessio.shared.sources.runs import RowOutcome
 
@@ -42,12 +44,7 @@ def revise(record_set: RecordSet, record: Record, seen: Sighting) -> None:
     document = seen.document if other_content else None
     other_files = further_files.have_changed(record, seen)
     same_row = seen.draft.digest == record.draft.digest or not seen.listed
-    # A row that staff have rejected does not come back with a new file.
-    given = (
-        versioning.given_of(record, shown)
-        if seen.draft.mods == record.draft.mods and same_row
-        else None
-    )
+    given = _without_rejected(record_set, record, seen.draft, same_row)
     is_edited = record.source_version != record_set.source_version
     read_anew = rules.is_read_anew(record, seen.draft, record_set.source_version)
     if read_anew and record.content_date == record.draft.date:
@@ -88,6 +85,22 @@ def revise(record_set: RecordSet, record: Record, seen: Sighting) -> None:
     schedule_recheck(record_set, record)
     log.add_sighting(seen, RowOutcome.REVISED, reason, record)
     versioning.publish_unreviewed(record_set, record, seen.run_id)
+
+
+def _without_rejected(
+    record_set: RecordSet, record: Record, draft: Draft, same_row: bool
+) -> str | None:
+    """A row that staff have rejected comes back neither with a new file nor with a new template."""
+    given = versioning.given_of(record, record_set.shown(record))
+    if draft.mods == record.draft.mods:
+        return given if same_row else None
+    statuses = {version.status for version in record_set.history.versions(record).values()}
+    is_rejected = VersionStatus.REJECTED in statuses and given != record.draft.mods
+    if is_rejected and draft.rows and draft.rows == record.draft.rows and not draft.refill:
+        return laid_over(
+            given, {"steps": [*filter(None, [difference(record.draft.mods, draft.mods)])]}
+        )
+    return None
 
 
 def add_first_document(record_set: RecordSet, record: Record, seen: Sighting) -> None:

@@ -49,6 +49,13 @@ class SourceHistory:
             ],
         )
 
+    def origins(self, rows: list[Row]) -> list[int]:
+        """For each of the refined rows, the place of the row that it came from."""
+        table = self._table(rows)
+        table.origins = list(range(len(rows)))
+        self._history.apply(table)
+        return table.origins
+
     def _table(self, rows: list[Row]) -> Table:
         names = dict.fromkeys([*self._declared, *(name for row in rows for name in row)])
         table = Table.of({name: [row.get(name) for row in rows] for name in names})

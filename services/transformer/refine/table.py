@@ -1,7 +1,7 @@
 """The rows that a history works on, held by column."""
 
 from collections.abc import Iterable, Sequence
-from itertools import compress, pairwise
+from itertools import accumulate, compress, pairwise
 from typing import Any
 
 from accessio.services.transformer.refine.values import (
@@ -27,6 +27,7 @@ class Table:
         self.columns = columns
         self.size = size
         self.marks: dict[str, Column] = {}  # "starred" and "flagged", once a step sets them
+        self.origins: list[int] = []  # if asked for: each row's place before the history
         self.recons: dict[str, Column] = {}  # each cell's `recon`, where a column has any
         # Of the step under way: the columns that it did without, and whatever else may surprise.
         self.warnings: list[str] = []
@@ -79,6 +80,9 @@ class Table:
         for columns in (self.columns, self.marks, self.recons):
             for name, cells in columns.items():
                 columns[name] = _taken(cells, rows)
+        if self.origins:  # a new row goes with the one above it
+            above: Iterable[int] = accumulate(rows, lambda before, row: before if row < 0 else row)
+            self.origins = [self.origins[max(row, 0)] for row in above]
         self.size = len(rows)
 
     def take_cells(self, name: str, rows: Sequence[int]) -> None:

@@ -2,8 +2,10 @@
 
 import secrets
 import time
-from typing import ClassVar
+from typing import Any, ClassVar
 from urllib.parse import urlsplit
+
+from msgspec import Struct
 
 from accessio.shared.queue.messages import Message, RunMessage
 from accessio.shared.records.captures import Document, Outcome
@@ -41,12 +43,21 @@ class RowsFound(RunMessage, kw_only=True):
     rows: list[Row]
 
 
+class Remade(Struct, kw_only=True):
+    """The answer to `RemakeDrafts`: by record, its draft or None."""
+
+    drafts: list[tuple[int, Draft | None]]
+    source_version: int
+    fixes: list[dict[str, Any]] = []
+
+
 class DraftsMade(RunMessage, kw_only=True):
     """To ingest: up to `DRAFTS_PER_MESSAGE` of a run's drafts."""
 
     drafts: list[Draft] = []
     problems: list[RowProblem] = []
     deleted_keys: list[str] = []  # that the origin says it has deleted
+    remade: Remade | None = None
 
 
 class ProblemsMet(RunMessage, kw_only=True):
@@ -103,6 +114,21 @@ class JudgeRun(RunMessage, kw_only=True):
 
     whole: bool = False  # the rows were all that the publisher lists, and no work is parked
     ends_run: ClassVar[bool] = True
+
+
+class HeldDraft(Struct, kw_only=True):
+    record_id: int
+    draft: Draft
+    made_with: int  # the source's version
+    first_page_text: str | None = None
+
+
+class RemakeDrafts(RunMessage, kw_only=True):
+    """To the transformer: describe unlisted records again. It answers `DraftsMade`."""
+
+    held: list[HeldDraft]
+    source_version: int
+    fixes: list[dict[str, Any]] = []  # to hand back, for those whose rows do not suffice
 
 
 class RunJudged(Message, kw_only=True):

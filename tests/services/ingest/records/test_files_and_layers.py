@@ -11,6 +11,7 @@ from accessio.services.ingest.review.decisions import approve, edit, reject, und
 from accessio.services.publisher import reading
 from accessio.services.publisher.handlers import end_embargoes
 from accessio.services.publisher.tables import publications
+from accessio.shared.db.tables.records import records
 from accessio.shared.db.tables.sources import sources
 from accessio.shared.records.captures import document_key
 from accessio.shared.records.mods import apply_edits, check_mods, describe
@@ -118,10 +119,63 @@ def test_an_edit_within_an_element_leaves_the_rest_to_the_publisher(is_of_format
     assert mods.count("<originInfo") == 1
 
 
-async def test_a_fixed_value_of_the_template_reaches_a_delisted_record(library, office):
+@pytest.mark.parametrize("either_database", ["sqlite"], indirect=True)
+async def test_a_fix_of_the_history_reaches_records_whose_list_is_gone(library, office):
+    def history(expression):
+        step = {"op": "core/text-transform", "columnName": "title", "expression": expression}
+        order = {"criteria": [{"column": "title", "valueType": "string", "reverse": True}]}
+        return [step, {"op": "core/row-reorder", "mode": "row-based", "sorting": order}]
+
+    # Only its neighbour shows that the first date is in April.
+    office.publish("a", date="03/04/2023"), office.publish("b", date="25/04/2023")
+    await library.watch(office.source(refine=history("grel:value.toUppercase()")))
+    await library.run()
+    office.site["/"] = Reply("Gone", 404)
+    for mark in "!?":
+        await library.watch(office.source(refine=history(f'grel:value + "{mark}"')))
+        office.site.requests.clear()
+        assert await library.run() == {"failed": 1, "revised": 2}
+        assert office.site.paths() == ["/"]
+        assert sorted(
+            (r["title"], r["date"], r["cause"], r["flags"]) for r in await library.records()
+        ) == [
+            (f"Report a{mark}", "2023-04-03", "source", []),
+            (f"Report b{mark}", "2023-04-25", "source", []),
+        ]
+    assert await library.run() == {"failed": 1}
+
+
+@pytest.mark.parametrize("either_database", ["sqlite"], indirect=True)
+async def test_an_edit_of_the_source_brings_back_no_rejected_title_and_blanks_none(library, office):
+    item, _ = office.publish("a"), office.publish("b")
+    await library.run()
+    ids = {record["title"]: record["id"] for record in await library.records()}
+    await library.staff(approve, ids["Report a"])
+    item.title = "Read more"
+    await library.run()
+    await library.staff(reject, ids["Report a"])
+    await library.watch(office.source(metadata={"titleInfo": "{title}", "genre": "report"}))
+    assert await library.run() == {"revised": 2}
+    office.items.pop()
+    assert {record["title"] for record in await library.records()} == set(ids)
+    source = office.source(metadata={"titleInfo": "{heading}", "genre": "report"})
+    source["sitemap"]["selectors"].append(source["sitemap"]["selectors"][1] | {"id": "heading"})
+    await library.watch(source)
+    await library.run()
+    assert (await library.record(ids["Report b"]))["title"] == "Report b"
+
+
+@pytest.mark.parametrize("keeps_row", [True, False])
+async def test_a_fix_of_the_template_reaches_a_delisted_record(library, office, keeps_row):
+    def as_in_format_1(tx):
+        for row in tx.execute(records.select()).all():
+            tx.execute(records.update().filter_by(id=row.id).values(draft=row.draft | {"rows": ""}))
+
     office.publish("a", date="May 1, 2020"), office.publish("b")
     await library.run()
     del office.items[0]
+    if not keeps_row:
+        await library.write(as_in_format_1)
     await library.run()
     metadata = {"titleInfo": {"title": "{title}"}, "abstract": "On {title}"}
     metadata |= {"originInfo": {"publisher": "The Office"}, "accessCondition": "Free to use"}
@@ -130,7 +184,11 @@ async def test_a_fixed_value_of_the_template_reaches_a_delisted_record(library, 
     (record,) = await library.records(q="a")
     said = describe((await library.record(record["id"]))["mods"])
     assert (said.rights, said.publisher) == ("Free to use", "The Office")
-    assert (said.title, said.date, said.abstract) == ("Report a", "2020-05-01", "")
+    assert (said.title, said.date, said.abstract) == (
+        "Report a",
+        "2020-05-01",
+        "On Report a" * keeps_row,
+    )
     assert await library.run() == {"unchanged": 1}
 
 
