@@ -71,4 +71,5 @@ async def preview(
         "records": records,
         "problems": problems,
         "complete": complete,
+        "drafts": drafts,
     }

@@ -1,15 +1,16 @@
-"""Changing many records at once: by a filter, or through the spreadsheet."""
+"""Changing many records at once: by a filter, a spreadsheet, or an edit of their source."""
 
 import re
 import secrets
 from typing import Any
 
 from fastapi import Response
+from markupsafe import Markup
 
-from accessio.services.dashboard.extension import Entry, Section
+from accessio.services.dashboard.extension import Entry, Panel, Section
 from accessio.services.dashboard.imports import Upload
 from accessio.services.dashboard.sections.review import filters_of, search_of
-from accessio.services.dashboard.sections.sources import source_names
+from accessio.services.dashboard.sections.sources import load_source, path_of, source_names
 from accessio.services.dashboard.templating import counted
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
 from accessio.shared.api.web import API, Id
@@ -150,4 +151,30 @@ async def undo(visit: Staff, batch_id: Id) -> Response:
     return visit.redirect(f"/batches/{undoing['id']}")
 
 
-SECTION = Section(router, entries=[Entry("Batches", "/batches")])
+async def _source_panel(visit: Visit, source: dict[str, Any]) -> Markup | None:
+    path = path_of(source["id"])
+    count = (await visit.api.get(f"{path}/behind"))["count"]
+    return visit.fragment("batches/source_panel.html", count=count, path=path) if count else None
+
+
+async def apply_edit(visit: Visit, source_id: str, notice: str = "") -> Response:
+    batch = await visit.api.post(f"{path_of(source_id)}/apply-edit")
+    return visit.redirect(f"/batches/{batch['id']}", notice)
+
+
+@router.get("/sources/{source_id}/edit/effect")
+async def effect_page(visit: Staff, source_id: str) -> Response:
+    visit.require("admin")
+    source = await load_source(visit, source_id)
+    preview = await visit.api.post("/sources/preview", {"source": source["definition"]})
+    return await visit.page("batches/source.html", source=source, preview=preview)
+
+
+@router.post("/sources/{source_id}/edit/effect")
+async def apply_and_approve(visit: Staff, source_id: str) -> Response:
+    return await apply_edit(visit, source_id)
+
+
+SECTION = Section(
+    router, entries=[Entry("Batches", "/batches")], panels=[Panel("source", _source_panel)]
+)

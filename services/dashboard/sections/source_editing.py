@@ -24,6 +24,7 @@ from accessio.services.dashboard.forms.meanwhile import (
     merged_values,
 )
 from accessio.services.dashboard.forms.schedules import Schedule
+from accessio.services.dashboard.sections.batches import apply_edit
 from accessio.services.dashboard.sections.sources import (
     load_source,
     path_of,
@@ -198,6 +199,8 @@ async def _save(visit: Visit, definition: Definition, version: int, *, run: bool
         saved = await visit.api.post("/sources", definition)
     notice = f"Saved “{saved['name']}”."
     try:
+        if version and visit.text("approve_held"):
+            return await apply_edit(visit, saved["id"], notice)
         if run:
             return await start_run(visit, saved["id"], notice)
     except Refused as refusal:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from accessio import batch_answers as answers
+from accessio import answers
 from accessio.services.ingest.batches import downloads, previews, starting, uploads, views
 from accessio.services.ingest.batches.choosing import MOST_NAMED, Choice
 from accessio.services.ingest.batches.orders import Action, Change, Order, Outcome

@@ -17,7 +17,7 @@ _b, _i = batches.c, batch_records.c
 def forget_record(tx: Connection, record_id: int) -> None:
     ours = _i.record_id == record_id
     tx.execute(batch_records.update().where(ours).values(fields=None, message=None, acts=None))
-    ended = _b.id.in_(sa.select(_i.batch_id).where(ours)), _b.status != BatchStatus.RUNNING
+    ended = _b.id.in_(sa.select(_i.batch_id).where(ours)), _b.finished_at.is_not(None)
     tx.execute(batches.update().where(*ended).values(changes=[], note="", chosen=""))
 
 

@@ -7,3 +7,5 @@ class RunBatch(Message, kw_only=True):
     """To ingest: do the batch's next slice."""
 
     batch_id: int
+    # A source and its run, whose revisions the batch approves once that has ended.
+    after: tuple[str, str] | None = None

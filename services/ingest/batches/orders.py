@@ -28,6 +28,7 @@ class Action(StrEnum):
 
 
 class BatchStatus(StrEnum):
+    WAITING = auto()  # for a run, which gives it its records
     RUNNING = auto()
     DONE = auto()
     STOPPED = auto()

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.batch_answers import BatchPreview, Example
+from accessio.answers import BatchPreview, Example
 from accessio.services.ingest.batches import orders
 from accessio.services.ingest.batches.acting import NO_DOCUMENT, stays_waiting
 from accessio.services.ingest.batches.choosing import Choice, chosen

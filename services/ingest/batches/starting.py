@@ -12,12 +12,17 @@ from accessio.services.ingest.batches import orders
 from accessio.services.ingest.batches.choosing import Choice, chosen
 from accessio.services.ingest.batches.messages import RunBatch
 from accessio.services.ingest.batches.orders import Action, BatchStatus, Order, Outcome
+from accessio.services.ingest.batches.source_edits import revised_by_edit
 from accessio.services.ingest.batches.tables import batch_records, batches
 from accessio.services.ingest.batches.views import load_batch
 from accessio.shared.db.database import insert_rows, lock, storable
 from accessio.shared.db.upsert import insert_missing
 from accessio.shared.errors import BadInput, Conflict
 from accessio.shared.queue import outbox
+from accessio.shared.service import Wait
+from accessio.shared.sources.queries import run_facts
+
+LOOK_SECONDS = 1
 
 _b, _i = batches.c, batch_records.c
 
@@ -61,6 +66,31 @@ def start_with_values(
     return batch_id
 
 
+def start_after_run(tx: Connection, source_id: str, run_id: str, actor: str) -> int:
+    """To approve what this run makes of an edit of its source."""
+    order = Order(Action.APPROVE, note="With the edit of its source.")
+    about = f"what the edit of {source_id} changes"
+    batch_id = _open(tx, order, actor, about, by_filter=False, status=BatchStatus.WAITING)
+    outbox.send(tx, [RunBatch(batch_id=batch_id, after=(source_id, run_id))])
+    return batch_id
+
+
+def take_up_run(tx: Connection, batch_id: int, source_id: str, run_id: str) -> None:
+    run = run_facts(tx, [run_id])[run_id]
+    if run.is_by_hand and not run.has_ended:  # one that is forgotten is neither
+        raise Wait(LOOK_SECONDS)
+    lock(tx, ["batches"])
+    waiting = batches.update().filter_by(id=batch_id, status=BatchStatus.WAITING)
+    rows = [
+        row | {"batch_id": batch_id, "outcome": Outcome.REFUSED if row["message"] else None}
+        for row in revised_by_edit(tx, source_id, run_id)
+    ]
+    refused = sum(bool(row["message"]) for row in rows)
+    if tx.execute(waiting.values(status=BatchStatus.RUNNING, refused=refused)).rowcount:
+        insert_rows(tx, batch_records, rows)
+        _launch(tx, batch_id)
+
+
 def start_undo(tx: Connection, batch_id: int, actor: str) -> int:
     """One that still runs is stopped. A second undo tries those that the first had to leave."""
     lock(tx, ["batches"])
@@ -69,7 +99,7 @@ def start_undo(tx: Connection, batch_id: int, actor: str) -> int:
         raise Conflict(f"Batch {batch_id} is itself an undo. Start the first one again instead.")
     if tx.scalar(sa.select(_b.id).filter_by(undoes=batch_id, status=BatchStatus.RUNNING)):
         raise Conflict(f"Batch {batch_id} is being undone already.")
-    if batch.status == BatchStatus.RUNNING:
+    if not batch.finished_at:
         stopped = {"status": BatchStatus.STOPPED, "finished_at": time.time()}
         tx.execute(batches.update().filter_by(id=batch_id).values(stopped))
     elif batch.changed == batch.undone:

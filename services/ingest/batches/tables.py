@@ -16,7 +16,7 @@ batches = Table(
     Column("chosen", Text, nullable=False),  # in words: the filter, or the spreadsheet's name
     Column("by_filter", Boolean, nullable=False),
     Column("undoes", BigInteger),
-    Column("status", Text, nullable=False, index=True),  # running, done, stopped
+    Column("status", Text, nullable=False, index=True),  # orders.BatchStatus
     Column("position", BigInteger, nullable=False),  # the last record that it has dealt with
     Column("total", Integer, nullable=False),
     Column("changed", Integer, nullable=False),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.batch_answers import BatchPreview
+from accessio.answers import BatchPreview
 from accessio.services.ingest.batches import orders, previews, starting
 from accessio.services.ingest.batches.downloads import Shown, shown_records
 from accessio.services.ingest.batches.orders import Action, Order, Values, label_of

@@ -62,7 +62,7 @@ def _view(batch: Row) -> dict[str, Any]:
     changes = msgspec.convert(shown.pop("changes"), list[Change])
     for name in ("position", "by_filter", "approve"):
         del shown[name]
-    is_open = batch.status == BatchStatus.RUNNING or batch.changed > batch.undone
+    is_open = not batch.finished_at or batch.changed > batch.undone
     return shown | {
         "summary": in_words(batch.action, changes, batch.approve),
         "can_undo": is_open and batch.action != Action.UNDO,

@@ -9,7 +9,7 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.ingest.batches import acting
+from accessio.services.ingest.batches import acting, starting
 from accessio.services.ingest.batches.acting import Acts, Done
 from accessio.services.ingest.batches.messages import RunBatch
 from accessio.services.ingest.batches.orders import Action, BatchStatus, Change, Order, Outcome
@@ -35,7 +35,11 @@ _note_outcome = batch_records.update().where(
 
 
 def run_batches(tx: Connection, messages: Sequence[RunBatch]) -> None:
-    outbox.send(tx, [message for message in messages if work(tx, message.batch_id)])
+    for message in messages:
+        if message.after:
+            starting.take_up_run(tx, message.batch_id, *message.after)
+        elif work(tx, message.batch_id):
+            outbox.send(tx, [message])
 
 
 def work(tx: Connection, batch_id: int) -> bool:

@@ -25,7 +25,7 @@ from accessio.shared.queue import outbox
 from accessio.shared.records import queries as record_queries
 from accessio.shared.records.captures import document_key
 from accessio.shared.service import Commit
-from accessio.shared.settings import FromEnvironment
+from accessio.shared.settings import FromEnvironment, Settings
 from accessio.shared.storage.store import Store, store_at
 
 
@@ -34,6 +34,10 @@ class DeliverySettings(FromEnvironment, frozen=True, kw_only=True):
 
 
 _other_store = cache(store_at)
+
+
+def is_delivering(settings: Settings) -> bool:
+    return bool(settings.store_url or settings.of(DeliverySettings).delivery_url)
 
 
 async def destination(context: Context) -> Store | None:

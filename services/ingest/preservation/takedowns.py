@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.ingest.batches.forgetting import forget_record
 from accessio.services.ingest.identity.staging import take_staged
 from accessio.services.ingest.messages import PurgeRecord
 from accessio.services.ingest.preservation.tables import takedown_marks
@@ -140,6 +141,7 @@ def _take_down(record_set: RecordSet, record: Record, actor: str, reason: str) -
     tx.execute(history.update().filter_by(record_id=record.id).values(note="", undo=None))
     blank = {"title": None, "url": None, "reason": ""}
     tx.execute(run_log.update().filter_by(record_id=record.id).values(blank))
+    forget_record(tx, record.id)
     _empty(record, held)
     record_set.changed(record, "taken down", actor=actor, note=reason)
     record_set.outgoing += [

@@ -2,20 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import Any, NamedTuple
 
-import msgspec
 import sqlalchemy as sa
 from msgspec.structs import asdict
 from sqlalchemy import Connection
 
 from accessio.services.ingest.alerts.events import announce, record_events
+from accessio.services.ingest.exports.delivery import is_delivering
 from accessio.services.ingest.finding_aids.backlog import reindex
 from accessio.services.ingest.messages import DeliverRecord
 from accessio.services.ingest.records.model import Record, Version
+from accessio.services.ingest.records.saving import as_structs, update_changed
 from accessio.services.ingest.records.tables import record_terms
-from accessio.services.ingest.records.terms import terms_of
-from accessio.shared.db.database import insert_rows, where_in
+from accessio.services.ingest.records.terms import has_same_terms, terms_of
+from accessio.shared.db.database import insert_rows, settings_of, where_in
 from accessio.shared.db.tables.records import history, record_files, versions
 from accessio.shared.db.upsert import insert_missing
 from accessio.shared.queue.messages import Message
@@ -35,15 +37,15 @@ _delete_term = record_terms.delete().where(
 class _Stored(NamedTuple):
     """A record as it stands in the database, to tell what saving has to do."""
 
-    numbers: set[int]
-    terms: set[str]
-    files: set[str | None]
+    versions: dict[int, Version]
+    worded: tuple[Record, Version] | None  # what its terms were made from
     publication: object
 
 
 class History:
     def __init__(self, tx: Connection, robustifies: bool) -> None:
         self._tx, self._robustifies = tx, robustifies
+        self._delivers = is_delivering(settings_of(tx))
         self._versions: dict[Record, dict[int, Version]] = {}
         self._stored: dict[Record, _Stored] = {}
         self._entries: dict[Record, list[dict[str, Any]]] = defaultdict(list)
@@ -51,13 +53,13 @@ class History:
 
     def load(self, wanted: Iterable[Record]) -> None:
         missing = {record.id: record for record in wanted if record not in self._versions}
-        for row in where_in(self._tx, versions.select(), versions.c.record_id, missing):
-            own = self._versions.setdefault(missing[row.record_id], {})
-            own[row.number] = msgspec.convert(row, Version, from_attributes=True)
+        rows = where_in(self._tx, versions.select(), versions.c.record_id, missing)
+        for row, version in zip(rows, as_structs(rows, Version), strict=True):
+            self._versions.setdefault(missing[row.record_id], {})[version.number] = version
         for record in missing.values():
-            own = self._versions[record]
-            terms, files = terms_of(record, own[record.version]), {v.sha256 for v in own.values()}
-            self._stored[record] = _Stored(set(own), terms, files, _publication(record))
+            own = {number: copy(version) for number, version in self._versions[record].items()}
+            worded = copy(record), own[record.version]
+            self._stored[record] = _Stored(own, worded, _publication(record))
 
     def versions(self, record: Record) -> dict[int, Version]:
         """Ask for them before changing what staff or the public see of the record."""
@@ -67,7 +69,7 @@ class History:
 
     def begin(self, record: Record, version: Version) -> None:
         self._versions[record] = {version.number: version}
-        self._stored[record] = _Stored(set(), set(), {None}, None)
+        self._stored[record] = _Stored({}, None, None)
 
     def add(self, record: Record, run_id: str | None, entry: dict[str, Any]) -> None:
         self._run_of[record] = run_id
@@ -75,25 +77,29 @@ class History:
 
     def save(self) -> list[Message]:
         """Versions and search terms change only along with an entry. Returns whom to tell."""
-        added, updated, new_terms, old_terms, entries = (list[dict[str, Any]]() for _ in range(5))
+        added, new_terms, old_terms, entries = (list[dict[str, Any]]() for _ in range(4))
+        updated: list[tuple[dict[str, Any], Version, Version]] = []
         outgoing: list[Message] = []
         files: list[dict[str, Any]] = []
         for record, happened in self._entries.items():
             own, stored = {"record_id": record.id}, self._stored[record]
             entries += [entry | own for entry in happened]
             for number, version in self._versions[record].items():
-                if number in stored.numbers:
-                    updated.append({"_id": record.id, "_number": number, **asdict(version)})
-                else:
+                if (before := stored.versions.get(number)) is None:
                     added.append(asdict(version) | own)
-            files += file_rows(record.id, self._versions[record].values())
-            terms = terms_of(record, self._versions[record][record.version])
-            new_terms += [{"term": term, **own} for term in terms - stored.terms]
-            old_terms += [{"term": term, **own} for term in stored.terms - terms]
+                elif version != before:
+                    updated.append(({"_id": record.id, "_number": number}, before, version))
+                if not before or (before.sha256, before.files) != (version.sha256, version.files):
+                    files += file_rows(record.id, [version])
+            worded = record, self._versions[record][record.version]
+            if not (stored.worded and has_same_terms(*stored.worded, *worded)):
+                had, terms = terms_of(*stored.worded) if stored.worded else set(), terms_of(*worded)
+                new_terms += [{"term": term, **own} for term in terms - had]
+                old_terms += [{"term": term, **own} for term in had - terms]
             outgoing += self._announcements(record, stored)
-        for statement, rows in ((_update_version, updated), (_delete_term, old_terms)):
-            if rows:
-                self._tx.execute(statement, rows)
+        update_changed(self._tx, _update_version, updated)
+        if old_terms:
+            self._tx.execute(_delete_term, old_terms)
         for table, rows in ((versions, added), (record_terms, new_terms), (history, entries)):
             insert_rows(self._tx, table, rows)
         insert_missing(self._tx, record_files, files)
@@ -112,7 +118,7 @@ class History:
         if (
             self._robustifies
             and shown.sha256
-            and shown.sha256 not in stored.files
+            and all(shown.sha256 != held.sha256 for held in stored.versions.values())
             and is_pdf(shown)
         ):
             yield DocumentHeld(
@@ -120,7 +126,8 @@ class History:
             )
         if _publication(record) != stored.publication:
             yield PublicationChanged(**about)
-            yield DeliverRecord(**about)
+            if self._delivers:
+                yield DeliverRecord(**about)
 
 
 def _publication(record: Record) -> object:

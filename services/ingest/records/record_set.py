@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from copy import copy
 from typing import Any
 
-import msgspec
 import sqlalchemy as sa
 from msgspec.structs import asdict, astuple
 from sqlalchemy import Connection
@@ -15,6 +14,7 @@ from accessio.services.ingest.authorities.matching import NameCheck
 from accessio.services.ingest.records.history import History
 from accessio.services.ingest.records.model import Record, Version
 from accessio.services.ingest.records.run_log import RunLog
+from accessio.services.ingest.records.saving import as_structs, update_changed
 from accessio.shared.db.database import lock, storable, where_in
 from accessio.shared.db.tables.records import records
 from accessio.shared.queue import outbox
@@ -105,8 +105,8 @@ class RecordSet:
     def save(self) -> None:
         # Before the new ones, which can take over an old one's key.
         changed = [r for r, stored in self._stored.items() if astuple(r) != astuple(stored)]
-        if rows := [asdict(record) for record in changed]:
-            self.tx.execute(_update_record, [{"_id": row.pop("id"), **row} for row in rows])
+        updates = [({"_id": record.id}, self._stored[record], record) for record in changed]
+        update_changed(self.tx, _update_record, updates)
         if rows := [asdict(record) for record in self._new]:
             for row in rows:
                 del row["id"]
@@ -123,11 +123,8 @@ class RecordSet:
         self.outgoing.clear()
 
     def _load(self, rows: Iterable[sa.Row[Any]]) -> list[Record]:
-        return [
-            self._loaded.get(row.id)
-            or self._remember(msgspec.convert(row, Record, from_attributes=True))
-            for row in rows
-        ]
+        found = as_structs(list(rows), Record)
+        return [self._loaded.get(record.id) or self._remember(record) for record in found]
 
     def _remember(self, record: Record) -> Record:
         self._loaded[record.id], self._stored[record] = record, copy(record)

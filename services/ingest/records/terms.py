@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from operator import attrgetter
 
 from accessio.services.ingest.records.model import Record, Version
 
 MOST_WORDS = 200
+_WORDED = attrgetter("title", "names", "filename", "flags")  # all that `terms_of` reads
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Scripts that are written without spaces are found character by character.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]{1,40}")
@@ -23,6 +25,11 @@ def search_words(text: str) -> list[str]:
 
 def flag_term(code: str) -> str:
     return f"flag:{code}"
+
+
+def has_same_terms(old: Record, old_version: Version, new: Record, new_version: Version) -> bool:
+    """Without the cost of making them."""
+    return old.filename == new.filename and _WORDED(old_version) == _WORDED(new_version)
 
 
 def terms_of(record: Record, version: Version) -> set[str]:

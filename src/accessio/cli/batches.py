@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from accessio.batch_answers import BatchPreview
+from accessio.answers import BatchPreview
 from accessio.cli.terminal import local_time, note, progress, report, report_stored
 from accessio.running import drain, follow_up
 from accessio.services.ingest.batches import views, working

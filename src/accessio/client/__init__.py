@@ -15,6 +15,9 @@ import msgspec
 
 from accessio import __version__
 from accessio.answers import (
+    Batch,
+    BatchPreview,
+    BatchRecord,
     Decided,
     LogEntry,
     Record,
@@ -25,7 +28,6 @@ from accessio.answers import (
     Summary,
     Takedown,
 )
-from accessio.batch_answers import Batch, BatchPreview, BatchRecord
 
 T = TypeVar("T")
 
@@ -189,7 +191,7 @@ class Client:
 
     def wait_for_batch(self, batch_id: int, timeout: float = 3600) -> Batch:
         deadline, pause = time.monotonic() + timeout, 0.05
-        while (batch := self.call("GET", f"/batches/{batch_id}", Batch)).status == "running":
+        while not (batch := self.call("GET", f"/batches/{batch_id}", Batch)).finished_at:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"Batch {batch_id} is still under way")
             time.sleep(pause := min(pause * 1.5, 2))

@@ -7,19 +7,22 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
-from accessio.answers import SourceView
+from accessio.answers import Batch, SourceView
 from accessio.preservation.deleting import delete_source
 from accessio.previews import check_source, preview
 from accessio.services.harvester.sources.api import show_source
 from accessio.services.harvester.sources.saving import find_saved, save_source, source_at
+from accessio.services.ingest.batches.source_edits import Effect, effect_of
+from accessio.services.ingest.batches.views import show_batch
 from accessio.services.transformer.importer import import_source
-from accessio.shared.api.access import Admin
+from accessio.shared.api.access import Admin, Reader
 from accessio.shared.api.tokens import Caller
-from accessio.shared.api.web import API, Ctx, read_body
+from accessio.shared.api.web import API, Count, Ctx, read_body
 from accessio.shared.context import Context
 from accessio.shared.errors import BadInput
 from accessio.shared.sources.source import Source, keep_secrets, parse_source, source_document
 from accessio.shared.text.decoding import decode_text
+from accessio.source_edits import apply_edit, count_behind
 
 LARGEST_SOURCE = 8_000_000
 _SOURCE_BODY = {
@@ -40,6 +43,7 @@ class Preview(BaseModel):
     records: list[dict[str, Any]]
     problems: list[dict[str, Any]]
     complete: bool = Field(description="The rows are the whole listing.")
+    held: Effect | None = Field(None, description="What it does to a saved source's records.")
 
 
 class PreviewRequest(BaseModel):
@@ -97,7 +101,22 @@ async def preview_source(context: Ctx, _: Admin, asked: PreviewRequest) -> Any:
     source = parse_source(asked.source, "The source")
     check_source(source, "The source")
     saved = await context.database.read(find_saved, source.id)
-    return await preview(context, keep_secrets(source, saved.source if saved else None), asked.rows)
+    source = keep_secrets(source, saved.source if saved else None)
+    shown = await preview(context, source, asked.rows)
+    return shown | {"held": await context.database.read(effect_of, source.id, shown["drafts"])}
+
+
+@router.get("/{source_id}/behind")
+async def count_records_behind(context: Ctx, _: Reader, source_id: str) -> Count:
+    """The held records that the next run may change, since the template was edited after them."""
+    return Count(count=await context.database.read(count_behind, source_id))
+
+
+@router.post("/{source_id}/apply-edit", status_code=202, response_model=Batch)
+async def apply_source_edit(context: Ctx, caller: Admin, source_id: str) -> Any:
+    """Run the source. A batch then approves the published records that only its edit changed."""
+    batch_id = await context.database.write(apply_edit, source_id, caller.name)
+    return await context.database.read(show_batch, batch_id)
 
 
 @router.post("/import")

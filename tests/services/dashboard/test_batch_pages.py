@@ -97,3 +97,43 @@ def test_the_client_and_the_command_do_the_same(served):
     assert accessio.upload_spreadsheet(path).total == 0
     assert accessio.wait_for_batch(accessio.undo_batch(batch.id).id).changed == 2
     assert [accessio.record(n).fields["volume"] for n in (20, 21)] == [["08"], []]
+
+
+def test_an_edit_of_a_source_counts_and_approves_its_records(browser, served, office):
+    _, client, accessio = served
+    for name in "abcde":
+        office.publish(name)
+    accessio.save_source(office.source())
+    accessio.wait(accessio.start_run("reports"))
+    a, b, c, d, _ = ids = [each.id for each in accessio.records(source="reports", order="oldest")]
+    accessio.edit(b, fields={"publisher": "Our own word"})
+    accessio.decide("approve", [a, b, c, d])
+    accessio.edit(c, title="Not yet reviewed")
+    with logged_in(browser, client) as page:
+        page.goto("/sources/reports/edit")
+        page.get_by_label("Publisher", exact=True).fill("Sample Office")
+        press(page, "Show a preview")
+        expect(page.get_by_text("of 5 held records")).to_contain_text("changes 5 of")
+        page.get_by_label("On saving, run it and approve").check()
+        check(page, "source-edit-effect")
+        press(page, "Save")
+        expect(page.get_by_text(f"Record {c} has other changes")).to_be_visible()
+        expect(page.get_by_text("4 of 4 records")).to_be_visible()
+        states = [accessio.record(n).status for n in ids]
+        assert states == ["approved", "approved", "pending", "approved", "pending"]
+        assert "Sample Office" in client.get(f"/published/records/{a}.xml").text
+
+        source = accessio.source("reports").definition
+        accessio.save_source(source | {"name": "Renamed"})
+        assert client.get("/api/v1/sources/reports/behind").json() == {"count": 0}
+        source["metadata"]["abstract"] = "From the office."
+        accessio.edit(d, abstract="Ours"), accessio.approve(d)
+        accessio.save_source(source)
+        page.goto("/sources/reports")
+        follow(page, "See what changes")
+        expect(page.get_by_text("This changes 4 of 5 held records")).to_be_visible()
+        check(page, "source-effect")
+        press(page, "Run now, and approve the changes")
+        expect(page.get_by_text("3 of 3 records")).to_be_visible()
+        assert accessio.record(a).status == "approved"
+        assert client.get("/api/v1/sources/reports/behind").json() == {"count": 0}

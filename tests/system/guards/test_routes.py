@@ -45,7 +45,7 @@ NEEDS = {
 }
 ADMINISTRATORS_PAGES = """
     GET /accounts /accounts/tokens /alerts/recipients /alerts/log /exchange/new /add-source*
-    GET /crawls/new /crawls/lists/*/edit /sources/*/edit /sources/*/mend /sources/*/history
+    GET /crawls/new /crawls/lists/*/edit /sources/*/edit* /sources/*/mend /sources/*/history
     GET /exchange/new-destination /exchange/destinations/*/edit /accounts/log
 """
 GRANTS = {

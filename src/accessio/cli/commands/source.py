@@ -71,6 +71,7 @@ async def _add(context: Context, args: argparse.Namespace) -> int:
 
 async def _check(context: Context, args: argparse.Namespace) -> int:
     from accessio.previews import preview
+    from accessio.services.ingest.batches.source_edits import effect_of
 
     source = source_file(args.target) or await saved_source(context, args.target)
     shown = await preview(context, source)
@@ -89,6 +90,9 @@ async def _check(context: Context, args: argparse.Namespace) -> int:
     else:
         extent = "" if shown["complete"] else " so far"
         note(f"{len(shown['records'])} records{extent}. Nothing was stored.")
+        if held := await context.database.read(effect_of, source.id, shown["drafts"]):
+            among = f"{held.compared:,} held records that it lists, of {held.total:,} in all"
+            note(f"A run would change {held.changing:,} of the {among}.")
     return 1 if shown["problems"] else 0
 
 

@@ -1,11 +1,13 @@
 """Batches, and their undo among what others do before and after."""
 
 import pytest
+import sqlalchemy as sa
 
 from accessio.services.ingest.batches import forgetting, previews, starting, views, working
 from accessio.services.ingest.batches.choosing import Choice
 from accessio.services.ingest.batches.orders import Action, Change, Order, changed_values
-from accessio.services.ingest.batches.tables import batches
+from accessio.services.ingest.batches.tables import batch_records, batches
+from accessio.services.ingest.preservation.takedowns import take_down
 from accessio.services.ingest.records.searching import Search
 from accessio.shared.errors import BadInput, Conflict
 from tests.support.stacks import papers
@@ -134,6 +136,16 @@ def test_a_slice_that_is_cut_short_is_done_once(stacks):
         stacks.do(killed)
     assert counts(stacks.finish(batch_id)) == counts(stacks.finish(batch_id)) == (3, 0, 0)
     assert stacks.record()["title"] == "Paper no. 1"
+
+
+def test_a_takedown_leaves_no_text_in_a_batch(stacks):
+    batch = stacks.batch(("set", "abstract", "Confidential"), choice=Choice([1]))
+    stacks.do(take_down, [1], "staff", "Private")
+    for table in (batches, batch_records):
+        assert "Confidential" not in str(
+            stacks.do(lambda tx, t=table: tx.execute(sa.select(t)).all())
+        )
+    assert "taken down" in stacks.undo(batch)["messages"][1]
 
 
 def test_a_wrong_order_is_refused_once(stacks):
