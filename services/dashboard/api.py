@@ -16,6 +16,7 @@ from accessio.services.dashboard.sections import (
     links,
     manual,
     names,
+    overview,
     register,
     reports,
     review,
@@ -48,6 +49,7 @@ SECTIONS = (
     review, review_record, batches, sources, source_adding, source_editing, runs, alerts, names,
     links, harvests, destinations, histories, holdings, source_rows, crawls,
     register, reports, serials, accounts, manual,
+    overview,
 )  # fmt: skip
 router.include_router(login.router)
 for section in SECTIONS:

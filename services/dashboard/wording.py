@@ -58,6 +58,21 @@ MODS_FIELDS = {
     "abstract": "Abstract",
     "accessCondition": "Rights",
     "location/url": "Address",
+    "titleInfo/subTitle": "Subtitle",
+    "name/displayForm": "Names as given",
+    "originInfo/place/placeTerm": "Place of publication",
+    "relatedItem/titleInfo/title": "Series or journal",
+    "relatedItem/titleInfo/partNumber": "Number in the series",
+    "relatedItem/part/detail/number": "Volume and issue",
+    "part/detail/number": "Volume and issue",
+    "relatedItem/identifier": "Identifiers of the series",
+    "identifier": "Identifiers",
+    "subject/topic": "Subjects",
+    "language/languageTerm": "Language",
+    "originInfo/edition": "Edition",
+    "physicalDescription/extent": "Extent",
+    "genre": "Genre",
+    "note": "Notes",
 }
 
 

@@ -24,6 +24,7 @@ from accessio.services.ingest.messages import (
 from accessio.services.ingest.preservation import list_manifests, purging, scheduled_audits
 from accessio.services.ingest.records import manifests, outlets, run_log
 from accessio.services.ingest.register.comparing import compare_waiting
+from accessio.services.ingest.review import dpla
 from accessio.shared.marc.holdings import MarcSettings
 from accessio.shared.queue.messages import pipeline
 from accessio.shared.queue.messages.alerts import LinksArchived, PublishEvents, SetAlert
@@ -95,6 +96,7 @@ SERVICE = Service(
         folders.SCHEDULE,
         PeriodicTask(60, answers.renew_lookups),
         PeriodicTask(3600, scheduled_audits.start_when_due),
+        PeriodicTask(24 * 3600, dpla.drop_unwanted_flags),
         writing(3600, run_log.prune_log),
         writing(6 * 3600, forgetting.prune_batches),
     ],

@@ -84,7 +84,7 @@ def outgoing_mods(
     pdf = next((file.sha256 for file in files if file.is_main_pdf), None)
     mods = published_mods(row.mods, row.id, pdf, addresses, files, version)
     told = None if row.restriction and not row.opens_on else notice(row.access, row.opens_on)
-    return with_provenance(mods, files, told)
+    return with_provenance(mods, files, told, row.pages)
 
 
 def published_mods(

@@ -18,6 +18,7 @@ class PublicSettings(FromEnvironment, frozen=True, kw_only=True):
     ark_shoulder: Annotated[str, msgspec.Meta(pattern=f"^{_BETANUMERIC}{{1,16}}$")] = "x1"
     persistent_url: Annotated[str, msgspec.Meta(pattern=r'^https?://[^\s<>"]+$')] | None = None
     public_register: bool = False
+    feeds_dpla: bool = False
 
     def check_against(self, common: Settings) -> None:
         pattern = self.persistent_url

@@ -75,7 +75,7 @@ def visible_versions(
     The files of an earlier one are open only while those of the present one are.
     """
     is_open = may_see(Aspect.FILES, on_campus=on_campus)
-    query = sa.select(*OUTGOING, *_v["title", "date", "pages", "cause"], is_open.label("is_open"))
+    query = sa.select(*OUTGOING, *_v["title", "date", "cause"], is_open.label("is_open"))
     query = query.join_from(records, versions, _OF_RECORD).where(_r.id == record_id)
     query = query.where(may_see(Aspect.DESCRIPTION))
     present = query.where(_v.number == _r.published_version).with_only_columns(is_open)

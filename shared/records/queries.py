@@ -31,7 +31,7 @@ _PUBLISHED_VERSION = (_v.record_id == _r.id) & (_v.number == _r.published_versio
 # What an outlet needs of a record that is joined to one of its versions.
 OUTGOING = (
     *_r["id", "source_id", "s3_path", "filename"],
-    *_v["number", "sha256", "size", "url", "files", "mods", "restriction"],
+    *_v["number", "sha256", "size", "pages", "url", "files", "mods", "restriction"],
     LEVEL.label("access"),
     OPENS_ON.label("opens_on"),
 )

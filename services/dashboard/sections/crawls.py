@@ -11,6 +11,7 @@ from fastapi import Response
 
 from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Entry, Section
+from accessio.services.dashboard.forms.overtaking import marks, refuse_if_overtaken
 from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.api.web import Id
@@ -34,6 +35,18 @@ LIMITS = {
     "seed_urls": ("Documents for each seed", ""),
     "seed_bytes": ("Size for each seed", ""),
     "seed_seconds": ("Time for each seed", ""),
+}
+_SETTINGS = {
+    "title": "Name",
+    "seed_list": "Seeds",
+    "cron": "Schedule",
+    "timezone": "Time zone",
+    "deliveries": "After each crawl",
+    "pdf_source": "Its PDFs go to",
+    "limits": "Limits",
+    "browser": "Seeds to open in the browser",
+    "exclude": "Addresses left out",
+    "ignore_robots": "Ignore robots.txt",
 }
 _UNITS = {
     "bytes": {"TB": 1 << 40, "GB": 1 << 30, "MB": 1 << 20, "KB": 1 << 10},
@@ -199,7 +212,7 @@ async def _form(
     )
     return await visit.page(
         "crawls/form.html", error, plan=plan, limits=limits, limit_labels=LIMITS,
-        schedules=schedules, **values,
+        schedules=schedules, marks=marks(plan, _SETTINGS), **values,
     )  # fmt: skip
 
 
@@ -211,6 +224,8 @@ async def _save(visit: Visit, plan: Any) -> Response:
     request = _request(visit, plan or {}) | {"seed_file": base64.b64encode(seed_list).decode()}
     problems = []
     try:
+        if plan:
+            refuse_if_overtaken(visit, plan, _SETTINGS)
         problems = (await visit.api.post("/crawl-plans/check", request))["problems"]
         if problems and not request["despite_problems"]:
             raise BadInput("Some lines would not do what is meant. Nothing was saved or crawled.")

@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 from fastapi import Response
 
 from accessio.services.dashboard.extension import Section
+from accessio.services.dashboard.forms.overtaking import marks, refuse_if_overtaken
 from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.api.web import Id
@@ -16,6 +17,13 @@ from accessio.shared.errors import AccessioError, BadInput
 router = page_router()
 
 PAGES = "/exchange/destinations"
+_SETTINGS = {
+    "name": "Name",
+    "sources": "Sources",
+    "columns": "Changes to the columns",
+    "cron": "Schedule",
+    "timezone": "Time zone",
+}
 SCHEDULES = {
     "": "Only when I ask",
     "0 * * * *": "Every hour",
@@ -69,6 +77,7 @@ async def edit_destination_page(visit: Staff, destination_id: str) -> Response:
 @router.post(PAGES + "/{destination_id}/edit")
 async def change_destination(visit: Staff, destination_id: str) -> Response:
     try:
+        refuse_if_overtaken(visit, await visit.api.get(_call(destination_id)), _SETTINGS)
         changed = await visit.api.patch(_call(destination_id), _choices(visit))
     except AccessioError as error:
         return await _form(visit, await visit.api.get(_call(destination_id)), error)
@@ -130,6 +139,7 @@ async def _form(visit: Visit, destination: Any, error: AccessioError | None = No
         "destinations/form.html",
         error,
         destination=destination,
+        marks=marks(destination, _SETTINGS),
         has_folder=(await visit.api.get("/destinations"))["has_folder"],
         sources=await visit.api.get("/source-names"),
         schedules={cron or "": cron} | SCHEDULES,

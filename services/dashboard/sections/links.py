@@ -7,6 +7,7 @@ from fastapi import Query, Response
 from markupsafe import Markup
 
 from accessio.services.dashboard.extension import Entry, Panel, Section
+from accessio.services.dashboard.forms.overtaking import marks, refuse_if_overtaken
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
 from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError, BadInput
@@ -155,15 +156,21 @@ async def send_again(visit: Staff, delivery_id: Id) -> Response:
 
 @router.get("/links/blocked")
 async def block_list(visit: Staff) -> Response:
-    return await visit.page("links/blocked.html", **await visit.api.get("/link-block-list"))
+    return await _block_list(visit)
+
+
+async def _block_list(visit: Visit, error: AccessioError | None = None) -> Response:
+    held = await visit.api.get("/link-block-list")
+    return await visit.page("links/blocked.html", error, marks=marks(held, ["entries"]), **held)
 
 
 @router.post("/links/blocked")
 async def save_block_list(visit: Staff) -> Response:
     try:
+        refuse_if_overtaken(visit, await visit.api.get("/link-block-list"), {"entries": "The list"})
         await visit.api.put("/link-block-list", {"entries": visit.verbatim("entries").splitlines()})
     except AccessioError as error:
-        return await visit.page("links/blocked.html", error, entries=[])
+        return await _block_list(visit, error)
     return visit.redirect("/links/blocked", "The block list is saved.")
 
 

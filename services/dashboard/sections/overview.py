@@ -4,11 +4,15 @@ from typing import Any
 
 from fastapi import Response
 
-from accessio.services.dashboard.visits import Staff
+from accessio.services.dashboard.extension import Entry, Section
+from accessio.services.dashboard.visits import Staff, page_router
+
+router = page_router()
 
 SHOWN = 8
 
 
+@router.get("/")
 async def overview_page(visit: Staff) -> Response:
     sources = (await visit.api.get("/sources"))["items"]
     alerts = await visit.api.get("/alerts", state="open", limit=SHOWN)
@@ -39,3 +43,6 @@ def _trouble(source: dict[str, Any], doubts: dict[str, list[str]]) -> str | None
     if not source["paused"]:
         said += ["Its last run failed."] if status == "failed" else doubts.get(source["id"], [])
     return next(iter(said), None)
+
+
+SECTION = Section(router, entries=[Entry("Overview", "/")])

@@ -8,7 +8,6 @@ from fastapi import Response
 
 from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Entry, Section
-from accessio.services.dashboard.sections.overview import overview_page
 from accessio.services.dashboard.sections.sources import source_names
 from accessio.services.dashboard.templating import counted
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
@@ -16,7 +15,6 @@ from accessio.shared.api.web import API
 from accessio.shared.errors import BadInput
 
 router = page_router()
-router.get("/")(overview_page)
 
 COLLECTION = "/collection"
 PAGE = 50
@@ -137,5 +135,5 @@ async def export_queue(visit: Staff) -> Response:
 
 SECTION = Section(
     router,
-    entries=[Entry("Overview", "/"), Entry("Review", "/review"), Entry("Collection", COLLECTION)],
+    entries=[Entry("Review", "/review"), Entry("Collection", COLLECTION)],
 )

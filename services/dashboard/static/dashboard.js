@@ -14,7 +14,9 @@ function showLocalTimes(root) {
 }
 
 // A click in a table gives it the focus too, but is no work to protect.
-const isInUse = (part) => part.querySelector(":focus-visible, :is(input, select, textarea):focus");
+const isInUse = (part) =>
+  part.querySelector(":focus-visible, :is(input, select, textarea):focus") ||
+  all("textarea, input:not([type=checkbox], [type=radio])", part).some((each) => each.value !== each.defaultValue);
 
 // An element with an id and `data-live` is fetched again until it comes without the attribute.
 async function refreshLiveParts() {

@@ -54,9 +54,9 @@
     };
   }
 
-  const forms = all("form[method=post]").filter(
-    (form) => !form.querySelector("[type=password]") && controls(form).some((each) => each.matches(TYPED) && !each.readOnly),
-  );
+  const isForTyping = (form) =>
+    form?.matches("[method=post]:not(:has([type=password]))") && controls(form).some((each) => each.matches(TYPED) && !each.readOnly);
+  const forms = all("form").filter(isForTyping);
   const drafts = new Map(forms.map((form) => [form, begun(form)]));
   // The groups that the server has shown as they were typed, though it has not saved them.
   const echoed = new Map();
@@ -151,7 +151,11 @@
     else remind(draft);
   }
 
-  document.addEventListener("input", (event) => drafts.has(event.target.form) && keep(event.target.form));
+  document.addEventListener("input", ({ target: { form } }) => {
+    // A live part of the page brings new forms.
+    if (!drafts.has(form) && isForTyping(form)) drafts.set(form, begun(form));
+    if (drafts.has(form)) keep(form);
+  });
 
   document.addEventListener("submit", (event) => {
     const form = event.target;

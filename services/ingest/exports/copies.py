@@ -20,7 +20,7 @@ class Copy(NamedTuple):
 def outgoing_mods(row: Row) -> str:
     """`row` has the columns of `queries.OUTGOING`, here and below."""
     told = None if row.restriction and not row.opens_on else notice(row.access, row.opens_on)
-    return indented(with_provenance(row.mods, files_of(row), told))
+    return indented(with_provenance(row.mods, files_of(row), told, row.pages))
 
 
 def placed_files(row: Row) -> dict[str, File]:

@@ -12,6 +12,7 @@ from accessio.services.ingest.records.record_set import SYSTEM, RecordSet
 from accessio.shared.db.database import settings_of
 from accessio.shared.errors import Conflict
 from accessio.shared.fetching.signed_addresses import unsigned
+from accessio.shared.public.settings import PublicSettings
 from accessio.shared.records import mods
 from accessio.shared.records.captures import Document
 from accessio.shared.records.dpla import dpla_flags
@@ -62,8 +63,7 @@ def describe(
     version.given = "" if given == version.mods else given
     version.edits, version.restriction = record.edits, restriction_in(version.mods)
     flags = [*flags, *name_flags]
-    # Only an installation with a public address can be harvested by an aggregator.
-    if settings_of(record_set.tx).public_url:
+    if settings_of(record_set.tx).of(PublicSettings).feeds_dpla:
         flags = [*flags, *dpla_flags(version.mods)]
     own = [flag for flag in version.flags if flag.code in _OWN_FLAGS]
     version.flags = tuple(dict.fromkeys([*flags, *own]))

@@ -153,7 +153,7 @@ def show_record(connection: Connection, record_id: int) -> dict[str, Any]:
 
 def version_of(connection: Connection, record_id: int, number: int | None) -> Row:
     """By default the one that staff see. It comes with the record's file name."""
-    query = sa.select(*OUTGOING, _v.pages, _v.filename.label("new_filename"))
+    query = sa.select(*OUTGOING, _v.filename.label("new_filename"))
     query = query.select_from(with_version(number or _r.version))
     if row := connection.execute(query.where(_r.id == record_id)).first():
         return row

@@ -1,4 +1,4 @@
-"""What MODS gains on its way out: where each file came from, and who may see it."""
+"""What MODS gains on its way out: its extent, where each file came from, who may see it."""
 
 import re
 from collections.abc import Iterable
@@ -9,10 +9,12 @@ from lxml import etree
 
 from accessio.shared.records.files import MAIN, File
 from accessio.shared.records.mods.edits import NOT_IN_XML
+from accessio.shared.records.mods.elements import EXTENT
 from accessio.shared.records.mods.reading import NS, parse_mods, text_of
 from accessio.shared.records.mods.vocabulary import NAMESPACE, URI, allows
 
 _NOTICE = "Current access"
+_PAGES = re.compile(r"\d+ pages?")
 _END = re.compile(r"</([\w.-]+:|)mods\s*>")
 
 
@@ -27,8 +29,14 @@ def provenance(file: File) -> str:
     return f"{origin}{when}. Checksum sha-256:{file.sha256}"
 
 
-def with_provenance(mods: str, files: Iterable[File], notice: str | None = None) -> str:
+def with_provenance(
+    mods: str, files: Iterable[File], notice: str | None = None, pages: int | None = None
+) -> str:
+    """`pages` are the main file's, and are the extent of a record that states none."""
     added = []
+    if pages and not ("extent" in mods and EXTENT.read(parse_mods(mods))):
+        extent = f'<extent supplied="yes">{pages} page{"s" * (pages > 1)}</extent>'
+        added.append(("physicalDescription", "", extent))
     for file in files:
         if not file.captured_at or f"Checksum sha-256:{file.sha256}" in mods:
             continue
@@ -63,6 +71,8 @@ def without_provenance(mods: str, stored: str) -> str:
             "note": element.get("type") == "acquisition" and "Checksum sha-256:" in said,
             "location": len(element) == 1
             and {"displayLabel", "dateLastAccessed"} == set(element[0].keys()),
+            "physicalDescription": [each.get("supplied") for each in element] == ["yes"]
+            and _PAGES.fullmatch(said),
             "accessCondition": element.get("displayLabel") == _NOTICE,
         }.get(str(element.tag).removeprefix(NS))
         if is_ours and not any(

@@ -287,6 +287,26 @@ def test_a_source_saved_again_has_both_peoples_work(page, client, form):
     assert (saved["name"], saved["review"]) == ("Mine", False)
 
 
+@pytest.mark.parametrize(
+    ("path", "label", "call", "key"),
+    [
+        ("/links/blocked", "One on each line", "/link-block-list", "entries"),
+        ("/crawls/lists/a/edit", "Leave out addresses that match", "/crawl-plans/a", "exclude"),
+    ],
+)
+def test_settings_are_not_replaced_unseen(page, client, path, label, call, key):
+    start = {"seed_list": "example.org"} if key == "exclude" else {key: []}
+    client.put(API + call, json=start).raise_for_status()
+    page.goto(path)
+    field(page, label).fill("mine.example.org")
+    client.put(API + call, json=start | {key: ["theirs.example.org"]}).raise_for_status()
+    press(page, "Save")
+    told(page, "theirs.example.org", "alert")
+    press(page, "Save")
+    told(page, "is saved")
+    assert client.get(API + call).json()[key] == ["mine.example.org"]
+
+
 def test_confirming_a_name_keeps_the_text_and_tells_of_a_namesake(page, client, record):
     record.edit(names=["Smith, J."])
     listed = 'Heading\n"Smith, Jane"\n"Smith, John"\n'

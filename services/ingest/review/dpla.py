@@ -1,0 +1,45 @@
+"""Takes the flag `dpla` off held records, where the library does not feed DPLA."""
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from accessio.services.ingest.records.record_set import record_sets
+from accessio.services.ingest.records.tables import record_terms
+from accessio.services.ingest.records.terms import flag_term
+from accessio.shared.context import Context
+from accessio.shared.db.database import where_in
+from accessio.shared.db.tables.records import records, versions
+from accessio.shared.public.settings import PublicSettings
+from accessio.shared.records.dpla import DPLA_FLAG
+from accessio.shared.records.queries import sources_of
+
+AT_ONCE = 500
+
+_t, _v = record_terms.c, versions.c
+
+
+async def drop_unwanted_flags(context: Context) -> None:
+    if not context.settings.of(PublicSettings).feeds_dpla:
+        while ids := await context.database.read(_flagged):
+            await context.database.write(_unflag, ids)
+
+
+def _flagged(connection: Connection) -> list[int]:
+    flagged = sa.select(_t.record_id).where(_t.term == flag_term(DPLA_FLAG))
+    return list(connection.scalars(flagged.limit(AT_ONCE)))
+
+
+def _unflag(tx: Connection, ids: list[int]) -> None:
+    """Nothing of the record changes, so it gets no revision."""
+    with record_sets(tx, sources_of(tx, ids).values()):
+        held = sa.select(_v.record_id, _v.number, _v.flags, records.c.version)
+        held = held.join_from(versions, records, records.c.id == _v.record_id)
+        clear = []
+        for row in where_in(tx, held, _v.record_id, ids):
+            flags = [flag for flag in row.flags if flag["code"] != DPLA_FLAG]
+            this = (_v.record_id == row.record_id, _v.number == row.number)
+            tx.execute(versions.update().where(*this).values(flags=flags))
+            if row.number == row.version and not flags:
+                clear.append(row.record_id)
+        for code, own in ((DPLA_FLAG, ids), ("any", clear)):
+            where_in(tx, record_terms.delete().where(_t.term == flag_term(code)), _t.record_id, own)
