@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from accessio.services.transformer.filters import FILTERS, SlowRegex
+from accessio.services.transformer.misplaced_files import without_misplaced_files
 from accessio.services.transformer.template import (
     Filled,
     Template,
@@ -103,7 +104,7 @@ def _make(rows: list[Row], compiled: Callable[[tuple[str, ...]], Template]) -> M
             drafts.append(_draft(template, key, group))
         except BadInput as error:
             problems.append(RowProblem(group[0].number, str(error)))
-    return drafts, problems
+    return without_misplaced_files(drafts), problems
 
 
 def refill(source: Source, draft: Draft, first_page_text: str) -> Draft:

@@ -17,6 +17,8 @@ from accessio.shared.text.months import (
 )
 
 MAX_CHARACTERS = 2000
+# Editors leave these inside words and dates: a space of no width, a soft hyphen.
+UNSEEN = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\xad"))
 ORDERS = ("mdy", "dmy", "ymd")
 LONGEST_TERM = 2  # years that "2009-11" may span, as a budget's biennium does
 
@@ -277,7 +279,7 @@ def _first_date(marked: str, text: str) -> dict[str, Date]:
 
 def _mark_words(text: str) -> str:
     # Cataloguers put what they supply in brackets.
-    plain = " ".join(fold(text).replace("[", " ").replace("]", " ").split())
+    plain = " ".join(fold(text.translate(UNSEEN)).replace("[", " ").replace("]", " ").split())
     plain = _TWO_YEARS.sub(_start_of_span, plain)
     plain = re.sub("[‐-―−]", "-", plain).replace("’", "'")
     if unknown := re.fullmatch(r"(\d{4}(?:-\d\d)??)(?:-00|-xx){1,2}|(\d{4})\.0", plain):

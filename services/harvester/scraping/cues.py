@@ -7,32 +7,61 @@ from accessio.services.harvester.scraping.outline import Element, words
 from accessio.shared.text.dates import parse_date
 from accessio.shared.text.months import MONTHS
 
+TITLE_LETTERS = 18  # three words; fewer may be a label
+LETTERS_A_DIGIT = 2  # with fewer it is a number or a citation
+LONGEST_TITLE = 220  # characters; beyond that it is ever more likely an abstract
+LONGEST_PARTY = 300  # characters before the "v." of a case's name
+
 _PDF = re.compile(r"\.pdf\b|[/=]pdf\b|/download([/?]|$)", re.IGNORECASE)
 _OFFICE = re.compile(r"\.(docx?|pptx?|xlsx?|od[tsp]|rtf|epub|csv)([?#&]|$)", re.IGNORECASE)
 # What the scripts are called that hand out stored files.
-_HANDED_OUT = re.compile(r"/(view|get|show|open)\w{0,9}(file|doc)|(file|doc)\w*/view/|\.ashx", re.I)
+_HANDED_OUT = re.compile(
+    r"/(view|get|show|open)\w{0,9}(file|doc)|(file|doc)\w*/view/|\.ashx|/download\w*\.(php|aspx?)"
+    r"|/(file|document)/d/|[?&](dl=[01]|fileticket=)|=\w*pdf",
+    re.IGNORECASE,
+)
 _MEDIA = re.compile(r"\.(mp[34]|wma|m4a|zip|jpe?g|png|ics)([?#]|$)", re.IGNORECASE)
+_RECORDING_WORDS = words("video audio recording webcast livestream watch listen")
 _DOWNLOAD = re.compile(r"\b(pdf|download|full ?text)\b", re.IGNORECASE)
 _STREET_ADDRESS = re.compile(r"\d+ .*\b(street|st|road|rd|ave|avenue|drive|blvd|room)\b", re.I)
+# How the names of cases are made. It is also written into sitemaps, so JavaScript must read it.
+CASE_NAME = (
+    r"\S\s+(?:v|vs|VS|Vs|versus)\.?\s+\S|[A-Z.,]{3}\s+V\.?\s+[A-Z]{2}"
+    r"|\b(?:I[Nn] [Rr][Ee]\b|E[Xx] [Pp](?:arte|ARTE)|M(?:atter of|ATTER OF) "
+    r"|I[Nn] [Tt][Hh][Ee] (?:Interest|INTEREST))"
+    r"|^(?:Adoption|Estate|Marriage|Guardianship|Conservatorship) of [A-Z]"
+)
+_CASE_NAME = re.compile(CASE_NAME)
+_NUMBER = re.compile(r"(?:[A-Za-z#.]{1,8} ?)?[A-Z]{0,4}[-/ ]?\d[\w./–-]*")
+# As in "Argued May 1, 2025; decided June 2, 2025".
+DATE_OF_ISSUE = (
+    r"(?<=\b(?:[Aa]rgued|ARGUED|[Ss]ubmitted|SUBMITTED|[Hh]eard|[Rr]eceived)\b[\s\S]{6,80}"
+    r"(?:[Dd]ecided|DECIDED|[Ff]iled|FILED|[Ii]ssued|[Rr]eleased|[Pp]ublished)(?: on)?:?\s*)"
+    r"\w[^;)\n]{5,30}"
+)
+_CITATION = re.compile(r"\d{1,4} (?:[A-Z][\w.]{0,6} ?){1,5} \d{1,5}")
 _STOCK_WORDS = words(
     "pdf html download read more view full text details here click learn continue reading "
-    "open opens in new window tab file document link kb mb"
+    "open opens in new window tab file document link kb mb web page"
 )
 DATE_WORDS = words("monday tuesday wednesday thursday friday saturday sunday") | MONTHS.keys()
 MEETING_PAPERS = words(
     "agenda agendas minutes packet notice summary transcript proceedings decisions materials "
     "presentation presentations resolutions tagesordnung protokoll niederschrift acta"
 )
+RULINGS = words("opinion order judgment decision ruling")
 SUPPLEMENTS = words(
     "annex annexes annexe appendix appendices attachment attachments supplement supplementary "
-    "tables charts figures data slides errata erratum exhibit anhang anlage anexo"
+    "tables charts figures data slides errata erratum exhibit anhang anlage anexo "
+    "dissent dissenting concurrence concurring"
 )
 _QUALIFIERS = words(
     "meeting meetings board regular special draft final approved amended revised public session "
     "closed executive committee of the and for release report paper online technical word excel "
-    "doc docx xls xlsx csv ppt pptx"
+    "doc docx xls xlsx csv ppt pptx council commission ordinary extraordinary business papers "
+    "with without book court majority memorandum per curiam published unpublished slip"
 )
-_LABEL_WORDS = _STOCK_WORDS | DATE_WORDS | MEETING_PAPERS | SUPPLEMENTS | _QUALIFIERS
+_LABEL_WORDS = _STOCK_WORDS | DATE_WORDS | MEETING_PAPERS | RULINGS | SUPPLEMENTS | _QUALIFIERS
 
 
 def is_pdf(link: Element) -> bool:
@@ -50,15 +79,42 @@ def has_file_address(link: Element) -> bool:
 
 
 def is_file(link: Element) -> bool:
-    """By its address or its icon, or because it is called what a meeting's papers are called."""
+    """By its address or icon, or because it is called what a meeting's or court's papers are."""
     if not link.href or _MEDIA.search(link.href):
         return False
-    return bool(paper_of(link)) or has_file_address(link) or is_pdf(link)
+    return bool(paper_of(link)) or is_ruling(link) or has_file_address(link) or is_pdf(link)
+
+
+def offers_recording(text: str) -> bool:
+    return bool(words(text) & _RECORDING_WORDS)
+
+
+def is_ruling(link: Element) -> bool:
+    return len(link.text) < 40 and bool(words(link.text) & RULINGS) and is_label(link.text)
+
+
+@lru_cache(maxsize=20_000)
+def is_case_name(text: str) -> bool:
+    """A summary may cite a case too, but after a sentence of its own."""
+    found = _CASE_NAME.search(text[:LONGEST_PARTY])
+    if not found:
+        return False
+    before = re.findall(r"[^\W\d_]{4,}", text[: found.start() + 1])
+    return sum(word.islower() for word in before) <= max(1, len(before) / 2)
+
+
+def is_number(text: str) -> bool:
+    """Such as "15-1202" or "No. KP-0423", which may be all that an item is called."""
+    is_shaped = len(text) < 30 and (_NUMBER.fullmatch(text) or _CITATION.fullmatch(text))
+    return bool(is_shaped) and len(date_in(text)) < len("2025-01")
 
 
 def paper_of(link: Element) -> frozenset[str]:
     """Which of a meeting's papers the link says that it is, if it says no more than that."""
-    label = link.text or label_of(link)
+    beside = link.parent.children if link.parent and len(link.parent.children) < 5 else []
+    # "View web page", beside the PDF, is the same paper again.
+    is_copy = link.text and not has_file_address(link) and any(map(has_file_address, beside))
+    label = link.text if is_copy or _words(link.text) - _STOCK_WORDS else label_of(link)
     kinds = words(label) & MEETING_PAPERS
     return kinds if kinds and is_label(label) else frozenset()
 
@@ -82,6 +138,15 @@ def label_of(link: Element) -> str:
     cell = next((a for a in link.ancestors() if a.tag in ("td", "th")), None)
     tips = (e.attributes.get(n, "") for e in (link, *link.children) for n in ("title", "alt"))
     names = [link.text, cell.column_heading if cell else "", link.attributes.get("aria-label", "")]
+    if (
+        link.parent
+        and not _words(link.text) - _STOCK_WORDS
+        and (at := link.parent.content.index(link))
+    ):
+        # "Minutes: click here"
+        before = link.parent.content[at - 1]
+        if isinstance(before, str) and before.strip().endswith(":") and is_label(before):
+            names.append(before.strip(": \n\t\xa0") * bool(words(before) & MEETING_PAPERS))
     if link.parent and not link.text:
         tips = (tip for tip in (*tips, " ".join(link.parent.names & MEETING_PAPERS).title()))
     return next((name for name in (*names, *tips) if _words(name) - _STOCK_WORDS), link.text)
@@ -106,4 +171,5 @@ def wording(text: str) -> float:
         return 0
     letters = sum(map(len, telling))
     digits = sum(map(str.isdigit, text[:600]))
-    return min(1, letters / 18, letters / (digits + 1) / 2) * min(1, 220 / max(len(text), 1)) ** 2
+    is_words = min(1, letters / TITLE_LETTERS, letters / (digits + 1) / LETTERS_A_DIGIT)
+    return is_words * min(1, LONGEST_TITLE / max(len(text), 1)) ** 2

@@ -87,7 +87,8 @@ def doubts_of_records(records: Sequence[tuple[str, str, str]]) -> Iterator[str]:
     dated = [(title, date) for title, date in read if date and date.month]
     if (at := _out_of_place([date.year * 12 + (date.month or 6) for _, date in dated])) is not None:
         title, date = dated[at]
-        yield f"“{title[:80]}” is dated {date.display}, which is out of the list’s order."
+        name = f"“{title[:80]}”" if title else "One item"
+        yield f"{name} is dated {date.display}, which is out of the list’s order."
 
 
 def _out_of_place(months: Sequence[int]) -> int | None:

@@ -20,6 +20,7 @@ from accessio.shared.html.selectors import compile_selector
 from accessio.shared.records.drafts import Row
 from accessio.shared.sources.runs import NOT_ON_THE_PAGE
 from accessio.shared.sources.web_scraper import ACTIONS, ELEMENTS, LINKS, ROOT, Rule, Sitemap
+from accessio.shared.text.js_regex import first_match
 
 # By selector id and its parent element's number: each element's snapshot and number.
 Gathered = dict[tuple[str, int], list[tuple[int, int]]]
@@ -246,8 +247,9 @@ class _Extraction:
     def _cells(self, branch: _Branch, node: Node) -> Row:
         rule = branch.rule
         if rule.line:
-            beside = (link.rest_of_line for link in self._outlined([node]))
-            return {branch.columns[0]: next(beside, None)}
+            beside = next((link.rest_of_line for link in self._outlined([node])), None)
+            taken = first_match(rule.regex, beside) if beside and rule.regex else beside
+            return {branch.columns[0]: taken}
         if branch.kind not in LINKS:
             return {branch.columns[0]: value_of(rule, node, self.base)}
         way = "linkFromRedirect" if rule.finds_links_by_clicking else rule.link_type

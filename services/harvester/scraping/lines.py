@@ -5,13 +5,23 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from accessio.services.harvester.scraping.cues import date_in, is_file, paper_of, wording
+from accessio.services.harvester.scraping.cues import (
+    DATE_OF_ISSUE,
+    date_in,
+    is_case_name,
+    is_file,
+    is_number,
+    paper_of,
+    wording,
+)
 from accessio.services.harvester.scraping.outline import INLINE, Element
 from accessio.shared.text.dates import parse_date
+from accessio.shared.text.js_regex import first_match
 from accessio.shared.text.months import MONTHS
 
 LONGEST_DATED_LINE = 80  # in running text, only a date at the very start dates anything
 LONGEST_HEADING = 70
+LONGEST_NOTICE = 400
 NO_HEADING = 7  # the rank of plain text, below h6
 
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -20,6 +30,12 @@ _DAY = r"(?<![\d:])\d\d?(?:st|nd|rd|th)?(?![\d:])"
 _NUMERIC = r"(?<![\d-])(?:\d\d?([/.-])\d\d?\1(?:\d{4}|\d\d)|\d{4}-\d\d-\d\d)(?!\d)"
 _MONTH_AND_DAY = re.compile(rf"{_MONTH} ?{_DAY}|{_DAY}\.? {_MONTH}", re.IGNORECASE)
 _WHOLE_DATE = re.compile(rf"(?:{_MONTH_AND_DAY.pattern}),? \d{{4}}", re.IGNORECASE)
+_ANY_DAY = re.compile(f"{_WHOLE_DATE.pattern}|{_NUMERIC}", re.IGNORECASE)
+_YEAR_OF_MEETINGS = re.compile(
+    r"\b(?:meetings?|schedule|dates) (?:for|in|of) (?:the (?:calendar )?year )?(20\d\d)\b"
+    r"|(?<![\d/,–-] )(?<![\d/–-])(20\d\d) (?:\w+ ){0,2}(?:meetings|schedule|dates|calendar)\b",
+    re.IGNORECASE,
+)
 _LEAF = re.compile(rf"(?:{_MONTH_AND_DAY.pattern})(?:,? \d{{4}})?", re.IGNORECASE)
 _DATE_OR_TIME = re.compile(
     rf"{_NUMERIC}|(?:{_MONTH_AND_DAY.pattern})(?:,? ?\d{{4}})?|{_MONTH},? \d{{4}}"
@@ -28,7 +44,9 @@ _DATE_OR_TIME = re.compile(
     re.IGNORECASE,
 )
 _OTHER_DATE = re.compile(
-    r"^\D*\b(updated|modified|reviewed|argued|deadline|due|effective|as of|copyright)\b|©", re.I
+    r"^\D*\b(updated|modified|reviewed|argued|deadline|due|effective|as of|copyright)\b|©"
+    r"|^\W*\((approved|adopted|posted|uploaded|revised)\b",
+    re.IGNORECASE,
 )
 _SPAN_OF_YEARS = re.compile(r"\d{4} ?[-–/] ?\d\d|\bFY|\bfiscal\b", re.IGNORECASE)
 
@@ -48,6 +66,8 @@ class When(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def when_in(text: str) -> When:
+    if len(YEAR.findall(text[:LONGEST_NOTICE])) > 1:
+        text = first_match(DATE_OF_ISSUE, text[:LONGEST_NOTICE]) or text
     text = text if len(text) <= LONGEST_DATED_LINE else text[:32]
     if _OTHER_DATE.search(text):
         return When()
@@ -57,6 +77,8 @@ def when_in(text: str) -> When:
     if date and date.day:
         figures = re.search(_NUMERIC, text)
         return When(day=figures[0] if figures and date_in(figures[0]) == date.iso else shown)
+    if is_number(text) and re.search(r"\d-[A-Z]+-?\d", text):
+        return When()  # a docket's number begins with the year of filing
     years = set(YEAR.findall(text))
     year = years.pop() if len(years) == 1 and not _SPAN_OF_YEARS.search(text) else ""
     if day := _MONTH_AND_DAY.search(text):
@@ -72,7 +94,9 @@ def when_in(text: str) -> When:
 
 
 def without_dates(text: str) -> str:
-    rest = " ".join(_DATE_OR_TIME.sub(" ", text).split())
+    rest = re.sub(r"(?: ,)+", ",", " ".join(_DATE_OR_TIME.sub(" ", text).split())).replace(
+        ",,", ","
+    )
     return re.sub(r"[(\[][\W_]*[)\]]|^[\s,;:|/·•–—.-]+|[\s,;:|/·•–—(\[-]+$", "", rest).strip()
 
 
@@ -82,6 +106,7 @@ class Line:
     number: int = 0
     pieces: list[str] = field(default_factory=list)
     files: list[Element] = field(default_factory=list)
+    links: list[Element] = field(default_factory=list)  # to anything else
 
     @cached_property
     def text(self) -> str:
@@ -94,9 +119,15 @@ class Line:
             return When()  # the middle of a sentence
         # A citation ends with its date, and then its file.
         ending = self.text[-24:] if self.files and len(self.text) > LONGEST_DATED_LINE else ""
-        # A notice names its one day anywhere in the sentence.
-        days = _WHOLE_DATE.findall(self.text) if ending and any(map(paper_of, self.files)) else []
-        return max(map(when_in, [self.text, ending, *days[:1]]), key=lambda when: when.has_day)
+        # A notice or a case's line names its one day anywhere.
+        is_notice = ending and (any(map(paper_of, self.files)) or is_case_name(self.text))
+        day = _ANY_DAY.search(self.text) if is_notice and len(self.text) < LONGEST_NOTICE else None
+        when = max(
+            map(when_in, [self.text, ending, day[0] if day else ""]), key=lambda w: w.has_day
+        )
+        if not any(when) and not self.files and (year := _YEAR_OF_MEETINGS.search(self.text)):
+            return When(year=year[1] or year[2])
+        return when
 
     @cached_property
     def lead(self) -> str:
@@ -108,7 +139,7 @@ class Line:
 
     @cached_property
     def rank(self) -> int:
-        tag = self.block.tag
+        tag = "h6" if self.block.tag == "summary" else self.block.tag
         return int(tag[1]) if re.fullmatch("h[1-6]", tag) else NO_HEADING
 
 
@@ -135,7 +166,9 @@ def lines_of(body: Element) -> list[Line]:
                     lines.append(Line(block))
             elif part.tag in INLINE or part.tag in ("time", "img"):
                 # Styles set such elements apart, where the markup runs them together.
-                gap = " " if part.tag in ("span", "time", "a") and len(part.text) > 3 else ""
+                is_apart = len(part.text) > 3 or "class" in part.attributes
+                gap = " " if part.tag in ("span", "time", "a") and is_apart else ""
+                lines[-1].links += [part] if part.href else []
                 lines[-1].pieces.append(gap)
                 read(part, block, keeps_breaks)
                 lines[-1].pieces.append(gap)

@@ -9,9 +9,11 @@ from itertools import groupby
 from selectolax.lexbor import LexborNode
 
 from accessio.shared.errors import TooLarge
+from accessio.shared.text.dates import UNSEEN
 
 MAX_ELEMENTS = 150_000
 MAX_DEPTH = 200
+MASTHEAD_DEPTH = 2  # a deeper <header> may be an item's own
 
 _UNREAD = {"script", "style", "template", "noscript", "svg", "math", "iframe", "object", "select"}
 INLINE = {
@@ -94,6 +96,9 @@ class Element:
     def href(self) -> str:
         """Where the element leads, if that can be a document."""
         href = self.attributes.get("href", "").strip() if self.tag == "a" else ""
+        is_styled = self.attributes.keys() & {"class", "id", "style", "title", "aria-label"}
+        if not (self.content or is_styled) and self.parent and len(self.parent.children) > 1:
+            return ""  # an editor leaves it behind where its words were deleted
         return "" if re.match(r"#|(?!https?:)[a-z]+:", href, re.IGNORECASE) else href
 
     @cached_property
@@ -111,8 +116,26 @@ class Element:
             return True
         # A wrapper of the whole page is often named after its layout, as in "has-sidebar".
         *_, root = self.ancestors()
-        named = bool(self.names & _FURNITURE_NAMES) and len(self.text) < len(root.text) / 2
-        return named or self.parent.is_furniture
+        is_named = self.names & _FURNITURE_NAMES or self._is_masthead
+        if is_named and len(self.text) < len(root.text) / 2 and not self._is_in_data_table:
+            return True
+        return self.parent.is_furniture
+
+    @property
+    def _is_masthead(self) -> bool:
+        if self.tag != "header":
+            return False
+        holders = [holder.tag for holder in self.ancestors()]
+        return len(holders) <= MASTHEAD_DEPTH and not {"article", "section", "main"} & {*holders}
+
+    @property
+    def _is_in_data_table(self) -> bool:
+        """A table with headings over its columns is content, even if it is called a menu."""
+        if self.tag not in ("table", "tr", "td"):
+            return False
+        table = next((e for e in (self, *self.ancestors()) if e.tag == "table"), self)
+        top = [row for part in table.children[:2] for row in part.children[:1]]
+        return any(sum(cell.tag == "th" for cell in row.children) > 1 for row in top)
 
     @cached_property
     def column_heading(self) -> str:
@@ -152,7 +175,7 @@ def outline(body: LexborNode) -> list[Element]:
         seen: Counter[str] = Counter()
         for part in node.iter(include_text=True):
             if part.is_text_node:
-                element.content.append(part.text_content or "")
+                element.content.append((part.text_content or "").translate(UNSEEN))
             elif part.is_element_node and part.tag not in _UNREAD:
                 child = add(part, element, depth + 1)
                 seen[child.tag] += 1

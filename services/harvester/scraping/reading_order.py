@@ -8,7 +8,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
+from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
 from accessio.services.harvester.scraping import cues
@@ -26,6 +27,7 @@ from accessio.services.harvester.scraping.outline import Element, words
 
 LINES_OF_AN_ITEM = 12  # a block with more is a list, whose one date may be anything's
 DATES_OF_A_SCHEDULE = 3  # so many together, with no file among them, head nothing
+LINES_OF_A_CASE = 6  # between its name and its file
 LOOK_BACK = 400  # lines; it keeps a very long page from taking quadratic time
 READS_AS_TITLE = 0.3  # of `wording`: one long word
 
@@ -33,6 +35,8 @@ _DATE_LABEL = re.compile(r"\b(released|posted|published|filed|issued)( on)?:?(?=
 _DATE_IN_NAME = re.compile(
     r"(?<!\d)(?:(?:19|20)\d\d([-_.]?)[01]\d\1[0-3]\d|\d\d?([-_.])\d\d?\2(?:20)?\d\d)(?!\d)"
 )
+_RUN_TOGETHER = re.compile(r"(?<!\d)([0-3]\d)([0-3]\d)((?:19|20)\d\d)(?!\d)")
+_DAY_ALONE = re.compile(r"(?:[A-Za-z]+day,? (?:the )?)?(\d\d?)(?:st|nd|rd|th)\b")
 
 
 @dataclass
@@ -51,6 +55,8 @@ def publications_of(body: Element, url: str) -> list[Publication]:
     for line in page.lines:
         for link in line.files:
             date, dated_by = page.date_of(link, line)
+            if words(f"{link.text} {link.href} {page.headings[line]}") & cues.MEETING_PAPERS:
+                date = page.scheduled.get(cues.date_in(date), date)
             if not (cues.has_file_address(link) or cues.is_pdf(link) or dated_by or date[4:]):
                 continue  # "Agendas and minutes" in a menu
             new = Publication([link], page.title_of(link, line, dated_by), date, dated_by, None)
@@ -95,10 +101,68 @@ class _Page:
         for line in self.lines:
             for holder in (line.block, *line.block.ancestors()):
                 self.within[holder].append(line)
+        self.headings: dict[Line, str] = {}
+        heading = ""
+        for line in self.lines:
+            heading = self.headings[line] = line.text if line.rank < NO_HEADING else heading
         self.tabs = _years_of_tabs(body)
         self.dated = cache(lambda e: [line for line in self.within[e] if line.when.has_day])
         self.filed = cache(lambda e: [line for line in self.within[e] if line.files])
         self.years = cache(lambda e: sum(bool(line.when.year) for line in self.within[e]))
+
+    @cached_property
+    def only_year(self) -> str:
+        """That of the page's headings, if they name just one."""
+        headings = (line for line in self.lines if line.rank < NO_HEADING)
+        years = {line.when.year for line in headings if not line.block.is_furniture} - {""}
+        return years.pop() if len(years) == 1 else ""
+
+    @cached_property
+    def scheduled(self) -> dict[str, str]:
+        """By month, the day of its only meeting, where the page has a schedule apart from files."""
+        months: dict[str, dict[str, str]] = defaultdict(dict)
+        for line in self.lines:
+            if line.when.has_day and not (line.files or line.block.is_furniture):
+                year = line.when.year or self._year_of(line)
+                day = line.when.day or f"{line.when.day_of_year} {year}"
+                if len(iso := cues.date_in(day)) > 7:
+                    months[iso[:7]][iso] = day
+        alone = {month: min(days.values()) for month, days in months.items() if len(days) == 1}
+        return alone if len(months) >= DATES_OF_A_SCHEDULE else {}
+
+    @cached_property
+    def case_names(self) -> dict[Line, Line]:
+        """By a file's line, that of its case's name. A page puts them all before, or all after."""
+        filed = [
+            line
+            for line in self.lines
+            if any(not link.is_furniture and not _is_named(link) for link in line.files)
+        ]
+
+        def nearest(step: int) -> dict[Line, Line]:
+            found = {}
+            for line in filed:
+                numbers = (line.number + n * step for n in range(LINES_OF_A_CASE))
+                near = (self.lines[n] for n in numbers if 0 <= n < len(self.lines))
+                name = next((other for other in near if _case_name(other)), None)
+                if name and not self._is_anothers_name(name, line):
+                    found[line] = name
+            return found
+
+        def misfit(found: dict[Line, Line]) -> tuple[int, int]:
+            # Read the wrong way round, the list has no name for the file at one of its ends.
+            return -len(found), sum(abs(name.number - line.number) for line, name in found.items())
+
+        found = min(nearest(-1), nearest(1), key=misfit)
+        return found if len(found) > len(filed) / 2 else {}
+
+    def _is_anothers_name(self, name: Line, line: Line) -> bool:
+        """Only a dissent or the like shares the name that stands with another file."""
+        first, last = sorted((name.number, line.number))
+        branch = _branch(name, line)
+        others = [*self.lines[first : last + 1], *(self.filed(branch) if branch else ())]
+        is_taken = any(other.files and other is not line for other in others)
+        return is_taken and _has_own_file(line)
 
     def row_of(self, line: Line) -> Element | None:
         """The table's row, unless that only lays out several dates."""
@@ -114,7 +178,8 @@ class _Page:
         row = self.row_of(line)
         is_rows = beside and beside is not line and row and row.holds(beside.block)
         # A date in a title is often what it is about. In a label, it is the file's own.
-        if own.has_day and (not beside or (cues.is_label(link.text) and not is_rows)):
+        is_meetings = is_rows or (beside and self._has_agenda(beside, line))
+        if own.has_day and (not beside or (cues.is_label(link.text) and not is_meetings)):
             beside = None
         when = beside.when if beside else own
         if when.day:
@@ -122,18 +187,26 @@ class _Page:
         name = unquote(link.href).rpartition("/")[2]
         year = when.year or self._year_of(line) or _only_year(link.text, name, self._path())
         if when.day_of_year:
+            year = year or self.only_year
             joint = "/" if "/" in when.day_of_year else " "
             return joint.join(filter(None, (when.day_of_year, year))), beside
-        if (day := _day_in_name(name)) and cues.date_in(day).startswith(year):
-            return day, None
+        for day in (_day_in_name(link.text, year), _day_in_name(name, year)):
+            if day and cues.date_in(day).startswith(year):
+                return day, None
         heading = self._above(line, lambda w: bool(w.month and w.year))
+        if heading and (number := _DAY_ALONE.match(line.text)):
+            return f"{number[1]} {heading.when.month}", line
         for near in (own, line.when, *(other.when for other in self.within[row or line.block][:1])):
             if near.month and (near.year or year):
                 return near.month if near.year else f"{near.month} {year}", None
         return heading.when.month if heading else year, None
 
     def title_of(self, link: Element, line: Line, dated_by: Line | None) -> str:
-        if not cues.is_label(link.text) and cues.wording(link.text) > READS_AS_TITLE:
+        if line in self.case_names and not cues.is_case_name(link.text):
+            row = self.row_of(line)
+            own = [line, *(self.within[row] if row else ()), self.case_names[line]]
+            return next(filter(None, map(_case_name, own)))
+        if _is_named(link):
             return link.text
         near = [line]
         for holder in (line.block, *line.block.ancestors()):
@@ -146,12 +219,24 @@ class _Page:
             )
             if holder.tag == "tr" or any(map(_as_title, near)):
                 break
+        if number := next(
+            (o for o in near if o.rank < NO_HEADING and cues.is_number(o.text)), None
+        ):
+            near = [other for other in near if other.rank < NO_HEADING]
+            return next(filter(None, map(_as_title, near)), number.text)
         below = [o for o in self.lines[line.number + 1 :][:1] if not o.when.has_day]
         near += [other for other in below if other.lead and other.rank == NO_HEADING]
         if dated_by:
             between = self.lines[dated_by.number : line.number]
             near += [*(other for other in reversed(between) if other.rank < NO_HEADING), *between]
         return next(filter(None, (_as_title(o) for o in near if o is line or not o.files)), "")
+
+    def _has_agenda(self, heading: Line, until: Line) -> bool:
+        """Then earlier minutes below it are among that meeting's papers."""
+        files = (link for line in self.lines[heading.number : until.number] for link in line.files)
+        return heading.rank < NO_HEADING and any(
+            "agenda" in cues.paper_of(link) and not when_in(link.text).has_day for link in files
+        )
 
     def _path(self) -> str:
         parts = urlsplit(self.url)
@@ -161,18 +246,28 @@ class _Page:
         """The line whose day is this one's."""
         row = self.row_of(line)
         if line.when.has_day:
-            # Notes in a row often mention other days.
-            return self.dated(row)[0] if row and len(line.text) > LONGEST_DATED_LINE else line
+            if len(line.text) <= LONGEST_DATED_LINE:
+                return line
+            # Notes in a row, or under a day's heading, often mention other days.
+            before = self.lines[max(line.number - 1, 0)]
+            is_headed = before.rank < NO_HEADING and before.when.has_day
+            return self.dated(row)[0] if row else before if is_headed else line
         for holder in (line.block, *line.block.ancestors()):
             if not (dated := self.dated(holder)):
                 continue
-            is_small = len(dated) == 1 and len(self.within[holder]) <= LINES_OF_AN_ITEM
+            is_headed = dated[0].rank < min((other.rank for other in dated[1:]), default=NO_HEADING)
+            is_small = (len(dated) == 1 or is_headed) and len(
+                self.within[holder]
+            ) <= LINES_OF_AN_ITEM
             if holder is row or (is_small and not self._is_anothers(dated[0], line)):
                 return dated[0]
             filed = [other for other in self.filed(holder) if _has_own_file(other)] or [line]
             dates_follow = filed[0].number < dated[0].number and filed[-1].number < dated[-1].number
             if dates_follow and len(dated) > 1 and not any(map(_has_own_file, dated)):
-                below = self.lines[line.number + 1 : line.number + 4]
+                below = takewhile(
+                    lambda other: other.rank == NO_HEADING or other.when.has_day,
+                    self.lines[line.number + 1 : line.number + 4],
+                )
                 return next((other for other in below if other in dated), None)
             break
         return self._above(line, lambda when: when.has_day)
@@ -193,18 +288,20 @@ class _Page:
 
     def _above(self, line: Line, is_wanted: Callable[[When], bool]) -> Line | None:
         """The nearest line before this one that says what is wanted, and still applies here."""
-        rank, closed_at = NO_HEADING + 1, NO_HEADING + 1
+        rank, closed_at, year = NO_HEADING + 1, NO_HEADING + 1, ""
         is_day = is_wanted(When(day="day"))
         for other in reversed(self.lines[max(0, line.number - LOOK_BACK) : line.number]):
             if other.files:
                 closed_at = rank
             if is_wanted(other.when):
+                if year and other.when.day and not cues.date_in(other.when.day).startswith(year):
+                    return None  # another year's heading stands between
                 if other.rank < closed_at and self._heads(other, line, is_day):
                     return other
                 if is_day:
                     return None
             elif other.rank < NO_HEADING or (is_day and other.when.year and len(other.text) < 30):
-                rank = min(rank, other.rank)
+                rank, year = min(rank, other.rank), year or other.when.year
                 if not is_day and YEAR.search(other.text):
                     return None  # "2018–19" is neither year
         return None
@@ -213,6 +310,8 @@ class _Page:
         """Not if it is another item's own, or one of a row of tabs or a schedule."""
         if above.block.is_furniture and not line.block.is_furniture:
             return False
+        if is_day and _spans_the_row(above, line):
+            return True
         if (branch := _branch(above, line)) is None:
             return is_day or not above.files
         if self.filed(branch):
@@ -227,6 +326,24 @@ def _branch(line: Line, other: Line) -> Element | None:
     return next((e for e in reversed(holders) if not e.holds(other.block)), None)
 
 
+def _spans_the_row(above: Line, line: Line) -> bool:
+    cell = next((e for e in (above.block, *above.block.ancestors()) if e.tag in ("td", "th")), None)
+    row = next((e for e in line.block.ancestors() if e.tag == "tr"), None)
+    span = cell.attributes.get("rowspan", "") if cell else ""
+    if not (cell and cell.parent and row and span.isdecimal() and len(span) < 5):
+        return False
+    return row.parent is cell.parent.parent and row.position - cell.parent.position < int(span)
+
+
+def _is_named(link: Element) -> bool:
+    return not cues.is_label(link.text) and cues.wording(link.text) > READS_AS_TITLE
+
+
+def _case_name(line: Line) -> str:
+    texts = [line.lead, without_dates(line.text), *(link.text for link in line.files)]
+    return next(filter(cues.is_case_name, texts), "")[: cues.LONGEST_PARTY * 2]
+
+
 def _has_own_file(line: Line) -> bool:
     return not all(cues.is_supplement(link.text) for link in line.files)
 
@@ -236,7 +353,9 @@ def _as_title(line: Line) -> str:
         return line.lead  # a notice in prose
     text = line.lead or without_dates(_DATE_LABEL.sub("", line.text))
     is_title = cues.wording(text) > READS_AS_TITLE and not cues.is_street_address(text)
-    return text if is_title else ""
+    is_label = cues.is_label(text) and words(text) & cues.RULINGS
+    is_aside = line.links and cues.offers_recording(text)
+    return text if is_title and not (is_label or is_aside) else ""
 
 
 def _only_year(*texts: str) -> str:
@@ -244,12 +363,19 @@ def _only_year(*texts: str) -> str:
     return next((found.pop() for found in years if len(found) == 1), "")
 
 
-def _day_in_name(name: str) -> str:
+def _day_in_name(name: str, year: str) -> str:
     figures = _DATE_IN_NAME.search(name)
     if figures and len(cues.date_in(day := re.sub("[_.]", "-", figures[0]))) > 7:
         return day
-    spelt = re.sub(r"[-_+]|\.\w+$", " ", name)
-    return when_in(spelt).day if re.search(r"[A-Za-z]{3} \d\d? \d{4}", spelt) else ""
+    if (run := _RUN_TOGETHER.search(name)) and cues.date_in(day := "/".join(run.groups()))[7:]:
+        return day
+    # Six figures are a date only where the year that they end in is known.
+    run = re.search(rf"(?<!\d)([0-3]\d)([0-3]\d){year[2:]}(?!\d)", name) if year else None
+    if run and cues.date_in(day := f"{run[1]}/{run[2]}/{year}")[7:]:
+        return day
+    spelt = re.sub(r"[-_+ ]+|\.\w+$|(?<=[a-z])(?=[A-Z\d])", " ", name)
+    is_whole = re.search(r"[A-Za-z]{3} \d\d?,? \d{4}|\d [A-Za-z]{3,9} \d{4}", spelt)
+    return when_in(spelt).day if is_whole else ""
 
 
 def _years_of_tabs(body: Element) -> dict[str, str]:

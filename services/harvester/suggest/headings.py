@@ -9,6 +9,7 @@ from accessio.services.harvester.scraping import cues
 from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.suggest.paths import Group, Path, Paths
+from accessio.services.harvester.suggest.shared_cells import MOST_CELLS
 
 
 @dataclass
@@ -37,7 +38,7 @@ def find_heading(
         for element in paths.elements
         if element.number not in inside
         and element.last - element.number < 8
-        and len(element.text) < 200
+        and len(element.text) <= cues.LONGEST_TITLE
         and not any(element.holds(item) for item in members[:1])
         and (element.tag == pointed.tag if pointed else roles.is_dated_heading(element))
         and cues.date_in(element.text)
@@ -46,7 +47,7 @@ def find_heading(
     for item in sample:
         if before := [date for date in dates if date.last < item.number]:
             above[item] = before[-1]
-    if len(above) < len(sample) * 0.8:
+    if len(above) < len(sample) * MOST_CELLS:
         return None
     if len(set(above.values())) == 1:
         date = next(iter(above.values()))

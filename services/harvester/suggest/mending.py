@@ -19,6 +19,7 @@ from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Grou
 from accessio.services.harvester.suggest.proposal import propose
 from accessio.services.harvester.suggest.sitemaps import having
 from accessio.services.harvester.suggest.trials import Trial, file_name
+from accessio.services.harvester.suggest.weights import Cost, Mend
 from accessio.shared.html.parsing import base_url, parse_html
 from accessio.shared.html.selectors import compile_selector
 from accessio.shared.records.drafts import Row
@@ -92,8 +93,8 @@ class _Known:
         values = {value for (value, _), _ in readings}
         return (
             len(values)
-            + len(values & self.files) / 10
-            + (len(readings) + len(exact) + len(titled)) / 50
+            + len(values & self.files) * Mend.SAME_FILE
+            + (len(readings) + len(exact) + len(titled)) * Mend.SAME_FORM
         )
 
     def edit(self, selector: str, cells: Sequence[Element | None]) -> dict[str, Any]:
@@ -226,13 +227,14 @@ def _mend_items(
 
     def judge(group: Group) -> tuple[float, Group, dict[_Known, Column]]:
         columns = paths.columns(old_items(group), among=group.members)
-        chosen, total = {}, -group.path.cost / 20
+        chosen, total = {}, -group.path.cost * Mend.ITEMS_COST
         for values in known:
-            column = max(columns, key=lambda c: values.score(c.cells) - c.path.cost / 1000)
+            column = max(columns, key=lambda c: values.score(c.cells) - c.path.cost * Mend.TIE)
             if score := values.score(column.cells):
                 # Right values among many wrong ones show that these are not the items.
                 right = fmean(bool(values.reading(cell)) for cell in column.cells if cell)
-                chosen[values], total = column, total + score * right - column.path.cost / 50
+                chosen[values] = column
+                total += score * right - column.path.cost * Mend.COLUMN_COST
         return total + _fit_of_others(paths, group, holders, chosen.values()), group, chosen
 
     def promise(group: Group) -> int:
@@ -264,10 +266,13 @@ def _fit_of_others(
     others = [member for member in group.members if member not in old][:ITEMS_COMPARED]
     parts = [sum(paths.find(m, c.path.selector) is not None for c in columns) for m in others]
     whole = sum(
-        count > len(columns) * 0.7 and not member.is_furniture and len(member.text) > PAGER_WORD
+        count > len(columns) * Mend.MOST_PARTS
+        and not member.is_furniture
+        and len(member.text) > PAGER_WORD
         for member, count in zip(others, parts, strict=True)
     )
-    return (min(whole, 5) - min(len(parts) - parts.count(0) - whole, 5)) / 5
+    strays = len(parts) - parts.count(0) - whole
+    return min(whole / Mend.NEW_ITEMS, 1) - min(strays / Mend.NEW_ITEMS, 1)
 
 
 def _mend_alone(
@@ -279,7 +284,8 @@ def _mend_alone(
         return group.members[: 500 if values.rule.multiple or is_above else 1]
 
     def merit(group: Group) -> float:
-        return values.score(cells(group)) - group.path.cost / 100 - len(group.members) / 1000
+        cost = group.path.cost * Cost.BREAKS_A_TIE + len(group.members) * Mend.TIE
+        return values.score(cells(group)) - cost
 
     fitting = [group for group in paths.groups if any(map(values.reading, cells(group)))]
     if best := max(fitting, key=merit, default=None):

@@ -9,6 +9,7 @@ from accessio.services.harvester.suggest.paths import ITSELF
 from accessio.services.harvester.suggest.shared_cells import (
     BYLINE,
     SHAPES,
+    date_regex,
     has_byline,
     labelled_regex,
     title_regex,
@@ -43,6 +44,8 @@ def part_rule(part: str, selector: str, cells: Sequence[Element], parents: Seque
         reading = {"extractAttribute": "href", "regex": shapes[0][1]}
         return rule(part, "ElementAttribute", selector, parents, **reading)
     if regex := labelled_regex(part, cells):
+        return text(regex=regex)
+    if part == "date" and (regex := date_regex(cell.text for cell in cells)):
         return text(regex=regex)
     if part == "title" and (regex := title_regex(cells)):
         return text(regex=regex)

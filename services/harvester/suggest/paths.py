@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from accessio.services.harvester.scraping.outline import Element
+from accessio.services.harvester.suggest.weights import Cost
 
 ITSELF = "_parent_"
 LARGEST_ITEM = 400  # elements
@@ -155,25 +156,26 @@ class Paths:
         ):
             shared = set(self._within(these[0])).intersection(*map(self._within, these))
             for cost, selector in shared.difference(*map(self._within, those)):
-                # Today's items may all be files, and tomorrow's a page.
-                choices.append(Path(cost + 5 * ("[href" in selector), form.format(selector)))
+                choices.append(
+                    Path(cost + Cost.BY_ADDRESS * ("[href" in selector), form.format(selector))
+                )
         return min(choices).selector if choices else ""
 
     def _paths_from_page(self, element: Element) -> dict[str, float]:
         own = [step for step in self._steps(element) if not step.selector.startswith(("a[h", "a:"))]
         if "id" in element.attributes:
-            own += [Path(cost + 0.5, f"{name}[id]") for cost, name in own if "." in name]
+            own += [Path(cost + Cost.HAVING_ID, f"{name}[id]") for cost, name in own if "." in name]
         if element.tag == "tr" and not self._holds_rows(element):
             # Where tables lay out the page, any plainer selector finds their rows too.
-            own.append(Path(3, _INNER_ROW))
-        # A bare tag finds the right elements today, and whatever is added anywhere tomorrow.
-        paths = {name: cost + (4 if name in (element.tag, _INNER_ROW) else 0) for cost, name in own}
+            own.append(Path(Cost.INNER_ROW, _INNER_ROW))
+        bare = (element.tag, _INNER_ROW)
+        paths = {name: cost + Cost.BARE_TAG * (name in bare) for cost, name in own}
         leads = dict(self._landmarks(element.parent))
         between = ""
         for distance, ancestor in enumerate(islice(element.ancestors(), 3)):
             for cost, name in self._steps(ancestor):
                 leads[f"{name} > {between}"] = (
-                    cost + distance / 2 + (2 if name == ancestor.tag else 0)
+                    cost + distance * Cost.CHILD_STEP + Cost.BARE_PARENT * (name == ancestor.tag)
                 )
             between = f"{ancestor.tag} > {between}"
         for lead, lead_cost in leads.items():
@@ -187,14 +189,17 @@ class Paths:
         """The steps by which the element's descendants can be reached, the nearer the cheaper."""
         if element is None:
             return {}
-        farther = {lead: cost + 0.1 for lead, cost in self._landmarks(element.parent).items()}
+        farther = {
+            lead: cost + Cost.FARTHER for lead, cost in self._landmarks(element.parent).items()
+        }
         named = (
             s for s in self._steps(element) if s.selector != element.tag or s.selector in _LANDMARKS
         )
-        return farther | {f"{name} ": cost + 0.2 for cost, name in named if cost < 3}
+        lasting = (step for step in named if step.cost < Cost.LAYOUT_CLASS)
+        return farther | {f"{name} ": cost + Cost.ANCESTOR for cost, name in lasting}
 
     def _paths_within(self, item: Element) -> dict[Path, Element]:
-        first = {Path(1.5, ITSELF): item}
+        first = {Path(Cost.THE_ITEM, ITSELF): item}
         for element in self.elements[item.number + 1 : item.last + 1][:LARGEST_ITEM]:
             for path in self._paths_from(item, element):
                 first.setdefault(path, element)
@@ -202,8 +207,7 @@ class Paths:
 
     def _paths_from(self, item: Element, element: Element) -> Iterator[Path]:
         own = self._steps(element)
-        # The first link of an item is its document today, and a category's tomorrow.
-        yield from (Path(cost + (3.5 if name == "a" else 0), name) for cost, name in own)
+        yield from (Path(cost + Cost.ANY_LINK * (name == "a"), name) for cost, name in own)
         yield from _by_label(element, own)
         if element.parent is item:
             yield _by_position(element)
@@ -232,7 +236,7 @@ class Paths:
             lead += f"+ {sibling.tag} "
             for (cost, name), element in self._within(sibling).items():
                 selector = lead.strip() if name == ITSELF else lead + name
-                first[Path(cost + 5 + distance, selector)] = element
+                first[Path(cost + Cost.BESIDE + distance, selector)] = element
             sibling = sibling.following
         return first
 
@@ -254,7 +258,7 @@ def _is_next_row(item: Element, sibling: Element) -> bool:
 
 
 def _by_position(element: Element) -> Path:
-    cost = 1.5 if element.tag == "td" else 3.5
+    cost = Cost.CELL_POSITION if element.tag == "td" else Cost.POSITION
     return Path(cost, f"> {element.tag}:nth-of-type({element.position})")
 
 
@@ -263,27 +267,29 @@ def _by_label(element: Element, steps: Sequence[Path]) -> Iterator[Path]:
     for label in _LABEL.findall(element.text):
         for cost, name in steps:
             if "." in name or name == "p":
-                yield Path(cost + 3, f'{name}:contains("{label}")')
+                yield Path(cost + Cost.LABEL, f'{name}:contains("{label}")')
 
 
 def _steps(element: Element) -> list[Path]:
     """The simple selectors that match the element."""
     tag = element.tag if _PLAIN_NAME.fullmatch(element.tag) else "*"
-    steps = [Path(1.1 if tag in _TELLING_TAGS else 2.5, tag)]
+    steps = [Path(Cost.TELLING_TAG if tag in _TELLING_TAGS else Cost.PLAIN_TAG, tag)]
     for name in dict.fromkeys(element.attributes.get("class", "").split()[:8]):
         if _is_lasting(name):
-            steps.append(Path(3 if _LAYOUT.search(name) else 1 + len(name) / 500, f"{tag}.{name}"))
+            cost = Cost.CLASS + len(name) * Cost.NAME_LETTER
+            steps.append(Path(Cost.LAYOUT_CLASS if _LAYOUT.search(name) else cost, f"{tag}.{name}"))
     if _is_lasting(name := element.attributes.get("id", "")):
-        steps.append(Path(1.2, f"{tag}#{name}"))
+        steps.append(Path(Cost.ID, f"{tag}#{name}"))
     if _is_lasting(name := element.attributes.get("itemprop", "")):
-        steps.append(Path(0.9, f'{tag}[itemprop="{name}"]'))
-    if file := _FILE.match(element.href.rpartition("/")[2]):
+        steps.append(Path(Cost.ITEMPROP, f'{tag}[itemprop="{name}"]'))
+    address = element.attributes.get("href", "").strip() if tag == "a" else ""
+    if file := _FILE.match(address.rpartition("/")[2]):
         stem, ending, query = file.groups()
-        steps.append(Path(2.9, f'a[href*="{ending}"]'))
+        steps.append(Path(Cost.FILE_ENDING, f'a[href*="{ending}"]'))
         if stem and not query:
-            steps.append(Path(3.2, f'a[href*="{stem}"][href$="{ending}"]'))
+            steps.append(Path(Cost.FILE_STEM, f'a[href*="{stem}"][href$="{ending}"]'))
     if element.href and re.fullmatch(r"[A-Za-z ]{3,20}", element.text):
-        steps.append(Path(3.4, f'a:contains("{element.text}")'))
+        steps.append(Path(Cost.LINK_WORDS, f'a:contains("{element.text}")'))
     return steps
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice, takewhile
 from statistics import fmean
@@ -15,6 +15,8 @@ from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.suggest.headings import Heading, find_heading
 from accessio.services.harvester.suggest.part_rules import holder_of_all, repeats
 from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Group, Path, Paths
+from accessio.services.harvester.suggest.shared_cells import MOST_CELLS
+from accessio.services.harvester.suggest.weights import Authors, Cost, Date, Link, List, Title
 from accessio.shared.errors import BadInput
 from accessio.shared.sources.slots import PARTS, USUAL
 
@@ -27,13 +29,11 @@ Picks = Mapping[Role, Element | None]
 
 SAMPLE = 16  # items of a list that are looked at closely
 FINALISTS = 80
-
-# How a date that stands above the items multiplies a plan's merit.
-DAY_ABOVE = 2.8  # nearly as good as a date in each item
-ONE_DATE = 1.6  # for the whole page: it may be the day on which the page was made
-YEAR_ABOVE = 1.3  # true, but it says little
-POINTED = 10
-HEADING_AS_ITEM = 0.1  # such a plan takes only the first item under each heading
+DATED_FROM_ABOVE = 8  # the best plans without dates, for which a heading is looked for
+REDATED = 3  # the best plans, of which a copy is tried without its few dates
+SMALL_ITEM = 8  # elements: too few to be a list
+NEAR = 60  # elements after an item that may still be its own
+FILES_OF_AN_ITEM = 3  # more, side by side and under no title, are a list
 
 
 @dataclass
@@ -46,6 +46,7 @@ class Plan:
     heading: Heading | None = None
     is_dated_in_line: bool = False  # by bare text beside each item, up to the next <br>
     merit: float = 0
+    for_dates: float = 1  # the factor of `merit` that the date's column gave
 
     def cells(self, role: Role) -> Sequence[Element | None]:
         return self.columns[role].cells if role in self.columns else [None] * len(self.sample)
@@ -67,7 +68,10 @@ def find_plan(paths: Paths, picks: Picks) -> Plan:
         )
     plans.sort(key=lambda plan: -plan.merit)
     if picks.get("date", True):
-        for plan in [plan for plan in plans if "date" not in plan.columns][:8]:
+        if "date" not in picks:
+            plans += [_undated(plan) for plan in plans[:REDATED] if _is_seldom_dated(plan)]
+            plans.sort(key=lambda plan: -plan.merit)
+        for plan in [plan for plan in plans if "date" not in plan.columns][:DATED_FROM_ABOVE]:
             _date_from_above(paths, plan, pointed.get("date"))
     best = max(plans, key=lambda plan: plan.merit)
     if added := pointed.keys() - DEFINING:
@@ -77,6 +81,18 @@ def find_plan(paths: Paths, picks: Picks) -> Plan:
     best.group = _widest(paths, best)
     _drop_strays(paths, best, anchors)
     return best
+
+
+def _is_seldom_dated(plan: Plan) -> bool:
+    """Then those dates may be only words in titles, below a heading that dates them all."""
+    pairs = zip(plan.cells("date"), plan.cells("document"), strict=True)
+    dated = [bool(date and cues.date_in(date.text)) for date, link in pairs if link]
+    return "date" in plan.columns and not plan.date_attribute and fmean(dated) < MOST_CELLS
+
+
+def _undated(plan: Plan) -> Plan:
+    columns = {role: column for role, column in plan.columns.items() if role != "date"}
+    return replace(plan, columns=columns, merit=plan.merit / plan.for_dates, for_dates=1)
 
 
 def _lists_the_same(paths: Paths, one: Plan, other: Plan) -> bool:
@@ -91,19 +107,21 @@ def _lists_the_same(paths: Paths, one: Plan, other: Plan) -> bool:
 
 def _date_from_above(paths: Paths, plan: Plan, pointed: Element | None) -> None:
     dated = [item for item in plan.sample if when_in(item.rest_of_line).day]
-    if not pointed and len(dated) > len(plan.sample) * 0.8:
+    if not pointed and len(dated) > len(plan.sample) * MOST_CELLS:
         plan.is_dated_in_line = True
-        plan.merit *= DAY_ABOVE
+        plan.merit *= List.DAY_ABOVE
         return
     heading = plan.heading = find_heading(paths, plan.group, plan.sample, pointed)
     if heading is None:
         return
     if heading.gives_only_years:
-        day = max(paths.columns(plan.sample), key=lambda c: roles.as_day(c) - c.path.cost / 100)
-        heading.day = day.path if roles.as_day(day) > 2 else None
+        columns = paths.columns(plan.sample)
+        day = max(columns, key=lambda c: roles.as_day(c) - c.path.cost * Cost.BREAKS_A_TIE)
+        heading.day = day.path if roles.as_day(day) > Date.DAY_OF_YEAR else None
     is_each_items = heading.section or heading.is_sibling or heading.day
-    gain = YEAR_ABOVE if heading.gives_only_years else DAY_ABOVE if is_each_items else ONE_DATE
-    plan.merit *= gain * (10 if pointed else 1)
+    gain = List.DAY_ABOVE if is_each_items else List.ONE_DATE
+    plan.merit *= List.YEAR_ABOVE if heading.gives_only_years else gain
+    plan.merit *= List.POINTED if pointed else 1
 
 
 def _widest(paths: Paths, plan: Plan) -> Group:
@@ -112,19 +130,23 @@ def _widest(paths: Paths, plan: Plan) -> Group:
         return plan.group
     link, date = (plan.columns[role].path.selector for role in ("document", "date"))
 
+    in_menu = plan.group.members[0].is_furniture
+
     @cache
     def worth(item: Element) -> int:
         if paths.find(item, link) is None:
             return 0
         cell = paths.find(item, date)
         is_dated = cell and (plan.date_attribute or cues.date_in(cell.text))
-        return 1 if is_dated and not item.is_furniture else -3
+        return 1 if is_dated and item.is_furniture <= in_menu else List.STRAY
 
     own = set(plan.group.members)
     wider = [g for g in paths.groups if len(g.members) > len(own) and own <= set(g.members)]
     return max(
         [plan.group, *wider],
-        key=lambda g: sum(worth(m) for m in g.members if m not in own) - g.path.cost / 100,
+        key=lambda g: (
+            sum(worth(m) for m in g.members if m not in own) - g.path.cost * Cost.BREAKS_A_TIE
+        ),
     )
 
 
@@ -171,7 +193,7 @@ def _owner(group: Group, element: Element) -> Element | None:
     for member in reversed(group.members):
         if member.number <= element.number:
             beside = member.parent and member.parent.holds(element)
-            near = beside and element.number - member.last < 60
+            near = beside and element.number - member.last < NEAR
             return member if member.holds(element) or near else None
     return None
 
@@ -193,17 +215,17 @@ def _promise(paths: Paths, group: Group) -> float:
             return 0
         dated = bool(re.search(r"\b(19|20)\d\d\b|\d[-/.]\d\d?[-/.]\d", item.text + parts[-1].text))
         merit = (
-            (1 + 2 * dated)
+            (1 + List.GUESS_DATED * dated)
             * (1 + any(map(cues.is_pdf, links)))
-            * (0.3 + cues.wording(item.text[:80]))
+            * (List.GUESS_UNWORDED + cues.wording(item.text[:80]))
         )
-        return merit * (0.1 if item.is_furniture else 1)
+        return merit * (List.GUESS_FURNITURE if item.is_furniture else 1)
 
     return fmean(map(guess, _spread(group.members))) * _weight(len(group.members))
 
 
 def _weight(count: float) -> float:
-    return float(count**0.35)
+    return float(count**List.LENGTH)
 
 
 def _plan(paths: Paths, group: Group, picks: Picks, pointed: Mapping[Role, Element]) -> Plan | None:
@@ -220,25 +242,31 @@ def _plan(paths: Paths, group: Group, picks: Picks, pointed: Mapping[Role, Eleme
             row = sample.index(owners[role])
             candidates = (c for c in columns if _is_same(c.cells[row], pointed[role]))
             judge, least = _favouring_full(judge), 0
-        judged = [(judge(c) * (1 - c.path.cost / 60), c) for c in candidates]
+        judged = [(judge(c) * (1 - c.path.cost / Cost.RUINS_A_COLUMN), c) for c in candidates]
         merit, column = max(judged, key=lambda pair: pair[0], default=(0, None))
         if column is None or merit <= least:
             return 0
         plan.columns[role] = column
         return merit
 
-    dated = choose("date", roles.as_date, 0.25)
+    dated = choose("date", roles.as_date, Date.LEAST)
     if not dated and "date" not in picks:
-        dated = choose("date", lambda c: roles.as_date(c, "datetime"), 0.25)
+        dated = choose("date", lambda c: roles.as_date(c, "datetime"), Date.LEAST)
         plan.date_attribute = "datetime" if dated else None
     linked = choose("document", lambda c: roles.as_document(c, plan.cells("date")), 0)
     links, dates = plan.cells("document"), plan.cells("date")
-    titled = choose("title", lambda c: roles.as_title(c, links, dates), 0.1)
+    titled = choose("title", lambda c: roles.as_title(c, links, dates), Title.LEAST)
+    if linked and "date" not in picks and roles.is_day_of_posting(dates, links):
+        plan.columns["date"], plan.date_attribute = plan.columns["document"], None
+    is_numbered = linked and all(cues.is_number(link.text) for link in links if link)
+    is_untitled = titled < Title.BEATS_A_NUMBER or roles.are_abstracts(plan.cells("title"))
+    if is_numbered and is_untitled and "title" not in picks:
+        plan.columns["title"] = plan.columns["document"]
     if not linked or any(
         role in pointed and role not in plan.columns for role in ("title", "document")
     ):
         return None
-    credited = choose("authors", lambda c: roles.as_authors(c, plan.cells("title")), 0.3)
+    credited = choose("authors", lambda c: roles.as_authors(c, plan.cells("title")), Authors.LEAST)
     credited = credited or choose("authors", roles.as_byline, 0)
     for role in pointed.keys() - {"title", "document", "date", "authors"}:
         choose(role, lambda _: 0, 0)
@@ -251,26 +279,27 @@ def _plan(paths: Paths, group: Group, picks: Picks, pointed: Mapping[Role, Eleme
         if sample.index(owners[role]) not in kept:
             plan.columns.pop(role, None)
     share = len(kept) / len(sample)
-    dated = min(1.2, dated / _share(dates)) * fmean(dates[n] is not None for n in kept)
+    dated = min(Date.OF_ISSUE, dated / _share(dates)) * fmean(dates[n] is not None for n in kept)
     furniture = fmean(link.is_furniture for link in links if link and link.href)
     if furniture == 1 and not (dated or pointed):
         return None
-    starts = set(group.members)
+    starts, plan.for_dates = set(group.members), 1 + List.DATED * dated
     plan.merit = (
         _weight(len(group.members) * share)
         * (linked / share)
-        / fmean(_alike(paths, sample[n], links[n], starts) for n in kept) ** 0.8
-        / fmean(max(1, (item.last - item.number) / 40) for item in sample) ** 0.5
-        * (0.5 if len(kept) == 1 else 1)
-        * (HEADING_AS_ITEM if any(_heads_several(paths, m, starts) for m in group.members) else 1)
+        / fmean(_alike(paths, sample[n], links[n], starts) for n in kept) ** List.LIST_AS_ITEM
+        / fmean(max(1, (item.last - item.number) / List.USUAL_SIZE) for item in sample)
+        ** List.OVERSIZE
+        * (List.ONE_ITEM if len(kept) == 1 else 1)
+        * List.HEADING_AS_ITEM ** any(_heads_several(paths, m, starts) for m in group.members)
         * _sameness([link for link in links if link])
-        * share**0.15
-        * (0.5 + min(titled / _share(plan.cells("title")), 1.6))
-        * (1 + 2.5 * dated)
-        * (1 + 0.1 * bool(credited))
-        * (1 - 0.9 * furniture)
-        * (1 - group.path.cost / 40)
-        * POINTED ** len(plan.columns.keys() & pointed.keys() & DEFINING)
+        * share**List.GAPS
+        * (List.UNTITLED + min(titled / _share(plan.cells("title")), List.BEST_TITLE))
+        * plan.for_dates
+        * (1 + List.CREDITED * bool(credited))
+        * (1 - List.FURNITURE * furniture)
+        * (1 - group.path.cost / Cost.RUINS_A_LIST)
+        * List.POINTED ** len(plan.columns.keys() & pointed.keys() & DEFINING)
     )
     return plan
 
@@ -303,10 +332,25 @@ def _alike(paths: Paths, item: Element, link: Element | None, starts: set[Elemen
     )
     others = [e for e in links if cues.is_pdf(e) == cues.is_pdf(link) and place(e) == place(link)]
     # A row may link a few things in different columns. A file in each of many is a grid of issues.
-    if len(others) < 3 or not cues.is_pdf(link):
+    if len(others) < FILES_OF_AN_ITEM or not cues.is_pdf(link):
         others = [other for other in others if cell(other) == cell(link)]
     others += _run_of_files(item, link, starts)
-    return len({link.href, *(other.href for other in others)})
+    return max(len({link.href, *(other.href for other in others)}), _rows_or_days(paths, item))
+
+
+def _rows_or_days(paths: Paths, item: Element) -> int:
+    """A part of the page that was taken for an item holds a whole table or list."""
+    if item.last - item.number < SMALL_ITEM:
+        return 0
+    links = [element for element in paths.parts(item) if element.href and item.holds(element)]
+    rows = {
+        next((a for a in file.ancestors() if a.tag == "tr"), None)
+        for file in links
+        if cues.is_file(file)
+    }
+    days = {when for link in links if (when := when_in(link.text)).has_day}
+    count = max(sum(1 for row in rows if row and item.holds(row)), len(days))
+    return count if count > FILES_OF_AN_ITEM else 0
 
 
 def _run_of_files(item: Element, link: Element, starts: set[Element]) -> list[Element]:
@@ -319,7 +363,8 @@ def _run_of_files(item: Element, link: Element, starts: set[Element]) -> list[El
     rest = item.text
     for file in run:
         rest = rest.replace(file.text, "", 1)
-    return run if len(run) > 3 and link is not item and cues.wording(rest[:200]) < 0.6 else []
+    is_titled = link is item or cues.wording(rest[:200]) >= Link.STANDS_IN
+    return [] if is_titled or len(run) <= FILES_OF_AN_ITEM else run
 
 
 def _sameness(links: Sequence[Element]) -> float:

@@ -296,7 +296,9 @@ def _name(root: Node, url: str) -> str:
         node = root.css_first(css)
         text = " ".join(re.sub(r"<!\[CDATA\[|\]\]>", "", node.text()).split()) if node else ""
         if text:
-            return text.split(" | ")[0][:100]
+            # "Opinions" alone does not say whose.
+            own, *site = text.split(" | ")
+            return (f"{own}, {site[0]}" if site and " " not in own else own)[:100]
     return urlsplit(url).hostname or "New source"
 
 

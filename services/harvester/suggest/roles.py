@@ -2,23 +2,29 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from statistics import fmean
 
 from accessio.services.harvester.scraping.cues import (
+    LONGEST_TITLE,
+    MEETING_PAPERS,
+    RULINGS,
     date_in,
+    is_case_name,
+    is_label,
+    is_number,
     is_pdf,
+    is_ruling,
     is_street_address,
     is_supplement,
+    paper_of,
     wording,
 )
 from accessio.services.harvester.scraping.lines import without_dates
 from accessio.services.harvester.scraping.outline import Element, words
 from accessio.services.harvester.suggest.paths import Column
-from accessio.services.harvester.suggest.shared_cells import has_byline
-
-ONLY_DATES = 0.1  # "May 5, 2025, posted May 1" names nothing
-PLACE = 0.05  # where a meeting is held is not what it is called
-SUPPLEMENT = 0.4  # an appendix is the document only where the item has no other
+from accessio.services.harvester.suggest.shared_cells import has_byline, has_other_label
+from accessio.services.harvester.suggest.weights import Authors, Date, Link, Title
 
 _NOT_A_DOCUMENT = re.compile(
     r"\.(mp[34]|wma|zip|xlsx?|csv|jpe?g|png|ics|bib|ris|rss)\b"
@@ -29,9 +35,12 @@ _TITLE_HINTS = words("title headline heading subject caption name titre titel")
 _SUMMARY_HINTS = words("summary abstract description teaser excerpt body synopsis")
 _AUTHOR_HINTS = words("author authors auth byline creator creators speaker auteur autor")
 _ASIDE_HINTS = words("category subcategory tag tags topic topics type label badge")
+_PLACE_HINTS = words("location venue address")
 _DATE_HINTS = words("date time datetime datum fecha")
-_ISSUE_HINTS = words("published issued released release posted filed decided")
-_OTHER_DATE_HINTS = words("updated modified revised argued deadline due effective")
+_ISSUE_HINTS = words("published issued released release posted filed decided pronounced announced")
+_LISTED_HINTS = {f"{kind}s" for kind in RULINGS} | {"heading"}
+_POSTING_HINTS = words("posted uploaded added created modified updated")
+_OTHER_DATE_HINTS = words("updated modified revised argued submitted heard deadline due effective")
 _NAME = r"[A-ZÀ-Þ][\w.'’-]*(?: (?:[a-z]{2,3} )*[A-ZÀ-Þ][\w.'’-]*){1,3}"
 _NAMES = re.compile(rf"(?:[Bb]y:? )?{_NAME}(?:(?:,? (?:and|&) |[,;] ){_NAME})*")
 
@@ -44,6 +53,8 @@ def is_dated_heading(element: Element) -> bool:
     """Whether it says little but a date. A year alone counts only in a real heading."""
     stands_out = element.tag in ("caption", "th") or _opens_in_bold(element)
     longest, least = (90, 4) if _is_heading(element) or stands_out else (45, 7)
+    if element.tag == "p" and words(element.text[:LONGEST_TITLE]) & _ISSUE_HINTS:
+        longest, least = LONGEST_TITLE, 10  # "These opinions were released on …"
     if len(element.text) > longest or element.is_furniture or len(date_in(element.text)) < least:
         return False
     return not (words(element.text) & _OTHER_DATE_HINTS or element.text.lower().startswith("as of"))
@@ -51,7 +62,8 @@ def is_dated_heading(element: Element) -> bool:
 
 def dates_the_page(element: Element) -> bool:
     """Many pages show today's date at the top, and that is no date of issue."""
-    return _is_heading(element) or bool((_hints(element) | words(element.text)) & _ISSUE_HINTS)
+    said = _hints(element) | words(element.text)
+    return _is_heading(element) or bool(said & (_ISSUE_HINTS | _LISTED_HINTS))
 
 
 def as_day(column: Column) -> float:
@@ -65,43 +77,55 @@ def as_day(column: Column) -> float:
 
 
 def as_document(column: Column, dates: Sequence[Element | None]) -> float:
+    def merit(link: Element, date: Element | None) -> float:
+        is_named = is_ruling(link) or paper_of(link)
+        kind = Link.PDF if is_pdf(link) else Link.NAMED_FILE if is_named else 0
+        return (
+            (1 + kind + Link.WORDED * wording(link.text) + Link.IN_HEADING * _is_heading(link))
+            * (Link.NO_DOCUMENT if _NOT_A_DOCUMENT.search(link.href) else 1)
+            * (Link.ASIDE if _hints(link) & (_AUTHOR_HINTS | _ASIDE_HINTS) else 1)
+            * (Link.SUPPLEMENT if is_supplement(link.text) else Link.RULING ** is_ruling(link))
+            * (Link.BESIDE_DATE if date and date.holds(link) else 1)
+        )
+
     links = {c: date for c, date in zip(column.cells, dates, strict=True) if c and c.href}
     if not links:
         return 0
-    if fmean(map(is_pdf, links)) > 0.5:
-        # Where an item lacks its file, another small link may stand in that place.
-        links = {c: date for c, date in links.items() if is_pdf(c) or wording(c.text) > 0.6}
-    merit = fmean(
-        (1 + 1.2 * is_pdf(link) + 0.6 * wording(link.text) + 0.4 * _is_heading(link))
-        * (0.2 if _NOT_A_DOCUMENT.search(link.href) else 1)
-        * (0.4 if _hints(link) & (_AUTHOR_HINTS | _ASIDE_HINTS) else 1)
-        * (SUPPLEMENT if is_supplement(link.text) else 1)
-        # Of several files in one item, the date describes the one that it stands beside.
-        * (1.2 if date and date.holds(link) else 1)
-        for link, date in links.items()
-    )
-    return merit * len({link.href.partition("#")[0] for link in links}) / len(column.cells)
+    if fmean(map(is_pdf, links)) > 1 / 2:
+        links = {c: d for c, d in links.items() if is_pdf(c) or wording(c.text) > Link.STANDS_IN}
+    distinct = len({link.href.partition("#")[0] for link in links})
+    return fmean(starmap(merit, links.items())) * distinct / len(column.cells)
 
 
 def as_title(
     column: Column, links: Sequence[Element | None], dates: Sequence[Element | None]
 ) -> float:
     def merit(cell: Element, link: Element | None, date: Element | None) -> float:
-        hints = _hints(cell)
-        is_link = link is not None and link.text == cell.text
-        score = wording(cell.text) * (1 + 0.5 * is_link + 0.7 * _is_heading(cell))
-        if any(c.href and c.text != cell.text and wording(c.text) > 0.8 for c in cell.children):
-            score *= 0.7
-        score *= ONLY_DATES if _says_only_when(cell.text) else 1
-        score *= PLACE if is_street_address(cell.text) else 1
-        score *= 1.55 if hints & _TITLE_HINTS else 1
+        hints, text = _hints(cell), cell.text
+        is_link = link is not None and link.text == text
+        score = max(wording(text), min(1, LONGEST_TITLE / max(len(text), 1)) * is_case_name(text))
+        score *= 1 + Title.LINKED * is_link + Title.IN_HEADING * _is_heading(cell)
+        if any(c.href and c.text != text and wording(c.text) > Title.WHOLE for c in cell.children):
+            score *= Title.WRAPS_A_TITLE
+        score *= Title.CASE_NAME if are_cases and is_case_name(text) else 1
+        score *= Title.LABELLED if are_labelled else 1
+        score *= Title.ONLY_DATES if _says_only_when(text) else 1
+        score *= Title.NUMBER if is_number(text) else 1
+        score *= Title.ONLY_LABELS if _says_only_which_file(cell) else 1
+        score *= Title.PLACE if is_street_address(text) or hints & _PLACE_HINTS else 1
+        score *= Title.CALLED_SO if hints & _TITLE_HINTS else 1
         if not is_link and hints & (_SUMMARY_HINTS | _AUTHOR_HINTS | _ASIDE_HINTS):
-            score *= 0.5
+            score *= Title.CALLED_OTHERWISE
         for part in (link, date):
-            if part and part.text != cell.text and cell.holds(part):
-                score *= 0.6
-        return score * (0.5 if sum(map(_is_line, cell.children)) > 1 else 1)
+            if part and part.text != text and cell.holds(part):
+                score *= Title.WRAPS_A_PART
+        return score * (Title.SEVERAL_LINES if sum(map(_is_line, cell.children)) > 1 else 1)
 
+    said = [cell.text for cell in column.cells if cell]
+    are_cases = sum(map(is_case_name, said)) > len(said) / 3
+    labels = {text.partition(":")[0] if has_other_label(text) else "" for text in said}
+    are_labelled = len(said) > 1 and len(labels) == 1 and all(labels) and not are_cases
+    are_labelled &= not any(cell in links or _is_heading(cell) for cell in column.cells if cell)
     rows = zip(column.cells, links, dates, strict=True)
     total = sum(merit(cell, link, date) for cell, link, date in rows if cell)
     # A block that differs from row to row only by the date inside it is no more varied a title.
@@ -110,24 +134,45 @@ def as_title(
         for cell, date in zip(column.cells, dates, strict=True)
         if cell
     ]
-    return total / len(column.cells) * (0.15 + 0.85 * _variety(texts))
+    return total / len(column.cells) * _between(Title.SAME_IN_ALL, _variety(texts))
 
 
 def as_date(column: Column, attribute: str | None = None) -> float:
     def merit(cell: Element) -> float:
         text = cell.attributes.get(attribute, "") if attribute else cell.text
-        # A year or a month among other words is often what the publication is about.
-        year = 0.5 if re.search(r"\(([^\W\d]+ )?\d{4}\)", text) else 0.3 if len(text) < 8 else 0.1
-        month = 0.7 if len(text) < 30 or date_in(text[:20]) else 0.4
-        precision = {0: 0, 4: year, 7: month}.get(len(date_in(text)), 1)
+        precision = _precision(text)
         if not precision or (not attribute and date_in(cell.run_on_text.strip()) != date_in(text)):
             return 0
         hints = _hints(cell) | words(text[:40])
-        score = precision * (0.45 + 0.55 * min(1, 30 / len(text)))
-        score *= 1 + 0.15 * (cell.tag == "time") + 0.15 * bool(hints & _DATE_HINTS)
-        return score * (1.2 if hints & _ISSUE_HINTS else 0.7 if hints & _OTHER_DATE_HINTS else 1)
+        score = precision * _between(Date.AMONG_WORDS, min(1, Date.SHORT / len(text)))
+        score *= 1 + Date.MARKED * ((cell.tag == "time") + bool(hints & _DATE_HINTS))
+        if hints & {"decided", "decision"} and "lower" not in hints:
+            return score * Date.OF_DECISION
+        if hints & _ISSUE_HINTS:
+            return score * Date.OF_ISSUE
+        return score * (Date.OF_SOMETHING_ELSE if hints & _OTHER_DATE_HINTS else 1)
 
     return sum(merit(cell) for cell in column.cells if cell) / len(column.cells)
+
+
+def are_abstracts(cells: Sequence[Element | None]) -> bool:
+    texts = [cell.text for cell in cells if cell]
+    long = [text for text in texts if len(text) > LONGEST_TITLE and not is_case_name(text)]
+    return len(long) > len(texts) / 2
+
+
+def is_day_of_posting(dates: Sequence[Element | None], links: Sequence[Element | None]) -> bool:
+    """Beside links that name their meeting's own day, which is the one that their readers seek."""
+    return all(
+        link
+        and date
+        and not date.holds(link)
+        and words(link.text) & MEETING_PAPERS
+        and len(date_in(link.text)) > len("2025-01")
+        and (_hints(date) | words(date.text)) & _POSTING_HINTS
+        for date, link in zip(dates, links, strict=True)
+        if link
+    )
 
 
 def as_authors(column: Column, titles: Sequence[Element | None]) -> float:
@@ -142,14 +187,17 @@ def as_authors(column: Column, titles: Sequence[Element | None]) -> float:
         bool(_hints(cell) & _AUTHOR_HINTS) or cell.text[:3] in ("By ", "by ") for cell in cells
     )
     names = fmean(is_list_of_names(cell.text) for cell in cells)
-    several = fmean(bool(re.search(", | and ", cell.text)) for cell in cells)
-    if said < 0.6 and (names < 0.7 or several < 0.3 or _variety(cell.text for cell in cells) < 0.6):
+    look_so = (
+        names >= Authors.LIKE_NAMES
+        and fmean(bool(re.search(", | and ", cell.text)) for cell in cells) >= Authors.SEVERAL
+        and _variety(cell.text for cell in cells) >= Authors.VARIED
+    )
+    are_dates = fmean(len(date_in(cell.text)) > 4 for cell in cells) > 1 / 2
+    if are_dates or not (said >= Authors.CALLED_SO or look_so):
         return 0
-    if fmean(len(date_in(cell.text)) > 4 for cell in cells) > 0.5:
-        return 0
-    # Of two columns of names, the longer holds all the authors and the shorter only the first.
-    length = fmean(min(len(cell.text), 120) for cell in cells) / 120
-    return (0.5 + said + names + 2 * length * names) * len(cells) / len(column.cells)
+    length = fmean(min(len(cell.text) / Authors.FULL, 1) for cell in cells)
+    merit = Authors.BASE + said + names + Authors.FULLER * length * names
+    return merit * len(cells) / len(column.cells)
 
 
 def as_byline(column: Column) -> float:
@@ -157,6 +205,32 @@ def as_byline(column: Column) -> float:
     cells = [cell for cell in column.cells if cell and len(cell.text) < 300]
     is_byline = len(cells) > len(column.cells) / 2 and has_byline(cells)
     return 1 / fmean(len(cell.text) for cell in cells) if is_byline else 0
+
+
+def _precision(text: str) -> float:
+    match len(date_in(text)):
+        case 0:
+            return 0
+        case 4 if re.search(r"\(([^\W\d]+ )?\d{4}\)", text):
+            return Date.YEAR_IN_BRACKETS
+        case 4:
+            return Date.YEAR_ALONE if len(text) < 8 else Date.YEAR_AMONG_WORDS
+        case 7:
+            is_plain = len(text) < Date.SHORT or date_in(text[:20])
+            return Date.MONTH if is_plain else Date.MONTH_AMONG_WORDS
+    return 1
+
+
+def _between(least: float, share: float) -> float:
+    return least + (1 - least) * share
+
+
+def _says_only_which_file(cell: Element) -> bool:
+    links = [e for e in (cell, *cell.children) if e.href]
+    is_all_links = "".join(link.text for link in links).replace(" ", "") == cell.text.replace(
+        " ", ""
+    )
+    return is_all_links and is_label(cell.text) and not date_in(cell.text)
 
 
 def _says_only_when(text: str) -> bool:

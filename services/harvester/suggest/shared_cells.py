@@ -1,10 +1,16 @@
 """Regexes for values that share an element with others: "May 5, 2025 | By Ana Example"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from accessio.services.harvester.scraping.cues import date_in
+from accessio.services.harvester.scraping.cues import (
+    CASE_NAME,
+    DATE_OF_ISSUE,
+    date_in,
+    is_case_name,
+)
 from accessio.services.harvester.scraping.outline import Element
+from accessio.shared.text.js_regex import first_match
 
 MOST_CELLS = 0.8  # the share of a column that must have a shape, for it to be the column's
 
@@ -19,8 +25,10 @@ _BEFORE_FILE_WORD = rf"^[\s\S]+?(?=[\s:,|–-]*(?:[(\[][^()\[\]]*)?{_FILE_WORD}(
 _QUOTED = r"(?<=[“\"])[^”\"]+?(?=[,.]?[”\"])|^[^“\"]+$"
 _BEFORE_NOTE = r"^[\s\S]+?(?=\s+\([^()]{8,}|$)"
 _FIRST_LINE = r"^[^\n]*[^\s:]"
+# The line with a case's name, or else all.
+_CASES_LINE = rf"(?<=^|\n)[^\n]*?(?:{CASE_NAME})[^\n]*|^(?![\s\S]*(?:{CASE_NAME}))[\s\S]+"
 _LABEL = re.compile(r"[^\W\d_][\w /()]{1,24}:")
-_TITLE_LABELS = ("title", "titel", "titre", "subject", "case", "case name", "name")
+_TITLE_LABELS = ("title", "titel", "titre", "subject", "case", "case name", "case title", "name")
 _NUMBER = r"[0-9IVXL][\w/–-]*"
 
 
@@ -70,7 +78,21 @@ def has_byline(cells: Sequence[Element]) -> bool:
     return _most(cells, r"(?:[|·•–—,\d] ?[Bb]y:? [A-ZÀ-Þ])|^[Bb]y:? [A-ZÀ-Þ].*[|·•\d]")
 
 
+def date_regex(texts: Iterable[str]) -> str | None:
+    """Where the day of a hearing or a submission stands before that of issue."""
+    if any(first_match(DATE_OF_ISSUE, text[:600]) for text in texts):
+        return rf"{DATE_OF_ISSUE}|^(?![\s\S]*{DATE_OF_ISSUE})[\s\S]+"
+    return None
+
+
+def has_other_label(text: str) -> bool:
+    label = _LABEL.match(text)
+    return label is not None and not is_title_label(label[0])
+
+
 def title_regex(cells: Sequence[Element]) -> str | None:
+    if sum(map(_has_case_on_a_line, cells)) > len(cells) / 2:
+        return _CASES_LINE
     if _most(cells, r"\w.*[.,] [“\"][^”\"]{10,}[”\"]"):
         return _QUOTED  # a citation
     # A name, then a note in brackets and further sentences about it.
@@ -81,6 +103,14 @@ def title_regex(cells: Sequence[Element]) -> str | None:
     if _most(cells, f".{_FILE_WORD}", share=1 / 3):
         return _BEFORE_FILE_WORD
     return None
+
+
+def _has_case_on_a_line(cell: Element) -> bool:
+    """Among other lines. A name that is itself broken over lines must stay whole."""
+    lines = [line.strip() for line in cell.run_on_text.split("\n") if line.strip()]
+    breaks = sum(child.tag == "br" for child in cell.children)
+    named = [line for line in lines if is_case_name(line)]
+    return 1 < len(lines) <= breaks + 1 and len(named) == 1
 
 
 def _has_date_below(cell: Element) -> bool:

@@ -10,6 +10,7 @@ from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest.part_rules import Rule, part_rule, rule
 from accessio.services.harvester.suggest.paths import ITSELF, Paths
 from accessio.services.harvester.suggest.plan import ROLES, Plan, Role
+from accessio.services.harvester.suggest.shared_cells import date_regex
 from accessio.shared.sources.web_scraper import ROOT
 
 _DATED_PATH = r"(?:19|20)\d\d([-/_]?)[01]\d\1[0-3]\d(?!\d)"
@@ -49,7 +50,9 @@ def selectors_of(paths: Paths, plan: Plan) -> list[Rule]:
     rules.append(rule("document", "Link", ", ".join(links), ["item"]))
     rules += [_rule_for(role, plan) for role in ROLES if role in plan.columns.keys() - {"document"}]
     if plan.is_dated_in_line:
+        regex = date_regex(item.rest_of_line for item in plan.sample)
         rules.append(rule("date", "Text", ITSELF, ["item"], line=True))
+        rules[-1] |= {"regex": regex} if regex else {}
     elif by_address:
         reading = {"extractAttribute": "href", "regex": _DATED_PATH}
         rules.append(rule("date", "ElementAttribute", links[0], ["item"], **reading))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from accessio.services.harvester.scraping.cues import date_in
+from accessio.services.harvester.scraping.cues import date_in, is_number
 from accessio.shared.records.drafts import Row
 from accessio.shared.sources.slots import PARTS, with_slots
 from accessio.shared.text.months import fold
@@ -77,15 +77,24 @@ def _source(name: str, rows: Sequence[Row], columns: dict[str, str]) -> dict[str
     return source
 
 
+def _escaped(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
 def _title(name: str, rows: Sequence[Row], columns: dict[str, str]) -> str:
     """Where the page's titles do not tell its items apart, their dates do."""
     titles = [str(row.get(columns.get("title", "")) or "") for row in rows]
     dated = ", {longdate}" if "date" in columns else ""
     if not any(titles):
-        return name.replace("{", "{{").replace("}", "}}") + dated
+        return _escaped(name) + dated
+    if sum(map(is_number, titles)) > len(titles) / 2:
+        return f"{_escaped(name)}, {{{columns['title']}}}"
     if not all(titles) and "files-href" in rows[0]:
         unnamed = re.sub(r"[{}'\\|]", "", name)
-        return f"{{{columns['title']} | default('{unnamed}')}}{dated}"
+        days = (date_in(str(row.get("date") or "")) for row in rows)
+        says_day = any(date_in(title) == day != "" for title, day in zip(titles, days, strict=True))
+        undated = " | without_date" * bool(dated and says_day)
+        return f"{{{columns['title']}{undated} | default('{unnamed}')}}{dated}"
     repeated = len(titles) > 1 and len(set(titles)) <= len(titles) / 2
     if repeated and dated:
         # "Vol. 3, No. 2 (2024)" says more than its date.
