@@ -31,3 +31,17 @@ class DeliverCrawl(Message, kw_only=True):
 
 class WriteCrawlManifest(WriteTableManifest, kw_only=True):
     pass
+
+
+class TendCrawl(Message, kw_only=True):
+    """Take the next step in the upkeep of a finished crawl."""
+
+    crawl_id: int
+
+
+class CheckReplay(Message, kw_only=True):
+    crawl_id: int
+    # Those of which the browser left a picture, those that lacked something, or all.
+    pages: Literal["pictured", "lacking", "all"]
+    after: int = 0  # a visit's id
+    checked: int = 0

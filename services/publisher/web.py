@@ -1,28 +1,23 @@
 """What the publisher's routes have in common."""
 
-from collections.abc import Callable, Mapping
-from http import HTTPStatus
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.routing import APIRoute
 
 from accessio.services.publisher.addresses import EVERYTHING, Addresses
-from accessio.shared.api.notices import is_from_browser
 from accessio.shared.api.web import Ctx
 from accessio.shared.context import Context
-from accessio.shared.errors import AccessioError, BadInput
+from accessio.shared.public import routing
 from accessio.shared.public.pages import public_page
+from accessio.shared.public.routing import READ as READ
 
 PACKAGE = "accessio.services.publisher"
-READ = ["GET", "HEAD"]
 HEADERS = {
     "Access-Control-Allow-Origin": "*",
     "Cache-Control": "no-cache",
     "X-Content-Type-Options": "nosniff",
 }
-_HEADINGS = {403: "Not open to the public", 404: "Not found", 410: "Withdrawn"}
-_OUT_OF_ORDER = "This cannot be shown just now. Please try again later."
 
 
 async def _addresses(request: Request, context: Ctx) -> Addresses:
@@ -32,31 +27,9 @@ async def _addresses(request: Request, context: Ctx) -> Addresses:
 Here = Annotated[Addresses, Depends(_addresses)]
 
 
-class _PageRoute(APIRoute):
-    """A person gets an error as a page. A program gets it as everywhere else."""
-
-    def get_route_handler(self) -> Callable[[Request], Any]:
-        handle = super().get_route_handler()
-
-        async def answer(request: Request) -> Response:
-            try:
-                return await handle(request)
-            except AccessioError as error:
-                if not is_from_browser(request):
-                    raise
-                status = error.http_status
-                values = {
-                    "heading": _HEADINGS.get(status) or HTTPStatus(status).phrase,
-                    "message": str(error) if isinstance(error, BadInput) else _OUT_OF_ORDER,
-                    "error": error,
-                }
-                return page(request.app.state.context, "error.html", values, status=status)
-
-        return answer
-
-
 def page_router() -> APIRouter:
-    return APIRouter(include_in_schema=False, route_class=_PageRoute)
+    """Its page for errors also shows tombstones."""
+    return routing.page_router(PACKAGE, "error.html")
 
 
 def page(

@@ -5,7 +5,7 @@ Finding a page's parts is the same walk with a source that only notes what it is
 
 import base64
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from html import escape
 from typing import NamedTuple
@@ -209,14 +209,16 @@ def picture_page(picture: Part) -> Part:
     return Part(picture.url, "text/html", page.encode())
 
 
-def banner(url: str, taken: str, needs_scripts: bool = False) -> str:
+def banner(url: str, taken: str, needs_scripts: bool = False, ways: Mapping[str, str] = {}) -> str:
+    """`ways` maps the words of further links to their addresses."""
     style = (
         "all:initial;position:fixed;left:0;right:0;bottom:0;z-index:2147483647;padding:6px 12px;"
         "background:#1f2937;color:#fff;font:13px/1.4 sans-serif;white-space:nowrap;"
         "overflow:hidden;text-overflow:ellipsis"
     )
-    link = f'<a style="all:unset;cursor:pointer;text-decoration:underline" href="{escape(url)}">'
-    about = f"Snapshot taken {taken} of {link}{escape(url)}</a>"
+    link = '<a style="all:unset;cursor:pointer;text-decoration:underline" href="{}">{}</a>'.format
+    about = "".join(f"{link(escape(to), escape(words))} · " for words, to in ways.items())
+    about += f"Snapshot taken {taken} of {link(escape(url), escape(url))}"
     return f'<div role="note" style="{style}">{_SCRIPTS_WARNING * needs_scripts}{about}</div>'
 
 

@@ -50,12 +50,18 @@ EMBARGO = sa.func.coalesce(records.c.embargo, _of_source(sources.c.embargo))
 OPENS_ON = sa.case((EMBARGO > TODAY, EMBARGO))
 
 
-def may_see(aspect: Aspect, *, on_campus: bool = False) -> sa.ColumnElement[bool]:
-    """A condition on a record joined to its published version."""
+def may_see(
+    aspect: Aspect,
+    *,
+    on_campus: bool = False,
+    level: sa.ColumnElement[str] = LEVEL,
+    opens_on: sa.ColumnElement[Any] = OPENS_ON,
+) -> sa.ColumnElement[bool]:
+    """By default, a condition on a record joined to its published version."""
     if aspect is Aspect.DESCRIPTION:
-        return LEVEL.not_in(_written(Access.STAFF))
+        return level.not_in(_written(Access.STAFF))
     levels = _written(Access.PUBLIC, Access.CAMPUS) if on_campus else _written(Access.PUBLIC)
-    return LEVEL.in_(levels) & OPENS_ON.is_(None)
+    return level.in_(levels) & opens_on.is_(None)
 
 
 def _written(*levels: Access) -> list[sa.ColumnElement[str]]:

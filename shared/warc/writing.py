@@ -53,7 +53,7 @@ class WarcWriter:
         about = {"software": f"Accessio/{__version__}", "format": "WARC File Format 1.1", **fields}
         date = warc_date(time.time() if when is None else when)
         name = f"WARC-Filename: {_one_line(self.filename)}\r\n"
-        record_id = _record_id(hashlib.sha1((name + date).encode()).digest())
+        record_id = new_record_id(hashlib.sha1((name + date).encode()).digest())
         head = f"WARC-Date: {date}\r\n{name}{_FIELDS}"
         self._record("warcinfo", record_id, head, _fields(about.items()))
 
@@ -70,7 +70,7 @@ class WarcWriter:
         head = f"{where}WARC-Payload-Digest: sha1:{digest}\r\n"
         if response.address:
             head += f"WARC-IP-Address: {response.address}\r\n"
-        record_id, start = _record_id(), self.offset
+        record_id, start = new_record_id(), self.offset
         if original is None:
             if response.truncated:
                 head += f"WARC-Truncated: {response.truncated}\r\n"
@@ -88,11 +88,11 @@ class WarcWriter:
             self.filename,
         )
         where += f"WARC-Concurrent-To: {record_id}\r\n"
-        self._record("request", _record_id(), where + _REQUEST, response.sent)
+        self._record("request", new_record_id(), where + _REQUEST, response.sent)
         if original and response.status == 304:
             lines = response.head.decode("latin-1").strip().split("\n")
             kept = _fields(("response-head", line) for line in lines)
-            self._record("metadata", _record_id(), where + _FIELDS, kept)
+            self._record("metadata", new_record_id(), where + _FIELDS, kept)
         return entry
 
     def resource(self, url: str, media_type: str, content: bytes) -> IndexEntry:
@@ -102,7 +102,7 @@ class WarcWriter:
             f"WARC-Date: {warc_date(now)}\r\nWARC-Target-URI: {_one_line(url)}\r\n"
             f"WARC-Payload-Digest: sha1:{digest}\r\nContent-Type: {_one_line(media_type)}\r\n"
         )
-        self._record("resource", _record_id(), head, content)
+        self._record("resource", new_record_id(), head, content)
         length = self.offset - start
         return IndexEntry(url, now, media_type, 200, digest, length, start, self.filename)
 
@@ -192,7 +192,7 @@ def warc_date(when: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
 
 
-def _record_id(random: bytes | None = None) -> str:
+def new_record_id(random: bytes | None = None) -> str:
     h = hexlify(random or os.urandom(16)).decode()
     return f"<urn:uuid:{h[:8]}-{h[8:12]}-4{h[13:16]}-a{h[17:20]}-{h[20:32]}>"
 

@@ -19,13 +19,16 @@ from accessio.shared.sources.runs import RunStatus, Trigger
 LOOK_SECONDS = 0.25
 # The services and messages that carry out a takedown.
 TAKEDOWN_WORK = (
-    ("ingest", "publisher", "linkrobust"),
+    ("ingest", "publisher", "linkrobust", "crawler"),
     {
         "WriteManifest",
         "DeliverRecord",
         "PurgeRecord",
         "PurgeDumps",
         "PurgeLinks",
+        "PurgeCaptures",
+        "TendCrawl",
+        "WriteCrawlManifest",
         "WriteLinkManifest",
     },
 )

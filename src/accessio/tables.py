@@ -2,7 +2,9 @@
 # ruff: noqa: F401
 
 import accessio.server.tables
+import accessio.services.crawler.quality.tables
 import accessio.services.crawler.tables
+import accessio.services.crawler.takedowns.tables
 import accessio.services.dashboard.accounts.tables
 import accessio.services.harvester.repositories.tables
 import accessio.services.harvester.runs.tables

@@ -1,10 +1,7 @@
 """REST routes that list a crawl's addresses and open what was captured."""
 
-import asyncio
-from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
-from urllib.parse import quote
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Query, Request, Response
@@ -12,27 +9,18 @@ from fastapi import APIRouter, Query, Request, Response
 from accessio.services.crawler.crawls import state
 from accessio.services.crawler.crawls.api import After
 from accessio.services.crawler.crawls.views import CaptureView
-from accessio.services.crawler.frontier.links import link_into_crawl
 from accessio.services.crawler.frontier.visits import decode_visit
-from accessio.services.crawler.recording import captures
+from accessio.services.crawler.recording import captures, showing
 from accessio.services.crawler.tables import crawl_visits
 from accessio.shared.api.access import Reader
 from accessio.shared.api.notices import is_from_browser, notice
 from accessio.shared.api.web import API, Ctx, Id, Limit, Page
-from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.db.paging import page_by_id
-from accessio.shared.errors import AccessioError, NotFound, TooLarge
-from accessio.shared.fetching import FetchError
+from accessio.shared.errors import NotFound, TooLarge
 from accessio.shared.fetching.urls import resolve
-from accessio.shared.html import inert_pages
-from accessio.shared.html.scripts import needs_scripts
-from accessio.shared.text.w3c_time import write_time
 
 router = APIRouter(prefix=f"{API}/crawls/{{crawl_id}}", tags=["crawls"])
-
-MOST_PARTS = 400
-MOST_PART_BYTES = 48 << 20
 
 _v = crawl_visits.c
 
@@ -85,53 +73,7 @@ async def open_capture(
             f"Go to the live page, {address}": address,
         }
         return notice(error.http_status, "No capture to show", str(error), ways_on)
-    try:
-        page = inert_pages.as_part(response)
-    except FetchError:
-        if not original:
-            raise
-        page = inert_pages.Part(response.url, "", b"".join(response.payload()))
-    media_type = inert_pages.served_type(page.content_type.partition(";")[0].strip().lower())
-    content, policy = page.content, f"sandbox; {inert_pages.POLICY}"
-    headers = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
-    if original:
-        name = quote(response.url.partition("?")[0].rpartition("/")[2] or "index.html", safe="%")
-        headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{name}"
-        media_type = "application/octet-stream"
-    elif media_type == "text/html":
-        content = await _standing_alone(context, crawl_id, page, response.started)
-    elif media_type == "application/pdf":
-        policy = inert_pages.POLICY  # a browser's PDF viewer does not start in a sandbox
-    headers["Content-Type"] = inert_pages.with_charset(media_type, content)
-    return Response(content, 200, headers | {"Content-Security-Policy": policy})
-
-
-async def _standing_alone(
-    context: Context, crawl_id: int, page: inert_pages.Part, taken: float
-) -> bytes:
-    if page.content_type.startswith("image/"):
-        page = inert_pages.picture_page(page)
-    parts: dict[str, inert_pages.Part | None] = {}
-    room, turns = MOST_PART_BYTES, asyncio.Semaphore(8)
-
-    async def load(url: str) -> None:
-        nonlocal room
-        parts[url] = None
-        async with turns:
-            with suppress(AccessioError):
-                if room > 0 and (response := await captures.response_of(context, crawl_id, url)).ok:
-                    parts[url] = part = inert_pages.as_part(response)
-                    room -= len(part.content)
-
-    while len(parts) < MOST_PARTS:
-        wanted = await context.pool.call(inert_pages.wanted_parts, page, parts)
-        if not wanted:
-            break
-        await asyncio.gather(*map(load, wanted[: MOST_PARTS - len(parts)]))
-    inliner = inert_pages.Inliner(parts.get, link_into_crawl)
-    lacking = await context.pool.call(needs_scripts, page.content, page.content_type)
-    banner = inert_pages.banner(page.url, write_time(taken), lacking)
-    return (await context.pool.call(inliner.page, page, banner)).encode(errors="replace")
+    return await showing.shown(context, crawl_id, response, original=original)
 
 
 def _view(capture_id: int, packed: bytes) -> dict[str, Any]:
@@ -149,5 +91,5 @@ def _view(capture_id: int, packed: bytes) -> dict[str, Any]:
         "time": visit.started,
         "location": visit.location,
         "trouble": visit.trouble,
-        "has_content": visit.warc >= 0 and not visit.location,
+        "has_content": visit.warc >= 0 and not (visit.location or visit.is_taken_down),
     }

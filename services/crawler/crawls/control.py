@@ -19,6 +19,7 @@ from accessio.services.crawler.statuses import CrawlStatus, DeliveryStatus
 from accessio.services.crawler.tables import crawl_visits
 from accessio.shared.db.database import storable
 from accessio.shared.db.tables.crawls import crawl_plans, crawls
+from accessio.shared.db.tables.preservation import noted_digests
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages.pipeline import RowsReceived, new_run_id
@@ -59,7 +60,11 @@ def next_due(cron: str | None, timezone: str, after: float) -> float | None:
 
 def start(tx: Connection, plan_id: str) -> int:
     plan = msgspec.msgpack.decode(saved_plan(tx, plan_id).plan, type=Plan)
-    crawl = crawl_state.begin(tx, plan_id, plan, read_seed_list(plan))
+    return launch(tx, plan_id, plan)
+
+
+def launch(tx: Connection, plan_id: str, plan: Plan, patched_id: int | None = None) -> int:
+    crawl = crawl_state.begin(tx, plan_id, plan, read_seed_list(plan), patched_id=patched_id)
     crawl_state.update(tx, crawl.id, totals={"queued": entries.queue_seeds(tx, crawl)})
     crawl_state.keep_moving(tx, crawl.id)
     return crawl.id
@@ -138,7 +143,7 @@ def close(tx: Connection, crawl_id: int, summary: dict[str, Any]) -> None:
     after = tx.scalar(sa.select(_p.after).where(_p.id == state.plan_id)) or {}
     for kind in after.get("deliveries", ()):
         order_delivery(tx, crawl_id, kind)
-    if source_id := after.get("pdf_source"):
+    if (source_id := after.get("pdf_source")) and not state.patched_id:
         try:
             send_pdfs(tx, crawl_id, source_id)
         except NotFound as error:
@@ -146,7 +151,7 @@ def close(tx: Connection, crawl_id: int, summary: dict[str, Any]) -> None:
 
 
 def order_delivery(tx: Connection, crawl_id: int, kind: Delivery) -> None:
-    if _finished(tx, crawl_id).deliveries.get(kind, {}).get("status") != DeliveryStatus.WORKING:
+    if finished(tx, crawl_id).deliveries.get(kind, {}).get("status") != DeliveryStatus.WORKING:
         note_delivery(tx, crawl_id, kind, DeliveryStatus.WORKING)
         outbox.send(tx, [DeliverCrawl(crawl_id=crawl_id, kind=kind)])
 
@@ -159,7 +164,7 @@ def note_delivery(tx: Connection, crawl_id: int, kind: str, status: str, detail:
 
 def send_pdfs(tx: Connection, crawl_id: int, source_id: str) -> tuple[int, list[str]]:
     """Push a row for each whole PDF to a source. Returns how many, and the ids of the runs."""
-    _finished(tx, crawl_id)
+    finished(tx, crawl_id)
     load_saved(tx, source_id)
     may_be_pdf = _v.media_type.contains("pdf") | _v.url.icontains(".pdf")
     query = sa.select(_v.visit).where(_v.crawl_id == crawl_id, _v.status == 200, may_be_pdf)
@@ -193,8 +198,13 @@ def send_pdfs(tx: Connection, crawl_id: int, source_id: str) -> tuple[int, list[
     return len(rows), [run.run_id for run in runs]
 
 
-def _finished(tx: Connection, crawl_id: int) -> sa.Row[Any]:
+def finished(tx: Connection, crawl_id: int) -> sa.Row[Any]:
     state = crawl_state.locked_state(tx, crawl_id)
     if state.status != CrawlStatus.FINISHED:
         raise Conflict(f"The crawl {state.name} has not finished yet.")
     return state
+
+
+def forget_digests(tx: Connection, keys: list[str]) -> None:
+    """Of files that were written anew. The next audit or backup checks each as a new file."""
+    tx.execute(noted_digests.delete().where(noted_digests.c.key.in_(keys)))

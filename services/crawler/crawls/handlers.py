@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from accessio.services.crawler.collections import upkeep
 from accessio.services.crawler.crawls import control
 from accessio.services.crawler.crawls import state as crawl_state
 from accessio.services.crawler.crawls.control import CrawlSettings
@@ -104,7 +105,12 @@ async def finish_crawl(context: Context, batch: list[FinishCrawl]) -> Commit | N
     for key in [key async for key in context.store.keys(pieces_folder(crawl.name))]:
         await context.store.delete(key)
     summary = await _store_outputs(context, crawl)
-    return lambda tx: control.close(tx, crawl.id, summary)
+
+    def close(tx: Connection) -> None:
+        control.close(tx, crawl.id, summary)
+        upkeep.order(tx)
+
+    return close
 
 
 async def _has_finished(context: Context, crawl_id: int) -> bool:
@@ -157,11 +163,14 @@ async def deliver_crawl(context: Context, batch: list[DeliverCrawl]) -> Commit:
 
 async def _store_wacz(context: Context, state: sa.Row[Any], crawl_files: CrawlFiles) -> str:
     query = sa.select(crawls.c.name, crawls.c.summary).where(
-        crawls.c.plan_id == state.plan_id, crawls.c.id < state.id
+        crawls.c.plan_id == state.plan_id,
+        crawls.c.status == CrawlStatus.FINISHED,
+        (crawls.c.id < state.id) | (crawls.c.patched_id == state.id),
     )
     rows = await context.database.read(lambda c: c.execute(query.order_by(crawls.c.id)).all())
     earlier = [await in_store(context.store, crawl_folder(name), summary) for name, summary in rows]
     with context.store.spool() as path:
         await write_wacz([*earlier, crawl_files], path)
         await context.store.replace_file(wacz_key(state.name), path)
+    await context.database.write(control.forget_digests, [wacz_key(state.name)])
     return f"Made, with {len(earlier)} earlier crawls for its revisits." if earlier else "Made."

@@ -1,4 +1,4 @@
-"""Manifests of seed lists and of finished crawls."""
+"""Manifests of seed lists, of finished crawls, and of their takedowns."""
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -12,6 +12,7 @@ from accessio.services.crawler.tables import (
     crawl_urls,
     crawl_visits,
 )
+from accessio.services.crawler.takedowns.tables import capture_takedowns
 from accessio.shared.db.tables import crawls as tables
 from accessio.shared.db.tables.crawls import crawl_plans, crawls
 from accessio.shared.manifests.tables import Rows, TableManifests
@@ -35,6 +36,10 @@ def crawl_finished(tx: Connection, crawl_id: int) -> None:
     MANIFESTS.changed(tx, f"crawl-{crawl_id}")
 
 
+def takedowns_changed(tx: Connection) -> None:
+    MANIFESTS.changed(tx, "takedowns")
+
+
 def _names(connection: Connection) -> list[str]:
     finished = connection.scalars(
         sa.select(crawls.c.id).filter_by(status=CrawlStatus.FINISHED)
@@ -45,6 +50,8 @@ def _names(connection: Connection) -> list[str]:
 
 def _rows(name: str) -> list[Rows]:
     kind, _, which = name.partition("-")
+    if kind == "takedowns":
+        return [Rows(capture_takedowns)]
     if kind == "plan":
         return [Rows(crawl_plans, crawl_plans.c.id == which)]
     parts = (Rows(table, table.c.crawl_id == int(which)) for table in _OF_A_CRAWL)

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Query
 from sqlalchemy import Connection
 
+from accessio.services.crawler.collections import upkeep
 from accessio.services.crawler.crawls import control, manifests
 from accessio.services.crawler.crawls import state as crawl_state
 from accessio.services.crawler.crawls.overview import overview
@@ -108,12 +109,13 @@ async def show_plan(context: Ctx, caller: Reader, plan_id: PlanId) -> Any:
 
 @router.delete("/{plan_id}", status_code=204)
 async def delete_plan(context: Ctx, caller: Admin, plan_id: PlanId) -> None:
-    """Its crawls and their files are kept. One that has not finished must be stopped first."""
+    """Its crawls are kept, for staff. One that has not finished must be stopped first."""
 
     def delete(tx: Connection) -> None:
         control.saved_plan(tx, plan_id)
         crawl_state.last_finished(tx, plan_id)
         tx.execute(crawl_plans.delete().where(_p.id == plan_id))
+        upkeep.order(tx)
         manifests.plan_changed(tx, plan_id)
 
     await context.database.write(delete)

@@ -11,7 +11,13 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.crawler.messages import CrawlShare, DeliverCrawl, FinishCrawl
+from accessio.services.crawler.messages import (
+    CheckReplay,
+    CrawlShare,
+    DeliverCrawl,
+    FinishCrawl,
+    TendCrawl,
+)
 from accessio.services.crawler.scope.plans import Plan
 from accessio.services.crawler.scope.seed_lists import SeedList, read_seed_list
 from accessio.services.crawler.statuses import CrawlStatus
@@ -27,7 +33,7 @@ from accessio.shared.warc.indexes import timestamp
 SHARES = 8
 ENDED_BY_OPERATOR = "Ended by operator"
 
-_Work = TypeVar("_Work", CrawlShare, FinishCrawl, DeliverCrawl)
+_Work = TypeVar("_Work", CrawlShare, FinishCrawl, DeliverCrawl, TendCrawl, CheckReplay)
 
 _c = crawls.c
 STATE = [column for column in crawls.columns if column.name != "plan"]
@@ -57,18 +63,28 @@ def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", text.lower())[:60].strip("-") or "crawl"
 
 
-def begin(tx: Connection, plan_id: str, plan: Plan, seed_list: SeedList, label: str = "") -> Crawl:
+def begin(
+    tx: Connection,
+    plan_id: str,
+    plan: Plan,
+    seed_list: SeedList,
+    label: str = "",
+    patched_id: int | None = None,
+) -> Crawl:
     """Add a crawl, with its seeds yet to be queued. Crawls of one plan never overlap."""
     last = last_finished(tx, plan_id)
     # Indexes tell time by the second, and must tell two crawls apart.
     while last and int(time.time()) == int(last.ended_at):
         time.sleep(1 - time.time() % 1)
     now = time.time()
-    name, previous_id = f"{label or plan_id}-{timestamp(now)}", last.id if last else None
+    name = f"{label or plan_id}-{timestamp(now)}{'-patch' if patched_id else ''}"
+    previous = None if patched_id else latest(tx, plan_id)
+    previous_id = previous.id if previous else None
     row: dict[str, Any] = {
         "plan_id": plan_id, "name": name, "previous_id": previous_id, "status": CrawlStatus.RUNNING,
         "started_at": now, "worked_at": now, "seconds": 0, "totals": {}, "timeline": [],
         "widened": [], "deliveries": {}, "plan": msgspec.msgpack.encode(plan),
+        "patched_id": patched_id,
     }  # fmt: skip
     crawl_id = tx.execute(crawls.insert().returning(_c.id), row).scalar_one()
     seeds = enumerate(seed_list.seeds)
@@ -80,17 +96,25 @@ def begin(tx: Connection, plan_id: str, plan: Plan, seed_list: SeedList, label: 
 
 
 def last_finished(tx: Connection, plan_id: str) -> sa.Row[Any] | None:
-    """The plan's latest crawl, which must have finished. None can begin until the commit."""
+    """The latest crawl or patch, which must have finished. None can begin until the commit."""
     lock(tx, [f"crawl plan:{plan_id}"])
-    last = latest(tx, plan_id)
+    last = tx.execute(_newest(plan_id)).first()
     if last and last.status != CrawlStatus.FINISHED:
         raise Conflict(f"The crawl {last.name} has not finished. Resume it or stop it first.")
     return last
 
 
 def latest(connection: Connection, plan_id: str) -> sa.Row[Any] | None:
-    query = sa.select(*STATE).where(_c.plan_id == plan_id).order_by(_c.id.desc()).limit(1)
-    return connection.execute(query).first()
+    return connection.execute(_newest(plan_id).where(_c.patched_id.is_(None))).first()
+
+
+def _newest(plan_id: str) -> sa.Select[Any]:
+    return sa.select(*STATE).where(_c.plan_id == plan_id).order_by(_c.id.desc()).limit(1)
+
+
+def family(crawl_id: int) -> sa.ColumnElement[bool]:
+    """The crawl and its patches."""
+    return (_c.id == crawl_id) | (_c.patched_id == crawl_id)
 
 
 def load(connection: Connection, crawl_id: int) -> Crawl:

@@ -88,6 +88,7 @@ class CrawlBrief(BaseModel):
     plan_title: str = Field(description="The seed list's title, or else its id.")
     name: str
     previous_id: int | None
+    patched_id: int | None = Field(description="Of a patch: the crawl that it completes.")
     status: CrawlStatus
     ending: str | None = Field(description="Why it ended before its queue was empty.")
     started_at: Time

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from accessio.services.crawler.crawls.state import Crawl
 from accessio.services.crawler.fetch.outlinks import html_links
+from accessio.services.crawler.fetch.scrolling import open_and_scroll, view_of
 from accessio.services.crawler.fetch.visitor import Visitor
 from accessio.services.crawler.frontier import entries
 from accessio.services.crawler.frontier.budgets import Budget
@@ -24,7 +25,7 @@ from accessio.services.crawler.frontier.visits import FrontierEntry, Visit, key_
 from accessio.services.crawler.recording.recorded import Fetched
 from accessio.services.crawler.scope.rules import MOST_REDIRECTS, reach_of
 from accessio.shared.browser import BrowserError
-from accessio.shared.browser.interception import Answer, Interceptor, wait_until_quiet
+from accessio.shared.browser.interception import Answer, Interceptor
 from accessio.shared.browser.tools import Tools
 from accessio.shared.db.database import Database
 from accessio.shared.fetching import Response
@@ -35,17 +36,9 @@ if TYPE_CHECKING:
     from playwright.async_api import Page, Request
 
 PAGE_SECONDS = 300
-MOST_SCROLLS = 50
 MOST_REQUESTS = 1000
-QUIET_SECONDS = 0.4
-RESTLESS_SECONDS = 10
 CACHE_BYTES = 32 << 20
 
-_SCROLL = """() => {
-  const before = scrollY;
-  scrollBy({top: innerHeight, behavior: "instant"});
-  return new Promise(done => setTimeout(() => done(scrollY > before), 60));
-}"""
 _LINKS = "() => Array.from(document.links, link => link.href).slice(0, 100000)"
 _BUILT = """most => {
   const within = root => Array.from(root.querySelectorAll("*"), node => node.shadowRoot)
@@ -98,6 +91,7 @@ class Browsing:
             try:
                 async with self._tools.browser.page(PAGE_SECONDS) as page:
                     await tab.explore(page)
+                    outcome.view = await view_of(page)
                 # The browser asks for one size of an image, and replay may want another.
                 for html, url in tab.built:
                     links = await self._tools.pool.call(html_links, html, url)
@@ -190,18 +184,7 @@ class _Tab:
     async def explore(self, page: "Page") -> None:
         from playwright.async_api import Error
 
-        self._page = page
-        await page.context.route("**/*", self._interceptor.handle)
-        await page.context.route_web_socket(lambda _: True, lambda socket: socket.close())
-        await page.goto(self._frontier_entry.url, wait_until="commit")
-        await self._wait_until_quiet()
-        for _ in range(MOST_SCROLLS):
-            requests = self._interceptor.requests
-            moved = await page.evaluate(_SCROLL)
-            if self._interceptor.requests > requests or not moved:
-                await self._wait_until_quiet()
-                if not moved and not await page.evaluate(_SCROLL):
-                    break
+        await open_and_scroll(page, self._frontier_entry.url, self._interceptor)
         for frame in page.frames:
             try:
                 for href in await frame.evaluate(_LINKS):
@@ -218,23 +201,15 @@ class _Tab:
             self.links[kind + url] = None
         return url
 
-    async def _wait_until_quiet(self) -> None:
-        await wait_until_quiet(self._interceptor.busy_at, QUIET_SECONDS, RESTLESS_SECONDS)
-        while self._interceptor.is_waiting:
-            await asyncio.sleep(0.05)
-
     async def _answer(self, request: "Request") -> Answer | None:
-        if (response := await self._response_to(request)) is None:
-            return None
-        passed = {k: v for k, v in response.headers.items() if k not in _WIRE_HEADERS}
-        passed.pop("refresh", None)
-        return Answer(response.status, passed, response.decoded(LARGEST_READ))
+        response = await self._response_to(request)
+        return as_answer(response) if response else None
 
     async def _response_to(self, request: "Request") -> Response | None:
         # A crawl submits nothing.
         if request.method != "GET" or self._interceptor.requests > MOST_REQUESTS:
             return None
-        if request.is_navigation_request() and _opens_a_page(request):
+        if opens_a_page(request):
             if self._opened:
                 self._note(LINK, request.url)
                 return None
@@ -252,11 +227,16 @@ class _Tab:
         return await self._browsing.load(self._frontier_entry, url, headers) if url else None
 
 
-def _opens_a_page(request: "Request") -> bool:
+def as_answer(response: Response) -> Answer:
+    passed = {k: v for k, v in response.headers.items() if k not in (*_WIRE_HEADERS, "refresh")}
+    return Answer(response.status, passed, response.decoded(LARGEST_READ))
+
+
+def opens_a_page(request: "Request") -> bool:
     from playwright.async_api import Error
 
     try:
-        return request.frame.parent_frame is None
+        return request.is_navigation_request() and request.frame.parent_frame is None
     except Error:  # a new window has no frame yet
         return True
 

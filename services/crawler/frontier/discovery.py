@@ -1,4 +1,4 @@
-"""HostLeases a visit's links into addresses to queue or to note as refused."""
+"""Turns a visit's links into addresses to queue or to note as refused."""
 
 from accessio.services.crawler.crawls.state import Crawl
 from accessio.services.crawler.frontier.entries import Found

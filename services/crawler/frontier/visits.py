@@ -45,6 +45,8 @@ LIMIT_NOTES = {
     "browserFailed": "browser could not finish",
 }
 
+TAKEN_DOWN = "takenDown"
+
 Novelty = Literal["novel", "duplicate", "not-modified"]
 
 _SESSION = re.compile(
@@ -89,6 +91,16 @@ class Visit(Struct, array_like=True):
     warc: int = -1
     offset: int = 0
     length: int = 0
+    # Of the browser's picture and text: how far after `offset` each record begins, and its length.
+    views: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def view_spans(self) -> list[tuple[int, int]]:
+        return [(self.offset + start, length) for start, length in self.views]
+
+    @property
+    def is_taken_down(self) -> bool:
+        return TAKEN_DOWN in self.notes
 
     @property
     def content_status(self) -> int:
@@ -105,6 +117,8 @@ class Visit(Struct, array_like=True):
     @property
     def trouble(self) -> str | None:
         """What a curator should know of it."""
+        if self.is_taken_down:
+            return "taken down"
         if self.status <= 0:
             return self.problem or MEANINGS.get(self.status, f"code {self.status}")
         for note in self.notes:

@@ -6,6 +6,13 @@ from accessio.services.crawler.frontier.visits import FrontierEntry, Visit
 from accessio.shared.fetching import Body, Response
 
 
+class View(Struct):
+    """What the browser showed of a page."""
+
+    picture: bytes  # a JPEG of its first screen
+    text: str
+
+
 class Fetched(Struct):
     frontier_entry: FrontierEntry
     response: Response
@@ -15,6 +22,7 @@ class Fetched(Struct):
     # Found by other means: by the browser, or in robots.txt.
     links: tuple[str, ...] = ()
     read_links: bool = True
+    view: View | None = None
 
 
 class Recorded(Struct):

@@ -63,6 +63,12 @@ def record(fetched: Fetched, spool_folder: Path | None = None) -> Recorded:
     original = visit.held.original if visit.held and visit.novelty != "novel" else None
     entry = writer.exchange(response, original, visit.digest)
     visit.length, visit.digest = entry.length, entry.digest
+    if view := fetched.view:
+        kept = (
+            writer.resource(f"urn:view:{response.url}", "image/jpeg", view.picture),
+            writer.resource(f"urn:text:{response.url}", "text/plain", view.text.encode()),
+        )
+        visit.views = tuple((each.offset, each.length) for each in kept)
     visit.has_media = any(link[0] in MEDIA_KINDS for link in links)
     records = spool if spool_folder else b"".join(pieces)
     return Recorded(visit, records, "\n".join(links), pack_links(links))

@@ -30,7 +30,7 @@ def write_indexes(connection: Connection, crawl: Crawl, folder: Path) -> None:
     visits = (decode_visit(row[0]) for row in crawl_state.streamed(connection, query))
     for number, captures in groupby((v for v in visits if v.warc >= 0), lambda v: v.warc):
         name = crawl.warc_name(number)
-        pairs = [_entry(visit, name).lines() for visit in captures]
+        pairs = [_entry(visit, name).lines() for visit in captures if not visit.is_taken_down]
         for at, (suffix, heading) in enumerate(((".cdxj", []), (".cdx", [CDX_HEADER]))):
             with (folder / name.replace(".warc.gz", suffix)).open("w", encoding="utf-8") as file:
                 file.writelines(f"{line}\n" for line in (*heading, *sorted(p[at] for p in pairs)))

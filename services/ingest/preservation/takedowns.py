@@ -20,7 +20,7 @@ from accessio.shared.db.tables.preservation import takedowns
 from accessio.shared.db.tables.records import record_files, records, run_log, staged_changes
 from accessio.shared.db.upsert import insert_missing
 from accessio.shared.errors import BadInput, Conflict, NotFound
-from accessio.shared.queue.messages.preservation import PurgeDumps, PurgeLinks
+from accessio.shared.queue.messages.preservation import PurgeCaptures, PurgeDumps, PurgeLinks
 from accessio.shared.records.captures import Document, with_parts
 from accessio.shared.records.drafts import Draft, Flag
 from accessio.shared.records.files import files_of
@@ -146,6 +146,7 @@ def _take_down(record_set: RecordSet, record: Record, actor: str, reason: str) -
     record_set.changed(record, "taken down", actor=actor, note=reason)
     record_set.outgoing += [
         PurgeDumps(record_id=record.id),
+        PurgeCaptures(record_id=record.id, urls=sorted(urls)),
         PurgeLinks(record_id=record.id, sha256s=sorted(files), urls=sorted(urls)),
     ]
 

@@ -18,6 +18,7 @@ from accessio.shared.api.web import Ctx
 from accessio.shared.db.database import Row, storable
 from accessio.shared.derivatives.drawable import has_thumbnail
 from accessio.shared.errors import BadInput, NotFound
+from accessio.shared.public.collections import described
 from accessio.shared.public.links import ROOT
 from accessio.shared.records import browsing
 from accessio.shared.records.access import Audience
@@ -81,6 +82,7 @@ def _front(connection: Connection) -> dict[str, Any]:
     latest = sa.select(own.record_id).where(own.version.is_not(None)).order_by(own.position.desc())
     ids = connection.scalars(latest.limit(NEWEST)).all()
     return {
+        "websites": connection.execute(described().order_by("title")).all(),
         "scopes": scopes,
         "names": names,
         "total": sum(scope.records for scope in scopes),

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from accessio.shared.db.database import Row
 from accessio.shared.links.snapshots import memento_path, public_snapshots
 from accessio.shared.public.address_keys import address_keys, readings, spellings
+from accessio.shared.public.collections import capture_path, public_captures
 from accessio.shared.public.links import record_path
 from accessio.shared.records import browsing, editions
 from accessio.shared.records.access import notice
@@ -47,7 +48,15 @@ def in_snapshots(connection: Connection, urls: Sequence[str]) -> list[Copy]:
     ]
 
 
-FINDERS: Sequence[Finder] = (in_records, in_snapshots)
+def in_crawls(connection: Connection, urls: Sequence[str]) -> list[Copy]:
+    keys = {address_keys(url)[0] for url in urls}
+    return [
+        Copy("Archived website", c.title, capture_path(c.plan_id, c.edition, c.url), c.captured_at)
+        for c in public_captures(connection, keys, MOST_COPIES)
+    ]
+
+
+FINDERS: Sequence[Finder] = (in_records, in_snapshots, in_crawls)
 
 
 def copies_of(connection: Connection, pasted: str) -> list[Copy]:

@@ -5,6 +5,7 @@ from sqlalchemy import (
     BigInteger,
     Column,
     Double,
+    Index,
     Integer,
     LargeBinary,
     Table,
@@ -25,6 +26,10 @@ crawl_plans = Table(
     Column("next_at", Double, index=True),
     Column("after", JSON, nullable=False),  # what is done with each finished crawl
     Column("title", Text),  # in any script, unlike the id, which names files
+    # As a collection. Without an access level it is not published.
+    Column("access", Text),
+    Column("embargo", Text),
+    Column("summary", Text),
 )
 
 crawls = Table(
@@ -46,6 +51,7 @@ crawls = Table(
     Column("summary", JSON(none_as_null=True)),
     Column("deliveries", JSON, nullable=False),
     Column("plan", LargeBinary, nullable=False),  # as it was at the start
+    Column("patched_id", BigInteger, index=True),  # of a patch: the crawl that it completes
 )
 
 
@@ -68,4 +74,32 @@ crawl_pieces = Table(
     Column("size", BigInteger, nullable=False),
     Column("key", Text, nullable=False),
     Column("key_offset", BigInteger, nullable=False),
+)
+
+
+# These two can be made again from a finished crawl's visits and WARCs.
+crawl_addresses = Table(
+    "crawl_addresses",
+    metadata,
+    Column("visit_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("crawl_id", BigInteger, nullable=False),
+    Column("edition", BigInteger, nullable=False),  # its crawl, or the one that it patches
+    Column("plan_id", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("address_key", Text, nullable=False, index=True),
+    Column("timeless_key", Text, index=True),  # of an address that holds the time of asking
+    Column("captured_at", Double, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("content", Text),  # as in crawl_visits
+    Column("sha256", Text, index=True),  # of a document
+    Index(None, "crawl_id", "kind", "visit_id"),
+)
+
+crawl_upkeep = Table(
+    "crawl_upkeep",
+    metadata,
+    Column("crawl_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("indexed", BigInteger, nullable=False, server_default="0"),  # up to this visit's id
+    Column("swept", Text),  # which takedowns have been applied
+    Column("searched", BigInteger, nullable=False, server_default="0"),  # as `indexed`
 )

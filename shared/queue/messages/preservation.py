@@ -21,6 +21,13 @@ class PurgeLinks(Message, kw_only=True):
     urls: list[str] = []
 
 
+class PurgeCaptures(Message, kw_only=True):
+    """To the crawler: remove the record's files, and these addresses of it, from every crawl."""
+
+    record_id: int
+    urls: list[str] = []
+
+
 class WriteTableManifest(Message, kw_only=True):
     """To the service that owns the tables: put the rows of this name in the store."""
 

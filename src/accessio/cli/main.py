@@ -37,6 +37,7 @@ COMMANDS = {
     "records": "list, show, edit, approve, reject and withdraw records",
     "refine": "apply an OpenRefine history to a file of rows",
     "render": "print web pages to PDF",
+    "replay": "install the player that replays crawls with their scripts",
     "restore": "restore a backup into an empty installation",
     "robustify": "archive the links of a PDF, and write its robust copy",
     "run": "run a source once, to its end",

@@ -22,6 +22,8 @@ from accessio.server.request_bodies import (
     SmallBodiesFromStrangers,
     require_whole_characters,
 )
+from accessio.services.crawler.replay.host import OnlyReplay
+from accessio.services.crawler.replay.player import ReplaySettings
 from accessio.services.dashboard.strays import stray_answer
 from accessio.shared.api.web import API, DirectRoute
 from accessio.shared.context import Context
@@ -76,6 +78,8 @@ def create_app(settings: Settings, services: Sequence[str] = assembly.SERVICES) 
     app.add_middleware(SmallBodiesFromStrangers)
     app.add_middleware(FewValuesInJson)
     app.add_middleware(Idempotency)
+    if replay_host := settings.of(ReplaySettings).host:
+        app.add_middleware(OnlyReplay, replay_host)
     routers = [monitoring.router, *routes.routers(services)]
     for route in (route for router in routers for route in router.routes):
         if isinstance(route, DirectRoute):

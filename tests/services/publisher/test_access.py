@@ -60,7 +60,7 @@ WALK = {
 ELSEWHERE = (
     r"/memento/.*|/ldn|/inbox/|/login.*|/welcome|/static/.*|/healthz|/readyz"
     r"|/api/v1/(sessions|account-links).*"
-    r"|/published/search"  # tested with its service
+    r"|/published/search|/published/web/.*"  # tested with their services
 )
 
 

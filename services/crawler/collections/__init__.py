@@ -1,0 +1,1 @@
+"""Seed lists that are published: their index of addresses, and the public's pages."""

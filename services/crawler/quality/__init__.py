@@ -1,0 +1,1 @@
+"""How well a crawl's pages replay, and patches for what they lack."""

@@ -1,0 +1,1 @@
+"""Replay with scripts, by ReplayWeb.page, on a host name of its own."""
