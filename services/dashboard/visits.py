@@ -36,6 +36,7 @@ LARGEST_FORM = 257 << 20
 LARGEST_PUBLIC_FORM = 16 << 10
 LARGEST_LAPSED_FORM = 1 << 20
 LARGEST_FIELD = 6 << 20
+MOST_FILES = 100
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -222,7 +223,9 @@ class Visit:
         ):
             most = "256 MB" if self.user else f"{limit >> 10:,} KB"
             raise TooLarge(f"That is more than the dashboard takes at once ({most}).")
-        self.form = await request.form(max_files=4, max_fields=2000, max_part_size=LARGEST_FIELD)
+        self.form = await request.form(
+            max_files=MOST_FILES, max_fields=2000, max_part_size=LARGEST_FIELD
+        )
 
     def check_form(self) -> None:
         """That it came from one of our own pages, in this session."""

@@ -18,6 +18,7 @@ from accessio.services.harvester.runs import (
 )
 from accessio.services.harvester.suggest.upkeep import drop_pages
 from accessio.shared.queue.messages import RunDrained
+from accessio.shared.queue.messages.bringing import DocumentsBrought
 from accessio.shared.queue.messages.pipeline import RowsReceived, RunJudged
 from accessio.shared.service import (
     Handler,
@@ -45,6 +46,7 @@ SERVICE = Service(
     handlers=[
         Handler(WalkListing, walks.walk_listing, concurrency=32),
         Handler(RowsReceived, in_transaction(lifecycle.open_pushed_runs), batch=500),
+        Handler(DocumentsBrought, in_transaction(lifecycle.open_brought_runs), batch=50),
         Handler(RunDrained, in_transaction(ending.end_or_have_judged), batch=500),
         Handler(RunJudged, in_transaction(ending.close_judged), batch=500),
         Handler(HarvestSource, scheduled.start_harvest),

@@ -8,11 +8,12 @@ from urllib.parse import urlsplit
 
 from accessio.services.renderer.absences import absence_in_page
 from accessio.services.renderer.landing import onward_links, viewed_file
-from accessio.services.renderer.served import error_message, promised_extension, served_name
+from accessio.services.renderer.served import error_message, promised_extension
 from accessio.services.renderer.visits import LARGEST_PAGE, Fetch
 from accessio.shared.errors import AccessioError
 from accessio.shared.fetching import Request, Response, normalise, redacted
 from accessio.shared.fetching.headers import cookies_for
+from accessio.shared.fetching.served_names import served_name
 from accessio.shared.fetching.urls import host_of
 from accessio.shared.files import formats
 from accessio.shared.files.formats import BINARY, TEXTUAL, BadFile, Format

@@ -13,7 +13,9 @@ from accessio.services.renderer.absences import absence_in_answer
 from accessio.services.renderer.documents import PARTS_AT_ONCE, Capturer
 from accessio.services.renderer.finding import TurnedAway
 from accessio.services.renderer.pieces import PieceMaker
+from accessio.services.renderer.proposals import add_proposals
 from accessio.services.renderer.visits import Visit
+from accessio.services.renderer.warc_copies import WarcPieceMaker
 from accessio.shared.context import Context
 from accessio.shared.errors import AccessioError, NotFound, Unavailable, as_outage
 from accessio.shared.fetching import FetchError, HostBusy
@@ -53,6 +55,7 @@ async def capture_documents(context: Context, batch: list[CaptureDocument]) -> C
         batch,
         len(batch),
     )
+    await add_proposals(context, results)
 
     def commit(tx: Connection) -> None:
         outbox.send(tx, [result for result in results if isinstance(result, Message)])
@@ -74,7 +77,10 @@ async def answer(
     visitor, visit = (order.source_id, order.run_id), visit or Visit()
 
     async def capture(one: Draft, selectors: Capture, library_copies: Collection[str]) -> Outcome:
-        capturer = Capturer(PieceMaker(context, selectors, visitor, credentials, visit), context)
+        maker = PieceMaker(context, selectors, visitor, credentials, visit)
+        if one is draft and draft.brought and (copy := draft.brought.copy):
+            maker = WarcPieceMaker(context, selectors, visitor, context=context, copy=copy)
+        capturer = Capturer(maker, context)
         known = _known_for(one, order)
         return await _outcome(capturer.capture(one, known, library_copies, damaged), order)
 

@@ -21,12 +21,12 @@ from accessio.services.renderer.finding import (
     referred,
 )
 from accessio.services.renderer.printing import Content, Moved, PrintingTab, PrintSettings
-from accessio.services.renderer.served import served_name
 from accessio.services.renderer.visits import Fetch, Visit
 from accessio.services.renderer.wrappers import wrapped_file
 from accessio.shared.browser import BrowserError
 from accessio.shared.browser.tools import Tools
 from accessio.shared.fetching import FetchError, Response, normalise, redacted
+from accessio.shared.fetching.served_names import served_name
 from accessio.shared.files.formats import pdf_format
 from accessio.shared.html.parsing import decode_html
 from accessio.shared.processes.pool import ChildFailed
@@ -99,7 +99,7 @@ class PieceMaker:
             pages=[self.visit.listing] if self.visit.listing else [],
         )
         found = await finder.find(url, path)
-        by_bytes = _by_bytes(known, trusted)
+        by_bytes = by_bytes_of(known, trusted)
         for _ in range(MOST_STEPS):
             if found.response.status == 304 and trusted:
                 return Piece(replace(trusted, origin=url), is_known=True)
@@ -221,7 +221,7 @@ def _shows(content: Content, known: Document) -> bool:
     )
 
 
-def _by_bytes(known: Sequence[Document], trusted: Document | None) -> dict[str, Document]:
+def by_bytes_of(known: Sequence[Document], trusted: Document | None) -> dict[str, Document]:
     """The documents that an answer's SHA-256 can stand for. Of several, the first counts."""
     alike = filter(None, reversed([trusted, *(one for one in known if not one.printed)]))
     return {sha256: one for one in alike for sha256 in (one.sha256, one.seen_sha256) if sha256}

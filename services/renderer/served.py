@@ -1,17 +1,13 @@
 """What an answer says of itself: its file's name and kind, or that it is only an error."""
 
 import re
-from email.message import Message
-from email.utils import collapse_rfc2231_value
 from urllib.parse import unquote, urlsplit
 
 from accessio.shared.fetching import Response
+from accessio.shared.fetching.served_names import disposition, last_step
 from accessio.shared.files.formats import BY_MEDIA_TYPE, FORMATS, TEXTUAL, Format, extension_of
 from accessio.shared.html.soft_404 import FEW_WORDS, LONGEST_ERROR_PAGE, soft_404
 from accessio.shared.text.decoding import decode_text
-from accessio.shared.text.file_names import safe_name
-
-LONGEST_NAME = 150  # bytes
 
 _NAMES_PDF = re.compile(r"\.pdf(?:$|[&;])", re.I)
 _REPORTS_ERROR = re.compile(
@@ -19,16 +15,9 @@ _REPORTS_ERROR = re.compile(
 )
 
 
-def served_name(url: str, response: Response) -> str | None:
-    """From Content-Disposition, or else from an address that names a file."""
-    names = (_disposition(response), *(_last_step(one) for one in (response.url, url)))
-    name = names[0] or next((name for name in names if extension_of(name)), "")
-    return safe_name(name, LONGEST_NAME, trim=" ._-=+@~") or None
-
-
 def promised_extension(url: str, response: Response) -> str | None:
     """Of the file that the address or the headers announce."""
-    names = (_last_step(url), _last_step(response.url), _disposition(response))
+    names = (last_step(url), last_step(response.url), disposition(response))
     if any(map(_NAMES_PDF.search, (*names, unquote(urlsplit(url).query)))):
         return "pdf"
     labelled = BY_MEDIA_TYPE.get(response.media_type)
@@ -49,20 +38,3 @@ def error_message(body: bytes, kind: Format, *, is_named: bool) -> str | None:
     if is_error or (not (is_table and "\n" in text) and soft_404((), text)):
         return " ".join(text.split())[:100]
     return None
-
-
-def _last_step(url: str) -> str:
-    return unquote(urlsplit(url).path.rpartition("/")[2].partition(";")[0])
-
-
-def _disposition(response: Response) -> str:
-    header = Message()
-    header["Content-Disposition"] = response.headers.get("content-disposition", "")
-    parameters = header.get_params([], header="Content-Disposition")
-    names = [value for key, value in parameters if key == "filename"]
-    if not names:
-        return ""
-    # RFC 6266 prefers filename*, which the parser puts last.
-    name = names[-1]
-    text = unquote(name) if isinstance(name, str) else collapse_rfc2231_value(name)
-    return re.split(r"[/\\]", text)[-1]

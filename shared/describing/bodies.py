@@ -96,7 +96,9 @@ def _named_on(
     addressed = {line for _, lines in labelled(_ADDRESSEE, page) for line in lines}
     in_title = title.lines if title else ()
     for line in page.lines:
-        if len(line.text) > 90 or line in in_title or not line.text[0].isupper():
+        if len(line.text) > 90 or re.search(r"\b(?:19|20)\d\d\b", line.text):
+            continue
+        if line in in_title or not line.text[0].isupper():
             continue
         if is_body(name := _tidy(_whole_name(line, page)), ANY_HEAD):
             if is_within_text(line, page):

@@ -84,6 +84,12 @@ def _is_person(name: str, vocabulary: Vocabulary) -> bool:
         return False
     if not all(part[0].isupper() for part in parts) or is_corporate(name) or is_label(name):
         return False
+    if (
+        name.isupper()
+        and len(parts[0]) > 2
+        and re.search(r"^[^AEIOUY\W]{3}\b|^US[A-Z]{0,3} ", name)
+    ):
+        return False
     if not name.isupper() and any(len(p) > 2 and p.isalpha() and p.isupper() for p in parts[:-1]):
         return False  # an acronym; a surname in capitals comes last
     words = [word for word in words_of(name) if len(word) > 2 and word not in _PARTICLES]

@@ -13,6 +13,7 @@ from accessio.shared.describing.front_matter import (
     joined,
     labelled,
     paragraph,
+    same_size,
     step,
     text_size,
 )
@@ -65,6 +66,10 @@ _FRAGMENT = re.compile(
 )
 _JOURNAL = re.compile(r"(?i)(?:the )?(?:\w+ ){0,2}(?:journal|revista|revue|zeitschrift)\b")
 _MEETING_PAPER = re.compile(r"(?i)agenda|minutes|procès-verbal|protokoll|niederschrift")
+_GOES_ON = re.compile(
+    r"(?i)(?:for|of|and)\b(?! (?:immediate|official|release|public|more|the (?:year|period)))"
+)
+_OCCASION = re.compile(r"(?i)\b(?:meeting|conference|workshop|symposium), .*\b(?:19|20)\d\d$")
 _STAMP = re.compile(r"(?i)draft|confidential|embargoed|entwurf|borrador")
 _SURELY_A_PERSON = re.compile(
     r", (?:Ph\.? ?D|M\.?D|P\.E|MPH)\b|^(?:Dr|Prof)\. |^\w+ [A-Z]\. \w+(?:,|$)"
@@ -80,7 +85,7 @@ class Title(NamedTuple):
 
 def find_title(front: FrontMatter, vocabulary: Vocabulary) -> Title | None:
     pages = [(at, page) for at, page in enumerate(front.pages) if page.lines]
-    if pages and (subject := _subject(*pages[0])):
+    if pages and (subject := _subject(*pages[0]) or _before_agency(*pages[0])):
         return subject
     stated, size = front.properties.get("Title", ""), text_size(front.pages)
     scored = [
@@ -116,6 +121,19 @@ def _subject(at: int, page: Page) -> Title | None:
     return None
 
 
+def _before_agency(at: int, page: Page) -> Title | None:
+    """A gazette's notice has its title just above "AGENCY:"."""
+    agency = next((line for line in page.lines if line.text.startswith("AGENCY:")), None)
+    column = [line for line in page.lines if agency and abs(line.left - agency.left) < 0.02]
+    lines: list[Line] = []
+    for line in reversed(column[: column.index(agency)] if agency else []):
+        if lines and (step(line, lines[0]) > 1.4 or not same_size(line, lines[0])):
+            break
+        lines.insert(0, line)
+    is_in_columns = all(line.right - line.left < 0.35 for line in lines)
+    return Title(_tidy(joined(lines)), at, tuple(lines)) if lines and is_in_columns else None
+
+
 def _passages(page: Page, size: float) -> Iterator[list[Line]]:
     """Lines that are set alike and read as one, parted from what stands around a title."""
     taken: set[Line] = set()
@@ -134,6 +152,8 @@ def _passages(page: Page, size: float) -> Iterator[list[Line]]:
 def _may_open(text: str) -> bool:
     if _STAMP.fullmatch(text):
         return False
+    if _MEETING_PAPER.search(text) and len(text) < 60:  # its date is part of it
+        return True
     return bool(re.fullmatch(r"\d{4}", text)) or (is_legible(text) and not is_furniture(text))
 
 
@@ -157,7 +177,8 @@ def _cut(lines: list[Line]) -> list[Line]:
 
 def _runs_on(before: str, after: str) -> bool:
     ending = words_of(before.split()[-1])
-    return (bool(ending) and ending[-1] in LINKING) or before[-1] in ",:&-" or after[0].islower()
+    is_open = (bool(ending) and ending[-1] in LINKING) or before[-1] in ",:&-"
+    return is_open or after[0].islower() or bool(_GOES_ON.match(after))
 
 
 def _score(lines: list[Line], page: Page, size: float, stated: str, known: Vocabulary) -> float:
@@ -188,7 +209,7 @@ def _score(lines: list[Line], page: Page, size: float, stated: str, known: Vocab
         "people": not is_stated and bool(people_in(text, known)),
         "prose": is_prose(text),
         "fragment": bool(_FRAGMENT.match(text)),
-        "journal": bool(_JOURNAL.match(text)),
+        "journal": bool(_JOURNAL.match(text) or _OCCASION.search(text)),
     }
     return sum(WEIGHTS[name] * strength for name, strength in signs.items())
 

@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from accessio.shared.records.proposals import Proposed
+
 PDF = "application/pdf"
 
 
@@ -31,6 +33,8 @@ class Document(Struct, kw_only=True, omit_defaults=True):
     etag: str | None = None
     last_modified: str | None = None
     first_page_text: str | None = None  # only where the template reads the PDF
+    proposed: Proposed | None = None  # only of new content, and where its listing left blanks
+    arrival: str | None = None  # how it came, if not by a listing
     # Of a printed page: how many of its resources failed, and the selectors that were in force.
     gaps: int = 0
     selectors: str | None = None

@@ -6,6 +6,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from accessio.shared.records.brought import Brought
+
 Row = dict[str, Any]
 
 
@@ -54,6 +56,8 @@ class Draft(Struct, kw_only=True, omit_defaults=True):
     flags: tuple[Flag, ...] = ()
     # Only when the template reads the PDF: what it takes to fill it again with that text.
     refill: dict[str, Any] | None = None
+    link_text: str = ""  # of its document; kept only where the row gives no real title
+    brought: Brought | None = None  # only where no listing gave it
     # The publisher's rows before any history. As JSON text, which both databases take whole.
     rows: str = ""
     remade_for: int = 0  # the source's version, where the draft was made again from `rows`

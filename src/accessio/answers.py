@@ -47,6 +47,7 @@ class File:
     size: int
     captured_at: Time | None
     printed: bool
+    arrival: str | None = field(metadata=_means("How it came, if not by a listing."), default=None)
     is_part: bool = field(metadata=_means("The main file was merged from it."), default=False)
 
 
@@ -106,6 +107,9 @@ class Record(Summary):
     fields: dict[str, list[str]] = field(metadata=_means("The whole description, as plain text."))
     mods: str
     edited: list[str]
+    proposed: list[str] = field(
+        metadata=_means("Fields that were proposed from the file."), default_factory=list
+    )
     own_access: Access | None = field(metadata=_means("Null while it follows its source."))
     own_embargo: str | None
     gone_at: Time | None
@@ -251,6 +255,15 @@ class Run:
     on_hold: int = 0
     gone: int = 0
     withdrawn: int = 0
+
+
+@dataclass(kw_only=True)
+class Addition:
+    run_id: str
+    outcome: Literal["working", "added", "already_held", "failed"]
+    message: str
+    lacks_a_file: bool = field(metadata=_means("One of its page's files could not be had."))
+    record: Summary | None = field(metadata=_means("The new one, or that which has the file."))
 
 
 @dataclass

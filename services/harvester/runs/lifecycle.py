@@ -15,6 +15,7 @@ from accessio.shared.db.upsert import insert_missing, newly_inserted
 from accessio.shared.errors import BadInput, Conflict
 from accessio.shared.queue import outbox
 from accessio.shared.queue.messages import Message
+from accessio.shared.queue.messages.bringing import DocumentsBrought, ItemsFound
 from accessio.shared.queue.messages.pipeline import (
     ProblemsMet,
     RecheckDocuments,
@@ -111,6 +112,15 @@ def open_pushed_runs(tx: Connection, batch: Sequence[RowsReceived]) -> None:
         outgoing += hand_over(pushed.run_id, pushed.source_id, pushed.rows, problems)
     insert_missing(tx, runs, opened)
     outbox.send(tx, outgoing)
+
+
+def open_brought_runs(tx: Connection, batch: Sequence[DocumentsBrought]) -> None:
+    for brought in batch:
+        run_id, source_id = brought.run_id, brought.source_id
+        sequence = order.next_sequences(tx, [source_id]).get(source_id, time.time())
+        run = _new_run(run_id, source_id, brought.trigger, sequence)
+        insert_missing(tx, runs, [run | {"rows": len(brought.items)}])
+        outbox.send(tx, [ItemsFound(run_id=run_id, source_id=source_id, items=brought.items)])
 
 
 def hand_over(

@@ -13,6 +13,7 @@ from accessio.services.ingest.alerts.run_checks import Run
 from accessio.services.ingest.alerts.tables import alerts, source_health
 from accessio.shared.db.tables.records import quarantines, records
 from accessio.shared.db.upsert import upsert
+from accessio.shared.records.brought import ADDED_SOURCE
 from accessio.shared.sources import queries as source_queries
 from accessio.shared.sources.runs import RunStatus, Trigger
 from accessio.shared.sources.saved import load_saved
@@ -72,6 +73,8 @@ def examine(tx: Connection, source_id: str, now: float) -> None:
             findings |= _read_records(tx, source, run, health, open_keys, now)
     if state.paused:
         findings[f"overdue:{source.id}"] = None
+    if source.id == ADDED_SOURCE:  # whoever adds a document is told at once what came of it
+        findings = {}
     is_unsure = state.paused or (run and run.status == RunStatus.FAILED)
     register.enter(tx, _without_echoes(findings, open_keys, bool(is_unsure)), now, source.id)
     health |= {"run_id": state.run, "on_hold": state.held}
@@ -100,7 +103,7 @@ def _read_records(
     findings: Findings = {f"overdue:{source.id}": None}
     if rhythm and listened_at > health["overdue_at"]:
         findings[f"overdue:{source.id}"] = record_checks.overdue_problem(source, rhythm, arrived_at)
-    if source.harvest:  # another repository's records are no one series
+    if source.harvest or (run and run.trigger == Trigger.CRAWL):  # these are no one series
         return findings
     if run and run.status == RunStatus.DONE and run.blank_columns is None:
         findings |= record_checks.check_fields(source, newest)

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from accessio.services.ingest.identity import further_files, rules
+from accessio.services.ingest.identity import brought, further_files, rules
 from accessio.services.ingest.identity.rechecks import schedule_recheck
 from accessio.services.ingest.records import versioning
 from accessio.services.ingest.records.filenames import assign_filenames
@@ -18,10 +18,11 @@ from accessio.services.ingest.records.model import (
     address_hash,
     title_hash,
 )
-from accessio.services.ingest.records.record_set import RecordSet
+from accessio.services.ingest.records.record_set import SYSTEM, RecordSet
 from accessio.shared.db.database import where_in
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.records import records
+from accessio.shared.describing.stand_ins import is_stand_in
 from accessio.shared.records.drafts import Flag
 from accessio.shared.records.statuses import (
     Cause,
@@ -108,7 +109,9 @@ class Arrivals:
         versioning.describe(record_set, record, version)
         record_set.add(record, version)
         schedule_recheck(record_set, record)
-        record_set.changed(record, "created", run_id=seen.run_id)
+        record_set.changed(
+            record, "created", actor=brought.creator_of(record) or SYSTEM, run_id=seen.run_id
+        )
         outcome = RowOutcome.FAILED if seen.has_failed else RowOutcome.NEW
         record_set.log.add_sighting(seen, outcome, problem or "It was not held before.", record)
         further_files.log_failures(record_set, record, seen)
@@ -126,10 +129,11 @@ class Arrivals:
                 older.address_reused, older.next_check_at = True, None
 
     def _duplicate_flags(self, record: Record) -> tuple[Flag, ...]:
-        flags = []
+        flags, draft = [], record.draft
+        is_titled = draft.title and not draft.brought and not is_stand_in(draft.title)
         for known, value, what in (
             (self._same_content, record.content_hash, "file"),
-            (self._same_title, record.draft.title and record.title_hash, "title and date"),
+            (self._same_title, record.title_hash if is_titled else None, "title and date"),
         ):
             if value and value in known:
                 other = f"Record {known[value]}" if known[value] else "Another new record"

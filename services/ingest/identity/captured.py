@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import Connection
 
 from accessio.services.ingest.holdings import matching
-from accessio.services.ingest.identity import further_files, revising, rules
+from accessio.services.ingest.identity import brought, further_files, revising, rules
 from accessio.services.ingest.identity.arrivals import Arrivals
 from accessio.services.ingest.identity.rechecks import request_capture, schedule_recheck
 from accessio.services.ingest.identity.rules import Decision, Event
@@ -33,6 +33,7 @@ def record_captures(tx: Connection, batch: Sequence[DocumentCaptured]) -> None:
 
 def record_sightings(record_set: RecordSet, batch: Sequence[Sighting]) -> None:
     batch = matching.without_copies(record_set, takedowns.allowed_sightings(record_set, batch))
+    batch = brought.without_repeats(record_set, batch)
     keys = {short_hash(seen.draft.key) for seen in batch}
     held = {record.key: record for record in record_set.find_by(records.c.key_hash, keys)}
     new = [seen for seen in batch if seen.draft.key not in held]

@@ -36,6 +36,7 @@ class RunLog:
         draft: Draft | None = None,
         record: Record | None = None,
         row_number: int | None = None,
+        record_id: int | None = None,  # of another source's record
     ) -> None:
         entry = {
             "run_id": run_id,
@@ -45,6 +46,7 @@ class RunLog:
             "title": draft.title if draft else None,
             "url": address(draft) if draft else None,
             "reason": storable(reason),
+            "record_id": record_id,
         }
         self._entries.append((record, entry))
 
@@ -60,7 +62,7 @@ class RunLog:
             self.add(met.run_id, RowOutcome.FAILED, problem.message, row_number=problem.row_number)
 
     def save(self, tx: Connection) -> None:
-        rows = [entry | {"record_id": r.id if r else None} for r, entry in self._entries]
+        rows = [entry | {"record_id": r.id} if r else entry for r, entry in self._entries]
         insert_rows(tx, run_log, rows)
         self._entries.clear()
 

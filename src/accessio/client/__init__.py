@@ -15,6 +15,7 @@ import msgspec
 
 from accessio import __version__
 from accessio.answers import (
+    Addition,
     Batch,
     BatchPreview,
     BatchRecord,
@@ -240,6 +241,16 @@ class Client:
     def upload(self, record_id: int, path: str | Path) -> Record:
         """Give the record this PDF."""
         return self.call("PUT", f"/records/{record_id}/file", Record, content=Path(path))
+
+    def add(self, document: str | Path, timeout: float = 3600) -> Addition:
+        """Make a described record of a file or an address, and wait for it."""
+        if isinstance(document, str) and document.lower().startswith(("http://", "https://")):
+            run = self.call("POST", "/additions/addresses", RunStarted, json={"url": document})
+        else:
+            path = Path(document)
+            run = self.call("POST", "/additions/files", RunStarted, content=path, name=path.name)
+        self.wait(run.run_id, timeout)
+        return self.call("GET", f"/additions/{run.run_id}", Addition)
 
     def take_down(self, record_ids: Sequence[int], reason: str) -> list[Takedown]:
         order = {"records": list(record_ids), "reason": reason}

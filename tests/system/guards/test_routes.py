@@ -38,6 +38,7 @@ NEEDS = {
         POST /destinations/*/batches
         GET /destinations/*/files.zip
         POST /batches*
+        POST /additions/*
         PUT /records/*/file
         DELETE /name-matches/* /links/*
     """,

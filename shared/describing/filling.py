@@ -1,0 +1,66 @@
+"""Decides whether a draft needs proposals, and has them made from its stored file."""
+
+import logging
+
+from msgspec.structs import replace
+
+from accessio.shared.context import Context
+from accessio.shared.describing.proposal import describe_file
+from accessio.shared.describing.stand_ins import is_stand_in
+from accessio.shared.describing.surroundings import with_surroundings
+from accessio.shared.errors import Unavailable, as_outage
+from accessio.shared.records.brought import Brought
+from accessio.shared.records.captures import Document
+from accessio.shared.records.drafts import Draft
+from accessio.shared.records.mods.reading import describe
+from accessio.shared.records.proposals import Proposed
+from accessio.shared.sources.source import Source
+
+log = logging.getLogger(__name__)
+
+SECONDS = 30
+
+
+def wants_proposals(source: Source, draft: Draft) -> bool:
+    """Reading a file takes longer than all else in a run, so a full row spares it."""
+    if source.propose is not None:
+        return source.propose
+    # Nobody would check them, or a repository's own cataloguers have.
+    if not source.review or source.harvest:
+        return False
+    lacks_names = not draft.names and "name" in source.metadata
+    lacks_required = any(flag.code == "missing_field" for flag in draft.flags)
+    lacks_title = is_stand_in(draft.title, _address(draft))
+    return bool(draft.brought or not draft.date or lacks_title or lacks_names or lacks_required)
+
+
+async def described(context: Context, source: Source, draft: Draft, document: Document) -> Document:
+    """The stored document, with its way of arrival and its proposals."""
+    brought = draft.brought
+    if brought:
+        document = replace(document, arrival=brought.arrival)
+    if not wants_proposals(source, draft):
+        return document
+    proposed, url = await _read(context, document), _address(draft)
+    around = brought or Brought(arrival="", link_text=draft.link_text)
+    proposed = with_surroundings(proposed, around, url)
+    if is_stand_in(draft.title, url) or draft.title == around.stand_in:
+        proposed = replace(proposed, instead_of=describe(draft.mods).title)
+    return replace(document, proposed=proposed)
+
+
+async def _read(context: Context, document: Document) -> Proposed:
+    """A file that cannot be described is kept all the same."""
+    try:
+        async with context.store.local(document.key) as path:
+            name = f"file.{document.extension}"
+            return (await context.pool.call(describe_file, path, name, seconds=SECONDS)).kept()
+    except Exception as error:
+        if isinstance(outage := as_outage(error), Unavailable):
+            raise outage from error
+        log.info("Nothing is proposed for %s: %s", document.key, error)
+        return Proposed()
+
+
+def _address(draft: Draft) -> str | None:
+    return draft.parts[0].url if draft.parts else None

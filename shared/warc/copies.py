@@ -1,0 +1,30 @@
+"""Writes a stored response's content to a file, however large it is."""
+
+import asyncio
+from pathlib import Path
+
+from accessio.shared.fetching import Response
+from accessio.shared.fetching.bodies import decompressed
+from accessio.shared.storage.store import Store
+from accessio.shared.warc.reading import DamagedWarc, read_records
+
+LARGEST = 2 << 30
+
+
+async def extract(store: Store, key: str, offset: int, length: int, target: Path) -> Response:
+    """`target` gets the content as a browser would save it."""
+    with store.spool() as member:
+        with member.open("wb") as file:
+            async for piece in store.stream(key, offset, offset + length):
+                file.write(piece)
+        return await asyncio.to_thread(_unpack, member, target)
+
+
+def _unpack(member: Path, target: Path) -> Response:
+    with member.open("rb") as packed, target.open("wb") as file:
+        if (record := next(read_records(packed), None)) is None:
+            raise DamagedWarc("has no record at this place")
+        response = record.response()
+        encoding = response.headers.get("content-encoding", "")
+        file.writelines(decompressed(response.payload(), encoding, LARGEST))
+    return response

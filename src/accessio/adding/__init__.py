@@ -1,0 +1,1 @@
+"""Documents that staff add one by one: a file, or an address."""
