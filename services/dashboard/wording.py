@@ -47,6 +47,8 @@ TRIGGERS = {
     "webhook": "Sent in",
     "cloud": "Web Scraper Cloud",
     "upload": "Uploaded rows",
+    "crawl": "From a crawl",
+    "added": "Added by staff",
 }
 MODS_FIELDS = {
     "titleInfo/title": "Title",

@@ -10,6 +10,7 @@ from accessio.services.ingest.records.filenames import path_hash, taken
 from accessio.services.ingest.records.model import Record, Version, address
 from accessio.services.ingest.records.record_set import SYSTEM, RecordSet
 from accessio.shared.db.database import settings_of
+from accessio.shared.describing.layer import proposed_in, with_proposals
 from accessio.shared.errors import Conflict
 from accessio.shared.fetching.signed_addresses import unsigned
 from accessio.shared.public.settings import PublicSettings
@@ -39,8 +40,13 @@ def given_of(record: Record, version: Version) -> str:
 
 def unmatched(record: Record, version: Version) -> str:
     """The description with its names as the publisher or staff wrote them."""
-    given = given_of(record, version)
+    given = beneath_edits(record, version)
     return given if version.given is None else laid_over(given, record.edits)
+
+
+def beneath_edits(record: Record, version: Version) -> str:
+    """The publisher's layer, over what is proposed from the file."""
+    return with_proposals(given_of(record, version), proposed_in(version.files))
 
 
 def describe(
@@ -53,8 +59,9 @@ def describe(
     version.mods, version.title, version.date = given, draft.title, draft.date
     version.names = draft.names
     flags: Iterable[Flag] = draft.flags if given == draft.mods else ()
-    if record.edits or given != draft.mods:
-        version.mods = laid_over(given, record.edits)
+    filled = with_proposals(given, proposed_in(version.files))
+    if record.edits or filled != draft.mods:
+        version.mods = laid_over(filled, record.edits)
         said = mods.describe(version.mods)
         version.title, version.date, version.names = said.title, said.date, tuple(said.names)
         flags = [flag for flag in flags if flag.code not in mods.MODS_FLAG_CODES]
@@ -72,6 +79,8 @@ def describe(
 
 def attach(version: Version, document: Document, url: str | None, now: float) -> None:
     """As the main file. It has no `url` if staff supplied it."""
+    if url is None and document.proposed is None:  # a better copy leaves the description alone
+        document = replace(document, proposed=proposed_in(version.files))
     version.sha256, version.size, version.pages = document.sha256, document.size, document.pages
     others = [file for file in version.files if file.number != MAIN]
     version.files = (file_of(document, MAIN, "", url, now), *others)
@@ -104,6 +113,8 @@ def file_of(document: Document, number: int, label: str, url: str | None, now: f
         media_type=document.media_type,
         extension=document.extension,
         puid=document.puid,
+        arrival=document.arrival,
+        proposed=document.proposed,
         captured_at=document.captured_at or now,
         printed=document.printed or any(part.printed for part in document.parts),
         merged_from=tuple(part.origin for part in document.parts if part.origin),

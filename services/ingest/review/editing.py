@@ -91,7 +91,7 @@ def with_changes(
             edited.append("MODS")
         # The order of names is theirs too.
         laid, names = (
-            laid_over(versioning.given_of(record, shown), edits),
+            laid_over(versioning.beneath_edits(record, shown), edits),
             mods.describe(whole).names,
         )
         if mods.describe(laid).names != names:
@@ -105,7 +105,7 @@ def with_changes(
     if differing:
         edits, current = with_step(edits, {"set": differing}), mods.apply_edits(current, differing)
         edited += differing
-    given, held = versioning.given_of(record, shown), values_of(current)
+    given, held = versioning.beneath_edits(record, shown), values_of(current)
     as_written = [
         Operation(verb, field, _as_written(value, written) if field == "name" else value)
         for verb, field, value in operations

@@ -25,6 +25,8 @@ def provenance(file: File) -> str:
     if len(file.merged_from) > 1:
         printed = ", with web pages printed," if file.printed else ""
         origin = f"Merged{printed} from {' and '.join(file.merged_from)}"
+    if file.arrival:
+        origin = f"{file.arrival}. {origin}" if file.url else file.arrival
     when = f" at {_moment(file.captured_at)}" if file.captured_at else ""
     return f"{origin}{when}. Checksum sha-256:{file.sha256}"
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from accessio.shared.errors import BadInput
 from accessio.shared.fetching import FetchError, Request, redacted
 from accessio.shared.fetching.urls import host_of, resolve
 from accessio.shared.files.formats import FORMATS, extension_of, identify
+from accessio.shared.files.pronom import puid_of
 from accessio.shared.pdf import reading
 from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.queue.messages.bringing import Item
@@ -44,6 +46,8 @@ async def item_of_file(context: Context, spooled: Path, name: str, actor: str) -
             sha256 = await asyncio.to_thread(sha256_of, spooled)
     except (BadInput, ChildFailed) as fault:
         raise BadInput(f"{name} {str(fault).rstrip('.')}.") from None
+    with suppress(ChildFailed):  # the file is kept all the same
+        kind = kind._replace(puid=await context.pool.call(puid_of, spooled) or kind.puid)
     await keep_document(context, sha256, spooled)
     document = Document(
         sha256=sha256, size=size, pages=pages, captured_at=time.time(), **kind._asdict()
