@@ -80,7 +80,7 @@ def marc_of(mods: str, holding: Holding) -> Record:
     languages = [code for code in codes if code and code in LISTED]
     language = languages[0] if languages else "und"
     kind, content, content_code = _KINDS.get(said.resource_type, _TEXT)
-    names, wholes = list(name_fields(root)), wholes_of(root)
+    names, wholes = list(name_fields(root, kind == "a")), wholes_of(root)
     numbers = [*_identifiers(root), *_class_numbers(root)]
     codes_of_origin = _provenance(root, said, holding.origin, any(n.tag == "086" for n in numbers))
     is_article = any(whole.numbering and not whole.is_series for whole in wholes)

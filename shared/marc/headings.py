@@ -30,6 +30,7 @@ _CREDITS = {
     "illustrator": "illustrated by",
 }
 _MOST_NAMED = 4  # in a statement of responsibility
+_NUMBERS = dict(enumerate(["four", "five", "six", "seven", "eight", "nine", "ten"], 4))
 _SUBDIVISIONS = {"topic": "x", "geographic": "z", "temporal": "y", "genre": "v"}
 
 
@@ -90,7 +91,7 @@ def without_article(title: str, language: str) -> str:
     return title if rest == title else rest[:1].upper() + rest[1:]
 
 
-def name_fields(mods: Element) -> Iterator[Field]:
+def name_fields(mods: Element, is_text: bool) -> Iterator[Field]:
     """The first creator is the main entry. A name of unknown kind goes in 720."""
     has_main_entry = False
     for name in mods.iterchildren(NS + "name"):
@@ -99,7 +100,8 @@ def name_fields(mods: Element) -> Iterator[Field]:
         ending, indicator, parts = _heading(name, text)
         is_main = ending != "20" and is_creator(name) and not has_main_entry
         has_main_entry |= is_main
-        parts += [("e", role) for role in roles_of(name)]
+        roles = ("author" if is_text and role == "creator" else role for role in roles_of(name))
+        parts += [("e", role) for role in dict.fromkeys(roles)]
         following = [code for code, _ in parts[1:]] + [""]
         punctuated = [
             (code, _before(part, after))
@@ -153,7 +155,8 @@ def _responsibility(mods: Element) -> str:
 def _listed(names: list[Element]) -> str:
     written = list(dict.fromkeys(map(_in_direct_order, names)))
     if len(written) > _MOST_NAMED:
-        return f"{written[0]} [and {len(written) - 1} others]"
+        others = len(written) - 1
+        return f"{written[0]} [and {_NUMBERS.get(others, others)} others]"
     return ", ".join(written)
 
 

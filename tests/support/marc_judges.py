@@ -6,6 +6,7 @@ import subprocess
 from lxml import etree
 
 from tests.support.needs import unavailable
+from tests.support.operator import Operator
 from tests.support.paths import ROOT
 
 # The Library of Congress's own, unchanged: a work of the US government.
@@ -28,8 +29,9 @@ def faults_in(path):
 
 def judged_export(installation):
     """Every record that it holds, once all four judges have passed both forms."""
+    operator = Operator(installation.folder, **installation.settings)
     for form in ("marc", "marcxml"):
-        installation.run("export", "marc", "--format", form, "--all")
+        operator.run("export", "marc", "--format", form, "--all")
     binary, text = (installation.folder / "marc" / name for name in ("records.mrc", "records.xml"))
     assert faults_in(binary) == ""
     SCHEMA.assertValid(etree.parse(text))

@@ -184,6 +184,15 @@ def test_numbering_roles_and_extent_as_staff_give_them(written):
     assert faults == ""
 
 
+def test_many_creators_of_a_text_are_its_authors(written):
+    role = "<role><roleTerm>creator</roleTerm></role>"
+    names = "".join(f"<name><namePart>Sample, {n}o</namePart>{role}</name>" for n in "BCJLM")
+    [record], _ = written(titled("Ebb", names))
+    assert {"100 1# $aSample, Bo,$eauthor.", "245 10 $aEbb /$cBo Sample [and four others]."} <= set(
+        record
+    )
+
+
 def test_codes_are_given_only_on_evidence():
     places = {
         "[Washington, D.C.] :": "dcu", "Olympia, Washington": "wau", "Paris, Texas": "txu",
