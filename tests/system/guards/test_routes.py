@@ -35,7 +35,8 @@ NEEDS = {
         POST /sources/*/pause /sources/*/resume /sources/*/runs /sources/*/hold/*
         POST /link-documents/* /links/* /link-deliveries/*
         PATCH /records/* /link-documents/* /links/*
-        POST /destinations/*/batches
+        POST /destinations/*/batches /sources/*/dismissed-doubts
+        DELETE /sources/*/dismissed-doubts
         GET /destinations/*/files.zip
         POST /batches*
         POST /additions/*
