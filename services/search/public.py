@@ -10,6 +10,8 @@ from accessio.services.search.entries import Audience
 from accessio.shared.api.web import Ctx
 from accessio.shared.public.campus import is_on_campus
 from accessio.shared.public.pages import public_page
+from accessio.shared.records.browsing import with_thumbnails
+from accessio.shared.records.mods.choices import LANGUAGES
 from accessio.shared.search.marks import marked_pieces
 from accessio.shared.sources.saved import names_by_id
 
@@ -33,6 +35,10 @@ async def search_page(
 
     values = {
         "sources": await context.database.read(names_by_id) if answer.total else {},
+        "pictured": await context.database.read(
+            with_thumbnails, [h.id for h in answer.hits if h.id]
+        ),
+        "languages": LANGUAGES,
         "q": q,
         "filters": filters,
         "answer": answer,

@@ -53,7 +53,7 @@ def drawn(settings: Settings, package: str, template: str, values: Mapping[str, 
 def day(moment: float | date) -> str:
     """In UTC."""
     at = moment if isinstance(moment, date) else datetime.fromtimestamp(moment, UTC)
-    return f"{at.day} {at:%B %Y}"
+    return f"{at:%B} {at.day}, {at.year}"
 
 
 def clock(moment: float) -> str:
@@ -76,7 +76,6 @@ def _templates(package: str) -> Environment:
         loader=ChoiceLoader([PackageLoader(package), PackageLoader("accessio.shared.public")]),
         autoescape=True,
         auto_reload=False,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     templates.filters.update(day=day, issued=issued, counted=_counted, number="{:,}".format)

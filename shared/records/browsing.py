@@ -10,7 +10,9 @@ from accessio.shared.db.database import Row
 from accessio.shared.db.tables.finding_aids import record_addresses
 from accessio.shared.db.tables.records import records, versions, with_version
 from accessio.shared.db.tables.sources import sources
+from accessio.shared.derivatives.drawable import has_thumbnail
 from accessio.shared.records.access import Access, Aspect, may_see
+from accessio.shared.records.files import files_of
 
 _r, _v, _a = records.c, versions.c, record_addresses.c
 _PUBLIC = (
@@ -28,6 +30,15 @@ def public_records(connection: Connection, ids: Sequence[int]) -> list[Row]:
     """Those that anyone may see, in the order given."""
     found = {row.id: row for row in connection.execute(_PUBLIC.where(_r.id.in_(ids)))}
     return [found[record_id] for record_id in ids if record_id in found]
+
+
+def shows_thumbnail(row: Row) -> bool:
+    """Of a row that a query here has given."""
+    return bool(row.is_open) and has_thumbnail(files_of(row))
+
+
+def with_thumbnails(connection: Connection, ids: Sequence[int]) -> set[int]:
+    return {row.id for row in public_records(connection, ids) if shows_thumbnail(row)}
 
 
 def public_of_source(

@@ -114,7 +114,9 @@ def entries(
         query = query.where(own.record_id == record_id)
     if after:
         query = query.where(sa.tuple_(*order) < _place(after))
-    query = query.order_by(*(column.desc() for column in order)).limit(limit + 1)
+    # Or the index that gives the order would be read from end to end, for one record's rows.
+    by = (order[0] + 0, *order[1:]) if record_id else order
+    query = query.order_by(*(column.desc() for column in by)).limit(limit + 1)
     rows = connection.execute(query).all()
     page = page_of(rows, limit, lambda row: "_".join(repr(row._mapping[c]) for c in order))
     if is_gone:

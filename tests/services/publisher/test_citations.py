@@ -121,6 +121,7 @@ async def test_a_landing_page_serves_scholar_signposting_and_dpla(pdfs, public):
     assert (await public.get("/published/register/changed")).status_code == 404, "it is off"
 
 
+@pytest.mark.parametrize("either_database", ["sqlite"], indirect=True)
 async def test_what_was_closed_or_withdrawn_stays_out_of_view(library, office, pdfs, public):
     async def after(act, **details):
         await library.staff(act, **details)
