@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.ingest.batches.forgetting import forget_record
+from accessio.services.ingest.finding_aids import backlog
 from accessio.services.ingest.identity.staging import take_staged
 from accessio.services.ingest.messages import PurgeRecord
 from accessio.services.ingest.preservation.tables import takedown_marks
@@ -127,6 +128,7 @@ def _take_down(record_set: RecordSet, record: Record, actor: str, reason: str) -
     files |= {document.sha256 for document in documents}
     marks, urls = _content_marks(documents) | files, set[str]()
     tx.execute(record_files.delete().filter_by(record_id=record.id))
+    backlog.forget(tx, record.id)
     # An address that a later issue has taken over is no longer this document's.
     if record.key_hash:
         marks.add(short_hash(record_set.source_id, record.key))

@@ -11,8 +11,9 @@ from accessio.services.ingest.preservation import takedowns
 from accessio.services.ingest.register.presence import Presence, after_miss
 from accessio.services.ingest.review import decisions
 from accessio.services.renderer.absences import absence_in_page
+from accessio.shared.db.tables.finding_aids import DERIVED, presences
 from accessio.shared.records.captures import Absence
-from tests.accessio.preservation.holdings import elsewhere, quietly
+from tests.accessio.preservation.holdings import elsewhere, quietly, rows_of
 from tests.support.documents import make_pdf
 from tests.support.public_face import catch_up, move_clock, visitor_of
 from tests.support.site import Reply
@@ -164,6 +165,7 @@ async def test_the_publishers_changes_appear_and_ours_never(library, office):
     await library.staff(decisions.edit, changes={"access": "staff"})
     assert "Report a" not in await in_public(library, "changed")
     await library.write(takedowns.take_down, [1], "A. Example", "A court's order")
+    assert [await rows_of(library, table) for table in (presences, *DERIVED)] == [[]] * 6
     assert await listed(library, "changed") == []
 
 
