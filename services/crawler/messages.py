@@ -29,6 +29,14 @@ class DeliverCrawl(Message, kw_only=True):
     verified: dict[str, tuple[str, int]] = {}
 
 
+class ReadDocuments(Message, kw_only=True):
+    """Read a slice of a finished crawl's documents. After the last, send them to a source."""
+
+    crawl_id: int
+    after: int = 0  # a visit's id
+    send_to: str | None = None
+
+
 class WriteCrawlManifest(WriteTableManifest, kw_only=True):
     pass
 

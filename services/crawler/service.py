@@ -2,11 +2,13 @@
 
 from accessio.services.crawler.collections import upkeep
 from accessio.services.crawler.crawls import control, handlers, manifests, state
+from accessio.services.crawler.documents import sending
 from accessio.services.crawler.messages import (
     CheckReplay,
     CrawlShare,
     DeliverCrawl,
     FinishCrawl,
+    ReadDocuments,
     TendCrawl,
 )
 from accessio.services.crawler.quality.checking import check_replay
@@ -29,11 +31,22 @@ def _routers() -> Routers:
     from accessio.services.crawler.crawls.api import router as crawls
     from accessio.services.crawler.crawls.captures_api import router as captures
     from accessio.services.crawler.crawls.plans_api import router as plans
+    from accessio.services.crawler.documents.api import router as documents
     from accessio.services.crawler.quality.api import router as quality
     from accessio.services.crawler.replay.pages import router as replay
     from accessio.services.crawler.takedowns.api import router as takedowns
 
-    return [quality, crawls, captures, plans, collections, takedowns, public_pages, replay]
+    return [
+        documents,
+        quality,
+        crawls,
+        captures,
+        plans,
+        collections,
+        takedowns,
+        public_pages,
+        replay,
+    ]
 
 
 SERVICE = Service(
@@ -45,6 +58,7 @@ SERVICE = Service(
         Handler(TendCrawl, upkeep.tend),
         Handler(CheckReplay, check_replay),
         Handler(PurgeCaptures, in_transaction(orders.follow_records), batch=100),
+        Handler(ReadDocuments, sending.read_documents),
         manifests.MANIFESTS.handler,
     ],
     periodic_tasks=[

@@ -18,6 +18,7 @@ from accessio.services.transformer.template import (
     history_of,
 )
 from accessio.services.transformer.values import clean, joined, value_of
+from accessio.shared.describing.stand_ins import is_stand_in, link_text_in
 from accessio.shared.errors import BadInput
 from accessio.shared.fetching.signed_addresses import lasting_address
 from accessio.shared.fetching.urls import resolve
@@ -238,7 +239,7 @@ def _draft(template: Template, key: str, group: list[Entry]) -> Draft:
             "rows": [{name: value_of(e.row.get(name)) for name in columns} for e in entries],
             "orders": [column.order for column in template.reading.date_columns],
         }
-    return Draft(
+    draft = Draft(
         key=key,
         keyed_by_address=not first.filled.key and bool(urls or files),
         row_number=first.number,
@@ -251,6 +252,9 @@ def _draft(template: Template, key: str, group: list[Entry]) -> Draft:
         refill=waiting,
         **_description(template, [entry.filled for entry in entries], key, urls, flags),
     )
+    if urls and is_stand_in(draft.title, urls[0]):
+        draft.link_text = link_text_in(first.row, urls[0])
+    return draft
 
 
 def _further_files(entries: list[Entry]) -> list[Part]:

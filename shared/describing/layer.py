@@ -48,7 +48,12 @@ def proposed_fields(given: str, proposed: Proposed | None, edits: Edits) -> list
         return []
     beneath = with_proposals(given, proposed)
     filled, now = _values(describe(beneath)), _values(describe(laid_over(beneath, edits)))
-    return [name for name in _blanks_filled(describe(given), proposed) if filled[name] == now[name]]
+    kept = (name for name in _blanks_filled(describe(given), proposed) if filled[name] == now[name])
+    kinds = dict.fromkeys(
+        kind.replace("report", "report_number") for kind, _ in proposed.identifiers
+    )
+    in_the_form = {"names": ["name"], "identifiers": list(kinds)}
+    return [field for name in kept for field in in_the_form.get(name, [name])]
 
 
 def _blanks_filled(said: Description, proposed: Proposed) -> list[str]:

@@ -2,6 +2,7 @@
 # ruff: noqa: F401
 
 import accessio.server.tables
+import accessio.services.crawler.documents.tables
 import accessio.services.crawler.quality.tables
 import accessio.services.crawler.tables
 import accessio.services.crawler.takedowns.tables

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from sqlalchemy import Connection
 
 from accessio.services.crawler.crawls import control, state
@@ -13,7 +13,6 @@ from accessio.services.crawler.crawls.views import (
     Comparison,
     CrawlBrief,
     CrawlView,
-    PdfsSent,
     SeedView,
 )
 from accessio.services.crawler.messages import Delivery
@@ -54,15 +53,6 @@ async def list_crawls(
 @router.get("/{crawl_id}", response_model=CrawlView)
 async def show_crawl(context: Ctx, caller: Reader, crawl_id: Id) -> Any:
     return await context.database.read(overview, crawl_id)
-
-
-@router.post("/{crawl_id}/pdfs", status_code=202, response_model=PdfsSent)
-async def send_pdfs(
-    context: Ctx, caller: Admin, crawl_id: Id, source: Annotated[str, Body(embed=True)]
-) -> Any:
-    """Push the PDFs to a source, as rows of `url`, `name`, `title`, `page` and `captured`."""
-    rows, run_ids = await context.database.write(control.send_pdfs, crawl_id, source)
-    return {"rows": rows, "run_ids": run_ids}
 
 
 @router.post("/{crawl_id}/deliveries/{kind}", status_code=202, response_model=CrawlView)

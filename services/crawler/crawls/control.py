@@ -2,7 +2,6 @@
 
 import time
 from typing import Annotated, Any
-from urllib.parse import unquote
 
 import msgspec
 import sqlalchemy as sa
@@ -11,27 +10,19 @@ from sqlalchemy import Connection
 from accessio.services.crawler.crawls import manifests
 from accessio.services.crawler.crawls import state as crawl_state
 from accessio.services.crawler.frontier import entries
-from accessio.services.crawler.frontier.visits import decode_visit, is_pdf
-from accessio.services.crawler.messages import DeliverCrawl, Delivery, FinishCrawl
+from accessio.services.crawler.messages import DeliverCrawl, Delivery, FinishCrawl, ReadDocuments
 from accessio.services.crawler.scope.plans import Plan
 from accessio.services.crawler.scope.seed_lists import read_seed_list
 from accessio.services.crawler.statuses import CrawlStatus, DeliveryStatus
-from accessio.services.crawler.tables import crawl_visits
 from accessio.shared.db.database import storable
 from accessio.shared.db.tables.crawls import crawl_plans, crawls
 from accessio.shared.db.tables.preservation import noted_digests
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.queue import outbox
-from accessio.shared.queue.messages.pipeline import RowsReceived, new_run_id
 from accessio.shared.settings import FromEnvironment
 from accessio.shared.sources.cron import cron_times
-from accessio.shared.sources.runs import Trigger
-from accessio.shared.sources.saved import load_saved
-from accessio.shared.text.w3c_time import write_time
 
-ROWS_PER_RUN = 20_000
-
-_p, _v = crawl_plans.c, crawl_visits.c
+_p = crawl_plans.c
 
 
 class CrawlSettings(FromEnvironment, frozen=True, kw_only=True):
@@ -143,11 +134,8 @@ def close(tx: Connection, crawl_id: int, summary: dict[str, Any]) -> None:
     after = tx.scalar(sa.select(_p.after).where(_p.id == state.plan_id)) or {}
     for kind in after.get("deliveries", ()):
         order_delivery(tx, crawl_id, kind)
-    if (source_id := after.get("pdf_source")) and not state.patched_id:
-        try:
-            send_pdfs(tx, crawl_id, source_id)
-        except NotFound as error:
-            note_delivery(tx, crawl_id, "pdfs", DeliveryStatus.FAILED, str(error))
+    if not state.patched_id:
+        outbox.send(tx, [ReadDocuments(crawl_id=crawl_id, send_to=after.get("pdf_source"))])
 
 
 def order_delivery(tx: Connection, crawl_id: int, kind: Delivery) -> None:
@@ -160,42 +148,6 @@ def note_delivery(tx: Connection, crawl_id: int, kind: str, status: str, detail:
     note = {"status": status, "detail": storable(detail), "at": time.time()}
     deliveries = crawl_state.locked_state(tx, crawl_id).deliveries
     crawl_state.update(tx, crawl_id, deliveries=deliveries | {kind: note})
-
-
-def send_pdfs(tx: Connection, crawl_id: int, source_id: str) -> tuple[int, list[str]]:
-    """Push a row for each whole PDF to a source. Returns how many, and the ids of the runs."""
-    finished(tx, crawl_id)
-    load_saved(tx, source_id)
-    may_be_pdf = _v.media_type.contains("pdf") | _v.url.icontains(".pdf")
-    query = sa.select(_v.visit).where(_v.crawl_id == crawl_id, _v.status == 200, may_be_pdf)
-    rows = []
-    for (packed,) in crawl_state.streamed(tx, query.order_by(_v.id)):
-        visit = decode_visit(packed)
-        if is_pdf(visit.url, visit.content_type) and visit.held:
-            name = storable(unquote(visit.url.partition("?")[0].rpartition("/")[2]))
-            name = name[:-4] if name.lower().endswith(".pdf") else name
-            rows.append(
-                {
-                    "url": visit.url,
-                    "name": name,
-                    "title": " ".join(name.replace("_", " ").replace("-", " ").split())
-                    or visit.url,
-                    "page": visit.via,
-                    "captured": write_time(visit.held.original.started, "days"),
-                }
-            )
-    runs = [
-        RowsReceived(
-            run_id=new_run_id(), source_id=source_id, trigger=Trigger.CRAWL,
-            rows=rows[start : start + ROWS_PER_RUN],
-        )
-        for start in range(0, len(rows), ROWS_PER_RUN)
-    ]  # fmt: skip
-    outbox.send(tx, runs)
-    note_delivery(
-        tx, crawl_id, "pdfs", DeliveryStatus.DONE, f"{len(rows):,} sent to the source {source_id}."
-    )
-    return len(rows), [run.run_id for run in runs]
 
 
 def finished(tx: Connection, crawl_id: int) -> sa.Row[Any]:

@@ -75,7 +75,6 @@ async def save_plan(
         "cron": request.cron,
         "timezone": request.timezone,
         "next_at": control.next_due(request.cron, request.timezone, time.time()),
-        "after": request.model_dump(include={"deliveries", "pdf_source"}),
     }
 
     def save(tx: Connection) -> dict[str, Any]:
@@ -83,7 +82,9 @@ async def save_plan(
             load_saved(tx, request.pdf_source)
         if not replace and tx.scalar(sa.select(sa.exists().where(_p.id == plan_id))):
             raise Conflict(f"There is a seed list named {plan_id} already. Choose another name.")
-        upsert(tx, crawl_plans, ["id"], [{"id": plan_id, **values}])
+        after = tx.scalar(sa.select(_p.after).where(_p.id == plan_id)) or {}  # has its rules too
+        after |= request.model_dump(include={"deliveries", "pdf_source"})
+        upsert(tx, crawl_plans, ["id"], [{"id": plan_id, "after": after, **values}])
         manifests.plan_changed(tx, plan_id)
         return _view(tx, plan_id, seed_list)
 

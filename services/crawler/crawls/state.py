@@ -16,6 +16,7 @@ from accessio.services.crawler.messages import (
     CrawlShare,
     DeliverCrawl,
     FinishCrawl,
+    ReadDocuments,
     TendCrawl,
 )
 from accessio.services.crawler.scope.plans import Plan
@@ -33,7 +34,9 @@ from accessio.shared.warc.indexes import timestamp
 SHARES = 8
 ENDED_BY_OPERATOR = "Ended by operator"
 
-_Work = TypeVar("_Work", CrawlShare, FinishCrawl, DeliverCrawl, TendCrawl, CheckReplay)
+_Work = TypeVar(
+    "_Work", ReadDocuments, CrawlShare, FinishCrawl, DeliverCrawl, TendCrawl, CheckReplay
+)
 
 _c = crawls.c
 STATE = [column for column in crawls.columns if column.name != "plan"]

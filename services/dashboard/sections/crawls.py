@@ -149,7 +149,7 @@ async def deliver(visit: Staff, crawl_id: Id, kind: str) -> Response:
     try:
         if kind == "pdfs":
             crawl = await visit.api.get(f"/crawls/{crawl_id}")
-            source = await _pdf_source(visit, crawl["plan_id"])
+            source = await source_for_documents(visit, crawl["plan_id"])
             await visit.api.post(f"/crawls/{crawl_id}/pdfs", {"source": source})
         else:
             await visit.api.post(f"/crawls/{crawl_id}/deliveries/{segment(kind)}")
@@ -170,7 +170,7 @@ async def _files(visit: Visit, crawl_id: int, error: AccessioError | None = None
     return await _crawl_page(visit, crawl_id, "files", error, files=files)
 
 
-async def _pdf_source(visit: Visit, plan_id: str) -> str:
+async def source_for_documents(visit: Visit, plan_id: str) -> str:
     """The seed list's own source, made on first use. Staff can refine it like any other."""
     try:
         if chosen := (await visit.api.get(f"/crawl-plans/{segment(plan_id)}"))["pdf_source"]:
@@ -184,9 +184,10 @@ async def _pdf_source(visit: Visit, plan_id: str) -> str:
 async def _own_source(visit: Visit, plan_id: str) -> str:
     source = {
         "id": f"crawl-{plan_id}",
-        "name": f"PDFs from the crawls of {plan_id}",
+        "name": f"Documents from the crawls of {plan_id}",
         "document": "{url}",
         "filenames": {"pdf": "{name}.pdf"},
+        "recheck": "never",  # the next crawl does that
         "metadata": {
             "titleInfo": [{"title": "{title}"}],
             "originInfo": {"dateCaptured": "{captured}"},

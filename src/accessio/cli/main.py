@@ -16,12 +16,13 @@ from accessio.shared.text.decoding import is_utf8
 
 # Each is a module in `commands/`, with `add_arguments` and `run`. Its docstring heads its own help.
 COMMANDS = {
+    "add": "make a described record of each file or address",
     "alerts": "look for problems, send notices, and list what needs attention",
     "backup": "make a verified backup, or bring one up to date",
     "crawl": "crawl a seed list to WARC files, indexes and reports",
     "deliver": "deliver every approved record again",
     "demo": "do the whole job on a bundled sample publisher",
-    "describe": "propose a description of each PDF from the file itself",
+    "describe": "propose a description of each document from the file itself",
     "destination": "send another system what has changed since its last batch",
     "doctor": "check the settings, the services that Accessio needs, and its state",
     "export": "write approved records into a folder",

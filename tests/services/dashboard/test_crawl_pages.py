@@ -62,7 +62,7 @@ def test_from_a_seed_list_to_captures_and_records(browser, installation, site, t
         check(page, "crawl-seeds")
 
         tab("Files")
-        page.get_by_role("button", name="Send PDFs").click()
+        page.get_by_role("button", name="Send documents").click()
         expect(page.get_by_role("region", name="Deliveries")).to_contain_text("1 sent")
         check(page, "crawl-files")
         (record,) = eventually(lambda: client.get("/api/v1/records").json()["items"])
@@ -87,5 +87,5 @@ def test_from_a_seed_list_to_captures_and_records(browser, installation, site, t
         page.get_by_role("link", name="office-of-examples").click()
         expect(page.locator("main")).to_contain_text("This seed list has been removed")
         page.goto("/crawls/1/files")
-        page.get_by_role("button", name="Send PDFs").click()
-        expect(page.get_by_role("region", name="Deliveries")).to_contain_text("1 sent")
+        page.get_by_role("button", name="Send documents").click()
+        expect(page.get_by_role("region", name="Deliveries")).to_contain_text("1 already held")

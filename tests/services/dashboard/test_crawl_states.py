@@ -26,7 +26,7 @@ def test_a_list_is_named_in_any_script_and_its_site_is_down(browser, client, sit
             page.goto("/crawls/new")
             page.get_by_label("Name", exact=True).fill(name)
             page.get_by_label("Or type the list").fill(site.url())
-            page.get_by_label("Send its PDFs").check()
+            page.get_by_label("Send its uncatalogued documents").check()
             press(page, button)
 
         client.put(f"{PLANS}/taken", json={"seed_list": site.url()})
