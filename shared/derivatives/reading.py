@@ -13,7 +13,7 @@ from accessio.shared.derivatives.converting import WORD_FILES
 from accessio.shared.derivatives.drawable import PICTURES
 from accessio.shared.derivatives.keeping import TEXT, THUMBNAIL
 from accessio.shared.derivatives.pictures import draw_thumbnail, page_thumbnail
-from accessio.shared.files.text import comparable_lines
+from accessio.shared.files.text import plain_lines
 from accessio.shared.pdf.reading import opened, page_text, page_texts
 from accessio.shared.pdf.scans import is_garbled, is_scanned
 from accessio.shared.pdf.tesseract import Layer
@@ -43,7 +43,7 @@ def read_file(path: str, media_type: str) -> dict[str, bytes]:
     """Its text and thumbnail, by their names in the store."""
     if media_type == PDF:
         return _read_pdf(path)
-    pages = passages(" ".join(comparable_lines(path, media_type)))
+    pages = passages(" ".join(plain_lines(path, media_type)))
     made = {TEXT: Text(pages, [0] if media_type in WORD_FILES and not pages[0] else []).packed()}
     if media_type in PICTURES:
         made[THUMBNAIL] = draw_thumbnail(path, media_type)

@@ -50,7 +50,7 @@ def comparable_lines(path: Path | str, media_type: str) -> list[str]:
             with package_of(path) as package:
                 return _tidied(_paragraphs(package, _WORDS_IN[kind]))
         if kind in _WORKBOOKS:
-            return list(_workbook_cells(path))
+            return [cell for name, grid in _sheets(path) for cell in _cells(f"{name}!", grid)]
     if kind in ("csv", "tsv"):
         return list(_cells("", delimited_grid(read_text(path, MAX_BYTES), "The file")))
     if kind in ("txt", "json", "xml"):
@@ -58,6 +58,19 @@ def comparable_lines(path: Path | str, media_type: str) -> list[str]:
     if kind == "pdf":
         return _tidied(line for page in page_texts(path) for line in page.splitlines())
     return []
+
+
+def plain_lines(path: Path | str, media_type: str) -> list[str]:
+    """As `comparable_lines`, but a table gives its rows, without the cells' addresses."""
+    path, kind = Path(path), BY_MEDIA_TYPE.get(media_type, UNKNOWN).extension
+    if kind in _WORKBOOKS:
+        with read_or_refused():
+            rows = [row for name, grid in _sheets(path) for row in ([name], *grid)]
+    elif kind in ("csv", "tsv"):
+        rows = delimited_grid(read_text(path, MAX_BYTES), "The file")
+    else:
+        return comparable_lines(path, media_type)
+    return _tidied(" · ".join(filter(str.strip, row)) for row in rows)
 
 
 def content_fingerprint(path: Path | str, media_type: str) -> str | None:
@@ -136,7 +149,7 @@ def _beside_the_text(package: zipfile.ZipFile) -> Iterator[str]:
                     yield link.get("Target", "")
 
 
-def _workbook_cells(path: Path) -> Iterator[str]:
+def _sheets(path: Path) -> Iterator[tuple[str, list[list[str]]]]:
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
     for name in workbook.sheet_names:
@@ -144,7 +157,7 @@ def _workbook_cells(path: Path) -> Iterator[str]:
         rows = sheet.to_python(skip_empty_area=False)
         # Programs differ in the last digits that they write.
         grid = [[f"{c:.15g}" if isinstance(c, float) else cell_text(c) for c in r] for r in rows]
-        yield from _cells(f"{name}!", grid)
+        yield name, grid
 
 
 def _cells(sheet: str, grid: list[list[str]]) -> Iterator[str]:

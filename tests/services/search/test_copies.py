@@ -10,6 +10,7 @@ import pikepdf
 import pytest
 from PIL import Image
 
+from accessio.cli.commands import describe
 from accessio.running import drain
 from accessio.services.search.copying import Copier
 from accessio.services.search.entries import Audience
@@ -17,6 +18,7 @@ from accessio.services.search.following import follower_of
 from accessio.shared.context import Context
 from accessio.shared.derivatives.converting import write_reading_copy
 from accessio.shared.derivatives.keeping import COPY, TEXT, THUMBNAIL, derivative_key
+from accessio.shared.derivatives.reading import Text, read_file
 from accessio.shared.derivatives.serving import copies_of
 from accessio.shared.errors import AccessioError
 from accessio.shared.files.formats import FORMATS
@@ -27,8 +29,8 @@ from accessio.shared.records.files import File
 from tests.services.search.stock import ask, stocked
 from tests.support.needs import unavailable
 from tests.support.office import Office, codes
-from tests.support.office_files import make_docx, packed
-from tests.support.pdfs import paragraph, pdf_of, run
+from tests.support.office_files import make_docx, make_xlsx, packed
+from tests.support.pdfs import line, paragraph, pdf_of, run, scan_of
 from tests.support.site import Reply
 
 pytestmark = pytest.mark.anyio
@@ -198,3 +200,15 @@ def test_an_offline_process_gets_only_local_sockets():
 
     families = (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6)
     assert [opens(family) for family in families] == [True, False, False]
+
+
+def test_a_table_is_read_without_the_addresses_of_its_cells(tmp_path):
+    (path := tmp_path / "file").write_bytes(make_xlsx([["Port", "Calls"], ["Narvik", 7]]))
+    (page,) = Text.unpacked(read_file(str(path), FORMATS["xlsx"].media_type)[TEXT]).pages
+    assert page.endswith(" Port · Calls Narvik · 7") and "B2" not in page
+
+
+async def test_a_scan_is_described_by_its_words(context, tmp_path):
+    title = line(72, 700, run("Lighthouses of the Northern Coast", "H", 26))
+    (path := tmp_path / "a.pdf").write_bytes(scan_of(pdf_of(title + paragraph(*LINES, y=500))))
+    assert (await describe._read(context.pool, path)).title == "Lighthouses of the Northern Coast"

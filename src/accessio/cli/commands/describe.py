@@ -7,7 +7,9 @@ from pathlib import Path
 
 from accessio.cli.terminal import note, report
 from accessio.shared.describing.proposal import Proposal, describe_file
+from accessio.shared.describing.scans import describe_scan
 from accessio.shared.errors import AccessioError, BadInput
+from accessio.shared.pdf.tesseract import PAGE_SECONDS, Layer, OcrSettings, recognise
 from accessio.shared.processes.pool import ProcessPool
 from accessio.shared.settings import Settings
 
@@ -36,11 +38,26 @@ async def _read(pool: ProcessPool, path: Path) -> Proposal | AccessioError:
     try:
         if not path.is_file():
             raise BadInput("is a folder" if path.is_dir() else "does not exist")
-        return await pool.call(describe_file, path, path.name)
+        found = await pool.call(describe_file, path, path.name)
+        if found.has_text or path.suffix.lower() != ".pdf":
+            return found
+        return await _recognised(pool, path) or found
     except OSError as error:
         return BadInput(f"cannot be read ({error.strerror})")
     except AccessioError as error:
         return error
+
+
+async def _recognised(pool: ProcessPool, path: Path) -> Proposal | None:
+    settings = OcrSettings.load()
+
+    async def layer_of(index: int) -> Layer:
+        try:
+            return await pool.call(recognise, str(path), index, settings, seconds=PAGE_SECONDS)
+        except AccessioError as fault:
+            raise AccessioError(f"is a scan, and Tesseract {fault}") from None
+
+    return await describe_scan(pool, path, settings, layer_of)
 
 
 def _show(args: argparse.Namespace, name: str, found: Proposal | AccessioError) -> int:
@@ -61,5 +78,5 @@ def _show(args: argparse.Namespace, name: str, found: Proposal | AccessioError) 
     lines = (f"  {label:<11}{value or '-'}" for label, value in fields)
     report(args, {"file": name, **asdict(found)}, "\n".join([name, *lines]))
     if not found.has_text and name.lower().endswith(".pdf"):
-        note(f"{name} has no text on its first pages. If it is a scan, run OCR on it first.")
+        note(f"{name} has no text on its first pages. Tesseract reads scans, where installed.")
     return 0
