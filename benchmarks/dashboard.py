@@ -9,9 +9,9 @@ from contextlib import ExitStack, closing
 
 import sqlalchemy as sa
 
-from accessio.services.ingest.records.tables import history, record_terms
 from accessio.shared.db.database import Database
-from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.tables.records import history, records, versions
+from accessio.shared.search import journal
 from accessio.shared.settings import Settings
 from benchmarks.harness import Ratio, in_turns
 from tests.support.installation import Installation
@@ -103,6 +103,7 @@ def fill(installation, size):
             # As autovacuum would have done while a real collection grew.
             with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as tx:
                 tx.exec_driver_sql("VACUUM ANALYZE")
+    installation.run("records", "list", "--search", "absent")  # builds the lists' index
     return session
 
 
@@ -152,8 +153,4 @@ def add_copies(tx, size):
         tx.execute(sa.text(f"{numbers} INSERT INTO {table.name} ({names}) {copies}"))
     for index in indexes:
         index.create(tx)
-    terms = [(word, "n > 0") for word in (*WORDS, "'' || n")]
-    terms += [(f"'flag:{code}'", IS_FLAGGED) for code in ("any", "garbled_text")]
-    for term, condition in terms:
-        found = f"SELECT {term}, n FROM numbers WHERE {condition} ORDER BY 1, 2"
-        tx.execute(sa.text(f"{numbers} INSERT INTO {record_terms.name} (term, record_id) {found}"))
+    journal.note(tx, sources=[f"source-{number}" for number in range(SOURCES)])

@@ -22,6 +22,7 @@ from accessio.services.dashboard.sections import (
     review,
     review_record,
     runs,
+    search,
     serials,
     source_adding,
     source_editing,
@@ -46,7 +47,8 @@ async def static_file(name: str) -> FileResponse:
 
 # In the order in which their entries and panels are shown.
 SECTIONS = (
-    review, review_record, batches, sources, source_adding, source_editing, runs, alerts, names,
+    review, review_record, search, batches, sources, source_adding, source_editing, runs, alerts,
+    names,
     links, harvests, destinations, histories, holdings, source_rows, crawls,
     register, reports, serials, accounts, manual,
     overview,

@@ -22,7 +22,7 @@ from accessio.services.ingest.messages import (
     SendNotice,
 )
 from accessio.services.ingest.preservation import list_manifests, purging, scheduled_audits
-from accessio.services.ingest.records import manifests, outlets, run_log
+from accessio.services.ingest.records import list_index, manifests, outlets, run_log
 from accessio.services.ingest.register.comparing import compare_waiting
 from accessio.services.ingest.review import dpla
 from accessio.shared.marc.holdings import MarcSettings
@@ -87,6 +87,7 @@ SERVICE = Service(
         Handler(SendNotice, dispatch.send_notices, batch=100, concurrency=8, per_lane=1),
     ],
     periodic_tasks=[
+        PeriodicTask(10, list_index.follow_records),
         PeriodicTask(1, index_all),
         PeriodicTask(2, compare_waiting),
         PeriodicTask(3, alerts.watch_sources),

@@ -23,9 +23,9 @@ from accessio.services.ingest.authorities.tables import name_matches
 from accessio.services.ingest.messages import CheckNames
 from accessio.services.ingest.preservation.list_manifests import MANIFESTS, NAME_MATCHES
 from accessio.services.ingest.records import versioning
+from accessio.services.ingest.records.list_index import between, having, listed_ids, with_any_word
 from accessio.services.ingest.records.model import Record
 from accessio.services.ingest.records.record_set import SYSTEM, RecordSet, record_sets
-from accessio.services.ingest.records.tables import record_terms
 from accessio.services.ingest.review import decisions
 from accessio.shared.db.database import insert_or, lock, storable
 from accessio.shared.db.paging import page_by_id
@@ -34,6 +34,7 @@ from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.queue import outbox
 from accessio.shared.records.mods import describe
 from accessio.shared.records.mods.layers import difference
+from accessio.shared.records.queries import sources_of
 from accessio.shared.records.statuses import (
     FOLLOWED,
     Cause,
@@ -103,21 +104,10 @@ def find_matches(connection: Connection, after: int | None, limit: int) -> dict[
 def check_waiting(tx: Connection, batch: Sequence[CheckNames]) -> None:
     """Approved records are left alone: nothing is published that no reviewer has seen."""
     for check in batch:
-        waiting, position = sa.select(_r.id, _r.source_id), _r.id
-        if terms := search_terms(storable(check.name or "")):
-            position = record_terms.c.record_id
-            waiting = waiting.join_from(record_terms, records, _r.id == position)
-            # Keeps SQLite off the status index, which costs 18 ms a name among 300,000 records.
-            waiting = waiting.where(
-                record_terms.c.term.in_(terms), _r.status.concat("") == RecordStatus.PENDING
-            )
-        else:
-            waiting = waiting.where(_r.status == RecordStatus.PENDING)
-        waiting = waiting.where(position > check.after).order_by(position).limit(RECORDS_AT_ONCE)
-        rows = tx.execute(waiting).all()
-        with record_sets(tx, (row.source_id for row in rows)) as opened:
+        ids = _waiting_ids(tx, check)
+        with record_sets(tx, sources_of(tx, ids).values()) as opened:
             for record_set in opened.values():
-                found = record_set.find_by(_r.id, [row.id for row in rows])
+                found = record_set.find_by(_r.id, ids)
                 record_set.history.load(found)
                 record_set.names.load(name for record in found for name in record.draft.names)
                 for record in found:
@@ -125,8 +115,17 @@ def check_waiting(tx: Connection, batch: Sequence[CheckNames]) -> None:
                         _check(
                             record_set, record, actor=SYSTEM, note="Its names were checked again."
                         )
-        if len(rows) == RECORDS_AT_ONCE:
-            outbox.send(tx, [replace(check, after=rows[-1].id)])
+        if len(ids) == RECORDS_AT_ONCE:
+            outbox.send(tx, [replace(check, after=ids[-1])])
+
+
+def _waiting_ids(tx: Connection, check: CheckNames) -> Sequence[int]:
+    if terms := search_terms(storable(check.name or "")):
+        later = between("id", check.after + 1, None)
+        conditions = [with_any_word(terms), having(status=RecordStatus.PENDING.value), later]
+        return listed_ids(tx, conditions, "id", True, RECORDS_AT_ONCE)
+    waiting = sa.select(_r.id).where(_r.status == RecordStatus.PENDING, _r.id > check.after)
+    return tx.scalars(waiting.order_by(_r.id).limit(RECORDS_AT_ONCE)).all()
 
 
 def _check_bearers(tx: Connection, name: str) -> None:

@@ -8,11 +8,10 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.ingest.batches.orders import Action
-from accessio.services.ingest.records.searching import Search, matching
-from accessio.services.ingest.records.tables import history
+from accessio.services.ingest.records.searching import Search, selection
 from accessio.services.ingest.records.views import find_ids
 from accessio.shared.db.database import storable
-from accessio.shared.db.tables.records import records
+from accessio.shared.db.tables.records import history, records
 from accessio.shared.errors import BadInput
 from accessio.shared.records.statuses import FOLLOWED, RecordStatus
 
@@ -48,7 +47,7 @@ def chosen(connection: Connection, choice: Choice, action: Action) -> sa.Select[
         raise BadInput("Name the records, or give a filter, but not both.")
     if choice.search:
         find_ids(connection, choice.search, None, 1)  # refuses a misspelt source or flag
-        query, _ = matching(connection, choice.search, 2**31)
+        query = selection(connection, choice.search)
         if not choice.search.status:
             query = query.where(_FITTING.get(action, _r.status.in_(FOLLOWED)))
     elif len(choice.ids or ()) > MOST_NAMED:

@@ -62,9 +62,7 @@ def write_sheet(
 ) -> int:
     """Returns the number of records. `base` starts their links where no public address is set."""
     views.find_ids(connection, search, None, 1)  # refuses a misspelt source or flag
-    query, keys = matching(connection, search, 2**31)
-    order = (key if search.order == "oldest" else key.desc() for key in keys)
-    ids = connection.scalars(query.order_by(*order)).all()
+    ids = matching(connection, search)
 
     def rows() -> Iterator[list[str]]:
         for shown in shown_records(connection, ids, search.published, base):

@@ -23,8 +23,8 @@ from accessio.services.ingest.batches.sheet_cells import (
     plain,
     values_in,
 )
-from accessio.services.ingest.records.tables import history
 from accessio.services.ingest.review import editing
+from accessio.shared.db.tables.records import history
 from accessio.shared.errors import BadInput
 from accessio.shared.records.mods.fields import FIELDS
 from accessio.shared.records.statuses import FOLLOWED, RecordStatus

@@ -16,9 +16,9 @@ from accessio.services.ingest.batches.orders import Action, BatchStatus, Change,
 from accessio.services.ingest.batches.tables import batch_records, batches
 from accessio.services.ingest.records.model import Record
 from accessio.services.ingest.records.record_set import RecordSet
-from accessio.services.ingest.records.tables import history
 from accessio.services.ingest.review import decisions
 from accessio.shared.db.database import Row, lock, storable
+from accessio.shared.db.tables.records import history
 from accessio.shared.errors import Conflict
 from accessio.shared.queue import outbox
 

@@ -15,8 +15,6 @@ from accessio.services.ingest.finding_aids.backlog import reindex
 from accessio.services.ingest.messages import DeliverRecord
 from accessio.services.ingest.records.model import Record, Version
 from accessio.services.ingest.records.saving import as_structs, update_changed
-from accessio.services.ingest.records.tables import record_terms
-from accessio.services.ingest.records.terms import has_same_terms, terms_of
 from accessio.shared.db.database import insert_rows, settings_of, where_in
 from accessio.shared.db.tables.records import history, record_files, versions
 from accessio.shared.db.upsert import insert_missing
@@ -28,17 +26,12 @@ from accessio.shared.search import journal
 _update_version = versions.update().where(
     versions.c.record_id == sa.bindparam("_id"), versions.c.number == sa.bindparam("_number")
 )
-_delete_term = record_terms.delete().where(
-    record_terms.c.term == sa.bindparam("term"),
-    record_terms.c.record_id == sa.bindparam("record_id"),
-)
 
 
 class _Stored(NamedTuple):
     """A record as it stands in the database, to tell what saving has to do."""
 
     versions: dict[int, Version]
-    worded: tuple[Record, Version] | None  # what its terms were made from
     publication: object
 
 
@@ -58,8 +51,7 @@ class History:
             self._versions.setdefault(missing[row.record_id], {})[version.number] = version
         for record in missing.values():
             own = {number: copy(version) for number, version in self._versions[record].items()}
-            worded = copy(record), own[record.version]
-            self._stored[record] = _Stored(own, worded, _publication(record))
+            self._stored[record] = _Stored(own, _publication(record))
 
     def versions(self, record: Record) -> dict[int, Version]:
         """Ask for them before changing what staff or the public see of the record."""
@@ -69,15 +61,15 @@ class History:
 
     def begin(self, record: Record, version: Version) -> None:
         self._versions[record] = {version.number: version}
-        self._stored[record] = _Stored({}, None, None)
+        self._stored[record] = _Stored({}, None)
 
     def add(self, record: Record, run_id: str | None, entry: dict[str, Any]) -> None:
         self._run_of[record] = run_id
         self._entries[record].append(entry)
 
     def save(self) -> list[Message]:
-        """Versions and search terms change only along with an entry. Returns whom to tell."""
-        added, new_terms, old_terms, entries = (list[dict[str, Any]]() for _ in range(4))
+        """Versions change only along with an entry. Returns whom to tell."""
+        added, entries = list[dict[str, Any]](), list[dict[str, Any]]()
         updated: list[tuple[dict[str, Any], Version, Version]] = []
         outgoing: list[Message] = []
         files: list[dict[str, Any]] = []
@@ -91,16 +83,9 @@ class History:
                     updated.append(({"_id": record.id, "_number": number}, before, version))
                 if not before or (before.sha256, before.files) != (version.sha256, version.files):
                     files += file_rows(record.id, [version])
-            worded = record, self._versions[record][record.version]
-            if not (stored.worded and has_same_terms(*stored.worded, *worded)):
-                had, terms = terms_of(*stored.worded) if stored.worded else set(), terms_of(*worded)
-                new_terms += [{"term": term, **own} for term in terms - had]
-                old_terms += [{"term": term, **own} for term in had - terms]
             outgoing += self._announcements(record, stored)
         update_changed(self._tx, _update_version, updated)
-        if old_terms:
-            self._tx.execute(_delete_term, old_terms)
-        for table, rows in ((versions, added), (record_terms, new_terms), (history, entries)):
+        for table, rows in ((versions, added), (history, entries)):
             insert_rows(self._tx, table, rows)
         insert_missing(self._tx, record_files, files)
         if entries:

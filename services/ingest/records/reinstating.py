@@ -17,8 +17,6 @@ from accessio.services.ingest.records.history import file_rows, is_pdf
 from accessio.services.ingest.records.manifests import PARTS
 from accessio.services.ingest.records.model import Record, Version
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
-from accessio.services.ingest.records.tables import record_terms
-from accessio.services.ingest.records.terms import terms_of
 from accessio.shared.db.database import insert_rows
 from accessio.shared.db.numbering import last_number, skip_numbers
 from accessio.shared.db.tables.finding_aids import DERIVED
@@ -40,6 +38,7 @@ from accessio.shared.records.queries import sources_of
 from accessio.shared.records.statuses import (
     FOLLOWED,
 )
+from accessio.shared.search import journal
 
 _r = records.c
 _REUSED = {"address_reused": True, "next_check_at": None}
@@ -69,17 +68,16 @@ def reinstate(tx: Connection, manifests: Sequence[Manifest]) -> None:
             ]
             if rows:
                 tx.execute(table.insert(), rows)
-        terms, files = [], []
+        files = []
         for record, manifest in found.items():
             held = {v.number: v for v in msgspec.convert(manifest["versions"], list[Version])}
-            shown, record_set = held[record.version], opened[record.source_id]
-            terms += [{"term": term, "record_id": record.id} for term in terms_of(record, shown)]
+            record_set = opened[record.source_id]
             files += file_rows(record.id, held.values())
             was_public = any(entry["action"] == "approved" for entry in manifest["history"])
             record_set.outgoing += _announcements(record_set, record, held, was_public)
             for takedown in manifest.get("takedowns", ()):
                 record_set.outgoing += _purges(record.id, takedown)
-        insert_rows(tx, record_terms, terms)
+        journal.note(tx, ids)
         insert_rows(tx, record_files, files)
         reindex(tx, ids)
     delivery.reclaim(tx, ids)
@@ -108,9 +106,10 @@ def renumber(tx: Connection, record_id: int) -> int:
     new_id = last_number(tx, records) + 1
     skip_numbers(tx, records, new_id)
     tx.execute(records.update().filter_by(id=record_id).values(id=new_id))
-    for table in (*PARTS, record_terms, record_files, staged_changes, run_log, deliveries):
+    for table in (*PARTS, record_files, staged_changes, run_log, deliveries):
         tx.execute(table.update().filter_by(record_id=record_id).values(record_id=new_id))
     reindex(tx, [record_id, new_id])
+    journal.note(tx, [record_id, new_id])
     kinds = (WriteManifest, PublicationChanged, DeliverRecord)
     outbox.send(tx, [kind(record_id=new_id) for kind in kinds])
     outbox.send(tx, [PublicationChanged(record_id=record_id)])
@@ -120,7 +119,7 @@ def renumber(tx: Connection, record_id: int) -> int:
 def _clear(tx: Connection, coming: Sequence[Record]) -> None:
     gone = records.delete().where(_r.id.in_([record.id for record in coming])).returning(_r.id)
     if replaced := tx.scalars(gone).all():
-        for table in (*PARTS, *DERIVED, record_terms, record_files, staged_changes):
+        for table in (*PARTS, *DERIVED, record_files, staged_changes):
             tx.execute(table.delete().where(table.c.record_id.in_(replaced)))
 
 

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from operator import attrgetter
+from collections.abc import Iterable
 
-from accessio.services.ingest.records.model import Record, Version
+from accessio.shared.errors import BadInput
+from accessio.shared.records.mods.reading import parse_mods
 
-MOST_WORDS = 200
-_WORDED = attrgetter("title", "names", "filename", "flags")  # all that `terms_of` reads
+MOST_WORDS = 2000
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Scripts that are written without spaces are found character by character.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]{1,40}")
@@ -23,17 +23,17 @@ def search_words(text: str) -> list[str]:
     return words(re.sub(r"(?i)(?<=\S)\.pdf\b", " ", text))
 
 
-def flag_term(code: str) -> str:
-    return f"flag:{code}"
+def terms_of(title: str, names: Iterable[str], filename: str, mods: str) -> list[str]:
+    text = " ".join((title, *names, filename.removesuffix(".pdf"), *_numbers(mods)))
+    return words(text)[:MOST_WORDS]
 
 
-def has_same_terms(old: Record, old_version: Version, new: Record, new_version: Version) -> bool:
-    """Without the cost of making them."""
-    return old.filename == new.filename and _WORDED(old_version) == _WORDED(new_version)
-
-
-def terms_of(record: Record, version: Version) -> set[str]:
-    filename = (version.filename or record.filename).removesuffix(".pdf")
-    text = " ".join((version.title, *version.names, filename))
-    codes = [flag.code for flag in version.flags] + ["any"] * bool(version.flags)
-    return {*words(text)[:MOST_WORDS], *map(flag_term, codes)}
+def _numbers(mods: str) -> list[str]:
+    """Such as a paper's number in its series. An address is none."""
+    if "identifier" not in mods and "umber" not in mods:
+        return []
+    try:
+        elements = parse_mods(mods).iter("{*}identifier", "{*}number", "{*}partNumber")
+    except BadInput:
+        return []
+    return [element.text for element in elements if element.text and "://" not in element.text]

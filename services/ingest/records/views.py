@@ -10,10 +10,9 @@ from msgspec.structs import asdict
 from sqlalchemy import Connection
 
 from accessio.services.ingest.records.scans import IS_SCAN, SCAN, SCAN_STATE, scan_flags
-from accessio.services.ingest.records.searching import Search, matching
-from accessio.services.ingest.records.tables import history
+from accessio.services.ingest.records.searching import Cursor, Search, matching
 from accessio.shared.db.database import Row
-from accessio.shared.db.tables.records import records, versions, with_version
+from accessio.shared.db.tables.records import history, records, versions, with_version
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.records.access import EMBARGO, LEVEL
 from accessio.shared.records.files import MAIN, files_of
@@ -47,16 +46,11 @@ _SUMMARY = (
 def find_ids(
     connection: Connection, search: Search, after: str | None, limit: int
 ) -> Sequence[int]:
-    query, keys = matching(connection, search, limit)
-    forwards = search.order == "oldest"
-    if after is not None:
-        if not (cursor := re.fullmatch(r"(?:([\d-]*)_)?(\d{1,18})", after, re.ASCII)):
-            raise BadInput("`after` should be the `next` of an earlier page")
-        values = [sa.literal(cursor[1] or ""), sa.literal(int(cursor[2]), sa.BigInteger)]
-        here, there = sa.tuple_(*keys), sa.tuple_(*values[-len(keys) :])
-        query = query.where(here > there if forwards else here < there)
-    page = query.order_by(*(key if forwards else key.desc() for key in keys)).limit(limit)
-    ids = connection.scalars(page).all()
+    cursor = re.fullmatch(r"(?:([\d-]*)_)?(\d{1,18})", after or "", re.ASCII)
+    if after is not None and not cursor:
+        raise BadInput("`after` should be the `next` of an earlier page")
+    last = Cursor(cursor[1] or "", int(cursor[2])) if cursor else None
+    ids = matching(connection, search, last, limit)
     if search.source and not ids:
         load_saved(connection, search.source)  # a misspelt source is not an empty one
     if search.flag and not ids and search.flag not in (codes := ["any", *FLAG_LABELS]):

@@ -12,9 +12,8 @@ from accessio.services.ingest.preservation import takedowns
 from accessio.services.ingest.records import versioning
 from accessio.services.ingest.records.model import Record
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
-from accessio.services.ingest.records.tables import history
 from accessio.services.ingest.review import conflicts, editing
-from accessio.shared.db.tables.records import records
+from accessio.shared.db.tables.records import history, records
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.records.captures import Document
 from accessio.shared.records.mods.fields import Operation

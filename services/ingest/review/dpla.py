@@ -4,18 +4,18 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.ingest.records.record_set import record_sets
-from accessio.services.ingest.records.tables import record_terms
-from accessio.services.ingest.records.terms import flag_term
+from accessio.services.ingest.records.searching import Search, matching
 from accessio.shared.context import Context
 from accessio.shared.db.database import where_in
-from accessio.shared.db.tables.records import records, versions
+from accessio.shared.db.tables.records import versions
 from accessio.shared.public.settings import PublicSettings
 from accessio.shared.records.dpla import DPLA_FLAG
 from accessio.shared.records.queries import sources_of
+from accessio.shared.search import journal
 
 AT_ONCE = 500
 
-_t, _v = record_terms.c, versions.c
+_v = versions.c
 
 
 async def drop_unwanted_flags(context: Context) -> None:
@@ -25,21 +25,15 @@ async def drop_unwanted_flags(context: Context) -> None:
 
 
 def _flagged(connection: Connection) -> list[int]:
-    flagged = sa.select(_t.record_id).where(_t.term == flag_term(DPLA_FLAG))
-    return list(connection.scalars(flagged.limit(AT_ONCE)))
+    return matching(connection, Search(flag=DPLA_FLAG), limit=AT_ONCE)
 
 
 def _unflag(tx: Connection, ids: list[int]) -> None:
     """Nothing of the record changes, so it gets no revision."""
     with record_sets(tx, sources_of(tx, ids).values()):
-        held = sa.select(_v.record_id, _v.number, _v.flags, records.c.version)
-        held = held.join_from(versions, records, records.c.id == _v.record_id)
-        clear = []
+        held = sa.select(_v.record_id, _v.number, _v.flags)
         for row in where_in(tx, held, _v.record_id, ids):
             flags = [flag for flag in row.flags if flag["code"] != DPLA_FLAG]
             this = (_v.record_id == row.record_id, _v.number == row.number)
             tx.execute(versions.update().where(*this).values(flags=flags))
-            if row.number == row.version and not flags:
-                clear.append(row.record_id)
-        for code, own in ((DPLA_FLAG, ids), ("any", clear)):
-            where_in(tx, record_terms.delete().where(_t.term == flag_term(code)), _t.record_id, own)
+        journal.note(tx, ids)

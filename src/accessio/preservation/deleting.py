@@ -3,12 +3,11 @@
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.services.ingest.records.tables import history
 from accessio.shared.context import Context
 from accessio.shared.db.database import lock, where_in
 from accessio.shared.db.tables import whole_schema
 from accessio.shared.db.tables.links import link_documents
-from accessio.shared.db.tables.records import holdings, records, run_log
+from accessio.shared.db.tables.records import history, holdings, records, run_log
 from accessio.shared.db.tables.sources import runs, sources
 from accessio.shared.errors import Conflict
 from accessio.shared.manifests.keys import SOURCES_FOLDER, manifest_key

@@ -12,12 +12,11 @@ from sqlalchemy import Connection
 from accessio.services.ingest.alerts.tables import alerts, notices
 from accessio.services.ingest.messages import DeliverRecord
 from accessio.services.ingest.records.model import address_hash
-from accessio.services.ingest.records.tables import history
 from accessio.services.linkrobust.tables import link_deliveries
 from accessio.shared.context import Context
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.links import link_documents
-from accessio.shared.db.tables.records import records, run_log, staged_changes, versions
+from accessio.shared.db.tables.records import history, records, run_log, staged_changes, versions
 from accessio.shared.db.tables.sources import source_versions
 from accessio.shared.errors import NotFound
 from accessio.shared.manifests import keys, sealing

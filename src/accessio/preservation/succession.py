@@ -4,7 +4,6 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.ingest.alerts.tables import subscriptions
-from accessio.services.ingest.records.tables import history
 from accessio.services.linkrobust.preservation import manifests
 from accessio.services.linkrobust.tables import purged_snapshots
 from accessio.shared.db.numbering import last_number
@@ -12,7 +11,7 @@ from accessio.shared.db.tables.accounts import tokens, users
 from accessio.shared.db.tables.crawls import crawls
 from accessio.shared.db.tables.links import link_documents, snapshots
 from accessio.shared.db.tables.preservation import takedowns
-from accessio.shared.db.tables.records import records
+from accessio.shared.db.tables.records import history, records
 from accessio.shared.db.tables.sources import source_versions
 from accessio.shared.db.upsert import insert_missing
 

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from accessio import assembly
 from accessio.running import TAKEDOWN_WORK, drain
 from accessio.services.ingest.records import views
-from accessio.services.ingest.records.tables import record_terms
 from accessio.services.ingest.review import decisions
 from accessio.shared.context import Context
 from tests.support.documents import make_pdf
@@ -49,7 +48,7 @@ async def everything(library):
         for record in shown
         for version in record["versions"]
     ]
-    terms = await rows_of(library, record_terms)
+    terms = [[found["id"] for found in await library.records(q=r["title"])] for r in shown]
     return [record | {"next_check_at": None} for record in shown], every, sorted(terms)
 
 

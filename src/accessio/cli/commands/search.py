@@ -55,5 +55,5 @@ async def _search(context: Context, args: argparse.Namespace) -> int:
     if not (answer.hits or args.json):
         note("Nothing was found.")
     if answer.unread:
-        note(f"Records with a file or a scanned page that could not be read: {answer.unread}")
+        note(f"Records with a file or a scanned page that has not been read: {answer.unread}")
     return 0

@@ -1,10 +1,9 @@
-"""Whichever index leads a search, it finds the same records in the same order."""
+"""Whether the index or the table answers a search, it finds the same records in the same order."""
 
 import random
 
 import pytest
 
-from accessio.services.ingest.records import searching
 from accessio.services.ingest.records.searching import Search
 from accessio.services.ingest.records.views import find_records
 from accessio.services.ingest.review import decisions
@@ -36,8 +35,7 @@ def in_pages_of_two(connection, search):
     return items
 
 
-async def test_every_mix_of_filters(library, office, monkeypatch):
-    monkeypatch.setattr(searching, "SAMPLED", 4)
+async def test_every_mix_of_filters(library, office):
     chance = random.Random(4)
     for number in range(40):
         title = f"n{number} {chance.choice(['red', 'red', 'blue'])} {chance.choice('xyz')}"
