@@ -6,8 +6,10 @@ from fastapi.responses import FileResponse
 from accessio.services.dashboard import extension, login
 from accessio.services.dashboard.sections import (
     accounts,
+    adding,
     alerts,
     batches,
+    crawl_documents,
     crawls,
     destinations,
     harvests,
@@ -47,7 +49,8 @@ async def static_file(name: str) -> FileResponse:
 
 # In the order in which their entries and panels are shown.
 SECTIONS = (
-    review, review_record, search, batches, sources, source_adding, source_editing, runs, alerts,
+    review, review_record, adding, crawl_documents,
+    search, batches, sources, source_adding, source_editing, runs, alerts,
     names,
     links, harvests, destinations, histories, holdings, source_rows, crawls,
     register, reports, serials, accounts, manual,

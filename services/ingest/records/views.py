@@ -13,6 +13,7 @@ from accessio.services.ingest.records.scans import IS_SCAN, SCAN, SCAN_STATE, sc
 from accessio.services.ingest.records.searching import Cursor, Search, matching
 from accessio.shared.db.database import Row
 from accessio.shared.db.tables.records import history, records, versions, with_version
+from accessio.shared.describing.layer import proposed_fields, proposed_in
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.records.access import EMBARGO, LEVEL
 from accessio.shared.records.files import MAIN, files_of
@@ -92,7 +93,8 @@ def _summary(row: Row) -> dict[str, Any]:
 
 
 def _files(version: Row, filename: str) -> list[dict[str, Any]]:
-    return [asdict(file) | {"filename": file.named_after(filename)} for file in files_of(version)]
+    files = [asdict(f) | {"filename": f.named_after(filename)} for f in files_of(version)]
+    return [{name: value for name, value in f.items() if name != "proposed"} for f in files]
 
 
 def each_record(connection: Connection, search: Search) -> Iterator[dict[str, Any]]:
@@ -124,7 +126,7 @@ def count_records(
 
 
 def show_record(connection: Connection, record_id: int) -> dict[str, Any]:
-    more = (_r.key, _r.edits, _r.gone_at, _r.next_check_at, _v.mods)
+    more = (_r.key, _r.edits, _r.gone_at, _r.next_check_at, _v.mods, _v.given)
     own = (_r.access.label("own_access"), _r.embargo.label("own_embargo"))
     query = sa.select(*_SUMMARY, *more, *own).select_from(with_version())
     row = connection.execute(query.where(_r.id == record_id)).first()
@@ -141,7 +143,9 @@ def show_record(connection: Connection, record_id: int) -> dict[str, Any]:
     happened = history.select().where(history.c.record_id == record_id).order_by(history.c.revision)
     shown["history"] = [entry._asdict() for entry in connection.execute(happened)]
     shown["can_undo"] = [entry.pop("undo") for entry in shown["history"]][-1] is not None
-    shown["edited"] = edited_fields(shown.pop("edits"))
+    edits, given = shown.pop("edits"), shown.pop("given") or row.mods
+    shown["edited"] = edited_fields(edits)
+    shown["proposed"] = proposed_fields(given, proposed_in(files_of(row)), edits)
     return shown
 
 
