@@ -9,6 +9,7 @@ from accessio.services.dashboard.sections import (
     adding,
     alerts,
     batches,
+    crawl_curating,
     crawl_documents,
     crawls,
     destinations,
@@ -52,7 +53,7 @@ SECTIONS = (
     review, review_record, adding, crawl_documents,
     search, batches, sources, source_adding, source_editing, runs, alerts,
     names,
-    links, harvests, destinations, histories, holdings, source_rows, crawls,
+    links, harvests, destinations, histories, holdings, source_rows, crawl_curating, crawls,
     register, reports, serials, accounts, manual,
     overview,
 )  # fmt: skip

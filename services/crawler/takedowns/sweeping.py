@@ -12,7 +12,12 @@ from sqlalchemy import Connection
 from accessio.services.crawler.collections import searching
 from accessio.services.crawler.crawls import control, manifests, state
 from accessio.services.crawler.documents.tables import crawl_documents
-from accessio.services.crawler.frontier.visits import TAKEN_DOWN, decode_visit, encode_visit
+from accessio.services.crawler.frontier.visits import (
+    BLOCKED,
+    TAKEN_DOWN,
+    decode_visit,
+    encode_visit,
+)
 from accessio.services.crawler.messages import DeliverCrawl
 from accessio.services.crawler.quality.tables import crawl_replays
 from accessio.services.crawler.recording.captures import member_at
@@ -107,12 +112,13 @@ def _remove(tx: Connection, crawl_id: int, visit_id: int) -> None:
     visit = decode_visit(tx.execute(sa.select(_v.visit).filter_by(id=visit_id)).scalar_one())
     visit.held, visit.location, visit.problem = None, None, None
     visit.notes = tuple(dict.fromkeys((*visit.notes, TAKEN_DOWN)))
-    emptied = {"visit": encode_visit(visit), "links": None, "content": None}
+    emptied = {"visit": encode_visit(visit), "links": None, "content": None, "status": BLOCKED}
     tx.execute(crawl_visits.update().filter_by(id=visit_id).values(emptied))
     tx.execute(crawl_documents.delete().filter_by(crawl_id=crawl_id, id=visit_id))
     removed = {"kind": CaptureKind.REMOVED}
     tx.execute(crawl_addresses.update().filter_by(visit_id=visit_id).values(removed))
     tx.execute(crawl_replays.delete().filter_by(crawl_id=crawl_id, visit_id=visit_id))
+    tx.execute(crawl_documents.delete().filter_by(crawl_id=crawl_id, id=visit_id))
 
 
 async def _rewrite_indexes(context: Context, crawl: Row) -> list[str]:
