@@ -12,7 +12,7 @@ from contextlib import closing
 
 import psycopg
 
-from accessio.services.search.answers import Question, hits_for
+from accessio.services.search.answers import Question, hits_for, query_for
 from accessio.services.search.documents import SCHEMA
 from accessio.services.search.entries import Audience, states
 from accessio.shared.db.database import Database
@@ -118,7 +118,8 @@ def in_the_engine(installation, sqlite, postgres, rounds):
         standing = Tracker(Index(settings.data_folder / "search", SCHEMA), states).look(connection)
 
     def ours():
-        _, hits = hits_for(standing, Question(COMMON, Audience.PUBLIC))
+        question = Question(COMMON, Audience.PUBLIC)
+        _, hits = hits_for(standing.snapshot, question, query_for(standing, question))
         marked = [hit.snippet[slice(*hit.marks[0])].lower()[:2] for hit in hits]
         assert marked == [COMMON[:2]] * 10
 

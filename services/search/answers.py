@@ -6,10 +6,11 @@ from typing import Any
 
 from tantivy import DocAddress, Query, Searcher
 
-from accessio.services.search.documents import SCHEMA, having, view_in
+from accessio.services.search.documents import having, view_in
 from accessio.services.search.entries import Audience, Facet, View
 from accessio.services.search.facets import facets_of
 from accessio.services.search.following import follower_of
+from accessio.services.search.scoring import Scales, comparable, phrase_query
 from accessio.services.search.snippets import Span, snippet
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
@@ -48,7 +49,8 @@ class Hit:
 
     def plain(self) -> dict[str, Any]:
         """As the API and the command give it."""
-        return vars(self) | {"file": self.file and self.file.number}
+        marks = list(map(list, self.marks))
+        return vars(self) | {"file": self.file and self.file.number, "marks": marks}
 
 
 @dataclass
@@ -67,24 +69,24 @@ async def search(context: Context, question: Question) -> Answer:
 
 def answer_from(standing: Standing, question: Question) -> Answer:
     snapshot, is_staff = standing.snapshot, question.audience is Audience.STAFF
-    total, hits = hits_for(standing, question)
+    query = query_for(standing, question)
+    total, hits = hits_for(snapshot, question, query)
     unread = having(unread=True, kind="view").and_must_not_match(having(hidden_from="staff"))
     return Answer(
         total=total,
         hits=hits,
-        facets=facets_of(snapshot.searcher, _query(standing, parse(question.query), question)),
+        facets=facets_of(snapshot.searcher, query),
         waiting=standing.waiting if is_staff else standing.public_waiting,
         unread=snapshot.count_of(unread) if is_staff else 0,
     )
 
 
-def hits_for(standing: Standing, question: Question) -> tuple[int, list[Hit]]:
+def hits_for(snapshot: Snapshot, question: Question, query: Query) -> tuple[int, list[Hit]]:
     """How many match, and those that were asked for. With no words, the latest come first."""
-    searcher, asked = standing.snapshot.searcher, parse(question.query)
+    searcher, asked = snapshot.searcher, parse(question.query)
     # tantivy sets room aside for as many hits as are asked for.
     end = min(question.offset + question.limit, searcher.num_docs + 1)
-    query = _query(standing, asked, question)
-    total, best = _ranked(standing.snapshot, query, end, None if asked.wanted else "id")
+    total, best = _ranked(snapshot, query, end, None if asked.wanted else "id")
     return total, [
         _hit(searcher, id_, view_in(searcher.doc(address)), asked, question.audience)
         for id_, address in best[question.offset : end]
@@ -97,7 +99,7 @@ def _ranked(
     """Of equal matches the later record comes first, wherever a replica's index has put it."""
     for spare in (20, 300, MOST_TIES):
         found: Any = snapshot.searcher.search(query, end + spare, order_by_field=order)
-        hits = found.hits
+        hits = [(key if order else comparable(key), address) for key, address in found.hits]
         if len(hits) == found.count or hits[-1][0] != hits[end - 1][0]:
             break
     ids = snapshot.values("id", [address for _, address in hits])
@@ -105,17 +107,18 @@ def _ranked(
     return found.count, [(id_, address) for (_, address), id_ in best]
 
 
-def _query(standing: Standing, asked: Asked, question: Question) -> Query:
+def query_for(standing: Standing, question: Question) -> Query:
+    asked, scales = parse(question.query), Scales(standing.snapshot)
     if question.query.strip() and not (asked.wanted or asked.unwanted):
         return Query.empty_query()
     audience = question.audience.value
     some_are_closed = standing.snapshot.searcher.doc_freq("closed_to", audience)
 
     def anywhere(phrase: Phrase) -> Query:
-        text = _phrase("text", phrase)
+        text = scales.weighed("text", phrase, 1)
         return any_of(
-            Query.boost_query(_phrase("title", phrase), TITLE_WEIGHT),
-            Query.boost_query(_phrase("fields", phrase), FIELD_WEIGHT),
+            scales.weighed("title", phrase, TITLE_WEIGHT),
+            scales.weighed("fields", phrase, FIELD_WEIGHT),
             text.and_must_not_match(having(closed_to=audience)) if some_are_closed else text,
         )
 
@@ -160,13 +163,7 @@ def _best_page(searcher: Searcher, entry_id: int, files: list[str], phrases: lis
     if not (files and phrases):
         return None
     ours = all_of(having(id=entry_id), any_of(*(having(file=sha256) for sha256 in files)))
-    each = [_phrase("page", phrase) for phrase in phrases]
+    each = [phrase_query("page", phrase) for phrase in phrases]
     present = [Query.const_score_query(query, 1000) for query in each if len(each) > 1]
     hits = searcher.search(all_of(ours, any_of(*each, *present)), 1, count=False).hits
     return searcher.doc(hits[0][1]) if hits else None
-
-
-def _phrase(name: str, phrase: Phrase) -> Query:
-    if len(phrase) == 1:
-        return Query.term_query(SCHEMA, name, phrase[0], "freq")
-    return Query.phrase_query(SCHEMA, name, list(phrase))

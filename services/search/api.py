@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from accessio.answers import SearchHit
 from accessio.services.search.answers import Question, search
 from accessio.services.search.entries import Audience, Facet
 from accessio.shared.api.access import Reader
@@ -12,20 +13,6 @@ from accessio.shared.api.web import API, Ctx, Limit, Page
 from accessio.shared.errors import BadInput
 
 router = APIRouter(prefix=API, tags=["search"])
-
-
-class SearchHit(BaseModel):
-    id: int | None = Field(description="Null for an archived page, which is no record.")
-    address: str | None = Field(description="Where such a page is shown.")
-    version: int
-    title: str
-    date: str | None
-    source: str
-    status: str
-    file: int | None = Field(description="The number of the file that the snippet is from.")
-    page: int | None = Field(description="From 1. Null unless the snippet is from a PDF.")
-    snippet: str = Field(description="Plain text.")
-    marks: list[list[int]] = Field(description="Start and end of each match in the snippet.")
 
 
 class SearchResults(Page[SearchHit]):

@@ -5,6 +5,7 @@ Each entry has one or more documents with its `id`. One of them has its `stamp`.
 
 import fcntl
 import hashlib
+import json
 import logging
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -51,6 +52,7 @@ class Snapshot(NamedTuple):
     commit: str
     searcher: tantivy.Searcher
     schema: tantivy.Schema
+    written: int  # its documents, with those that are deleted and still take room
 
     def count_of(self, query: Query) -> int:
         result: Any = self.searcher.search(query, 1)
@@ -90,16 +92,13 @@ class Index:
 
     def commit(self) -> str:
         """Names the present state."""
-        try:
-            return hashlib.sha1((self._files / "meta.json").read_bytes()).hexdigest()
-        except FileNotFoundError:
-            return ""
+        return hashlib.sha1(self._listing()).hexdigest()
 
     def snapshot(self) -> Snapshot:
         commit = self.commit()
         try:
-            opened = Snapshot(commit, self._open().searcher(), self._schema)
-            if commit == self.commit():
+            opened = self._snapshot(self._open())
+            if commit == opened.commit:
                 return opened
         except ValueError:
             pass
@@ -143,8 +142,16 @@ class Index:
             index.reload()
             return before.commit, self._snapshot(index)
 
+    def _listing(self) -> bytes:
+        try:
+            return (self._files / "meta.json").read_bytes()
+        except FileNotFoundError:
+            return b""
+
     def _snapshot(self, index: tantivy.Index) -> Snapshot:
-        return Snapshot(self.commit(), index.searcher(), self._schema)
+        listing = self._listing()
+        written = sum(segment["max_doc"] for segment in json.loads(listing)["segments"])
+        return Snapshot(hashlib.sha1(listing).hexdigest(), index.searcher(), self._schema, written)
 
     def _open(self) -> tantivy.Index:
         index = tantivy.Index(self._schema, str(self._files))

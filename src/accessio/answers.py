@@ -287,3 +287,18 @@ class Takedown:
     files: list[str] = field(metadata=_means("The SHA-256 of each file that was removed."))
     purged_at: Time | None = field(metadata=_means("When the last of them left the store."))
     lifted_at: Time | None
+
+
+@dataclass(kw_only=True)
+class SearchHit:
+    id: int | None = field(metadata=_means("Null for an archived page, which is no record."))
+    address: str | None = field(metadata=_means("Where such a page is shown."))
+    version: int
+    title: str
+    date: str | None
+    source: str
+    status: str
+    file: int | None = field(metadata=_means("The number of the file that the snippet is from."))
+    page: int | None = field(metadata=_means("From 1. Null unless the snippet is from a PDF."))
+    snippet: str = field(metadata=_means("Plain text."))
+    marks: list[list[int]] = field(metadata=_means("Start and end of each match in the snippet."))

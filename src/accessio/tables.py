@@ -15,7 +15,6 @@ import accessio.services.ingest.batches.tables
 import accessio.services.ingest.destinations.tables
 import accessio.services.ingest.exports.tables
 import accessio.services.ingest.preservation.tables
-import accessio.services.ingest.records.tables
 import accessio.services.linkrobust.tables
 import accessio.services.publisher.tables
 import accessio.services.webhook.cloud.tables

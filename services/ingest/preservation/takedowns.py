@@ -14,11 +14,16 @@ from accessio.services.ingest.preservation.tables import takedown_marks
 from accessio.services.ingest.records.filenames import path_hash
 from accessio.services.ingest.records.model import Record, Sighting, Version
 from accessio.services.ingest.records.record_set import RecordSet, record_sets
-from accessio.services.ingest.records.tables import history
 from accessio.shared.db.database import storable, where_in
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.preservation import takedowns
-from accessio.shared.db.tables.records import record_files, records, run_log, staged_changes
+from accessio.shared.db.tables.records import (
+    history,
+    record_files,
+    records,
+    run_log,
+    staged_changes,
+)
 from accessio.shared.db.upsert import insert_missing
 from accessio.shared.errors import BadInput, Conflict, NotFound
 from accessio.shared.queue.messages.preservation import PurgeCaptures, PurgeDumps, PurgeLinks

@@ -24,6 +24,7 @@ from accessio.answers import (
     Record,
     Run,
     RunStarted,
+    SearchHit,
     SourceView,
     Status,
     Summary,
@@ -33,6 +34,7 @@ from accessio.answers import (
 T = TypeVar("T")
 
 PAGE_ITEMS = 500
+HITS_A_PAGE = 50
 MOST_IN_BULK = 1000
 FIRST_PAUSE_SECONDS = 0.25
 
@@ -144,6 +146,10 @@ class Client:
 
     def records(self, **search: Unpack[Search]) -> Iterator[Summary]:
         return self.each("/records", Summary, **search)
+
+    def search(self, query: str, **facets: str) -> Iterator[SearchHit]:
+        """In every field and the files' text, the best first. A facet is such as `year="2023"`."""
+        return self.each("/search", SearchHit, q=query, limit=HITS_A_PAGE, **facets)
 
     def record(self, record_id: int) -> Record:
         return self.call("GET", f"/records/{record_id}", Record)
