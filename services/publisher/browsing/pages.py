@@ -16,13 +16,11 @@ from accessio.services.publisher.tables import publications
 from accessio.services.publisher.web import HEADERS, READ, Here, discovery, page, page_router
 from accessio.shared.api.web import Ctx
 from accessio.shared.db.database import Row, storable
-from accessio.shared.derivatives.drawable import has_thumbnail
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.public.collections import described
 from accessio.shared.public.links import ROOT
 from accessio.shared.records import browsing
 from accessio.shared.records.access import Audience
-from accessio.shared.records.files import files_of
 from accessio.shared.serials import runs
 from accessio.shared.sources.saved import name_of, names_by_id
 
@@ -70,10 +68,7 @@ def public_scopes(connection: Connection, only: str | None = None) -> list[Row]:
 
 def listed(rows: Sequence[Row]) -> list[dict[str, Any]]:
     """As the template `lists.html` takes them."""
-    return [
-        row._asdict() | {"has_thumbnail": row.is_open and has_thumbnail(files_of(row))}
-        for row in rows
-    ]
+    return [row._asdict() | {"has_thumbnail": browsing.shows_thumbnail(row)} for row in rows]
 
 
 def _front(connection: Connection) -> dict[str, Any]:
