@@ -18,6 +18,7 @@ _AS_BYTES = {
     ord(bytes([byte]).decode("cp1252", "ignore") or chr(0xF100 + byte)): byte
     for byte in range(0x80, 0xA0)
 }
+_DAY_ZERO = datetime.date(1899, 12, 30)
 _NUMBER = re.compile(
     r"[-+(]?[$€£]?\s?(\d[\d.,\s]{0,40}|[.,]\d{1,20})(E[-+]?\d{1,3})?\s?[%$€£)]?", re.I
 )
@@ -100,6 +101,8 @@ def orders_keeping(written: str, cell: str) -> set[str]:
     wanted = {written, f"{written}-01"} if len(written) == 7 else {written}
     if found := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d\d)", cell):  # its century is not shown
         cell = f"{found[1]}/{found[2]}/{written[:2]}{found[3]}"
+    if re.fullmatch("[0-9]{5}", cell):  # the number that a date is kept as
+        cell = (_DAY_ZERO + datetime.timedelta(int(cell))).isoformat()
     return {order for order, date in date_readings(cell).items() if date in wanted}
 
 

@@ -101,9 +101,9 @@ async def write_manifests(context: Context, kinds: Collection[str] = MANIFEST_KI
 async def _handle_due(context: Context, services: Iterable[str], kinds: Collection[str]) -> None:
     handlers = [handler for handler in assembly.handlers(services) if handler.kind in kinds]
     async with Worker(context, handlers) as worker:
-        while await context.database.read(inspection.count_due, kinds):
+        while due := await context.database.read(inspection.count_due, kinds):
             _give_up_if_stalled(worker)
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(0.01 + due / 5000)  # asking takes time from the work
 
 
 def _give_up_if_stalled(worker: Worker) -> None:

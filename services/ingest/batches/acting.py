@@ -134,7 +134,9 @@ def take_back(
             decisions.edit(record_set, record, actor=actor, changes={name: old})
         except BadInput as refusal:
             kept.append(str(refusal))
-    _drop_steps(record_set, record, acts, actor, note, is_untouched=not later)
+    is_untouched = _is_latest(later) and all(e.undo or e.action == "undone" for e in later)
+    is_untouched &= stands or not acts.decision
+    _drop_steps(record_set, record, acts, actor, note, is_untouched=is_untouched)
     if record.revision == before and kept:
         raise Conflict(" ".join(kept))
     if record.status is RecordStatus.PENDING and not stands and record.revision != before:

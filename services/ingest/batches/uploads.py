@@ -33,7 +33,6 @@ from accessio.shared.tabular.csv_writing import unguarded
 from accessio.shared.tabular.encodings import Spelling, recoded, spellings
 from accessio.shared.tabular.workbooks import WORKBOOK_SIGNATURES
 from accessio.shared.text.dates import column_date_order, is_w3cdtf, parse_date
-from accessio.shared.text.garbled import find_garbled
 
 LARGEST_SHEET = 100_000_000
 DATES = ("date", "embargo")
@@ -220,7 +219,8 @@ class _CellReader:
         if (
             (lost and any(not c.isascii() and c not in cell for c in plain(old)))
             or (self._is_misread and not cell.isascii())
-            or (find_garbled(cell) and not find_garbled(old))
+            or (retyping.unscrambled(cell) != cell and retyping.unscrambled(old) == old)
+            or cell.count("\ufffd") > old.count("\ufffd")
         ):
             raise BadInput(
                 f"Its {column} has lost or changed letters: “{cell[:100]}”. "

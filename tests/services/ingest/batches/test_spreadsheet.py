@@ -134,6 +134,7 @@ def test_a_row_that_a_colleague_has_changed_is_refused(desk, stacks):
             "06.05.21",
             {"encoding": "utf-8-sig", "delimiter": ";"},
         ),
+        (("45962", "45355", "45285", "51137"), "2021-05-06", {"encoding": "utf-8"}),
         (("11/1/25", "3/4/24", "12/25/23", "1/2/40"), "May 6, 2021", {"encoding": "mac-roman"}),
     ],
 )
@@ -161,6 +162,8 @@ def test_what_cannot_be_read_for_sure_is_refused(desk):
     assert "not an ISSN" in fault(1, issn="1234")
     assert "lost or changed letters" in fault(0, "cp1252", title="Łódź")
     assert "lost or changed letters" in fault(1, "mac-roman", title="Zoë")
+    assert "lost or changed letters" in fault(1, title="CafÃ©")
+    assert fault(1, title="<b>R&amp;D</b>") == {"title": ["<b>R&amp;D</b>"]}
     assert "only some columns sorted" in fault(1, title="x", check=desk.rows()[0]["check"])
     rows = desk.rows()
     rows[1]["title"] = "Zoë"

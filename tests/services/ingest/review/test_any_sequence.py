@@ -171,13 +171,15 @@ class World:
         level, approve = self.draw.choice([None, None, "public", "staff"]), self.draw.random() < 0.5
         changes = [change] + [Change("set", "access", level)] * bool(level)
         batch = self.batch(Choice(search=Search()), Order(Action.EDIT, changes, approve))
-        for model in (model for model in self.models.values() if model.is_open):
+        edited = []
+        for n, model in ((n, model) for n, model in self.models.items() if model.is_open):
             model.access, new = level or model.access, layers(model.shown["subjects"])
             if said(model.shown | new) != said(model.shown):
                 model.become(heading=self.heading, **new)
+                edited.append(n)
             if approve:
                 model.approve()
-        self.perhaps_undo_batch(batch, before)
+        self.perhaps_undo_batch(batch, before, edited)
 
     def batch_decides(self):
         before, named = deepcopy(self.models), self.draw.sample(IDS, self.draw.randint(1, 3))
@@ -192,7 +194,7 @@ class World:
         assert not working.work(self.tx, batch)
         return batch
 
-    def perhaps_undo_batch(self, batch, before):
+    def perhaps_undo_batch(self, batch, before, edited=()):
         """Also after a later batch that has itself been undone."""
         self.check()
         if self.models == before or self.draw.random() < 0.4:
@@ -203,11 +205,9 @@ class World:
                 working.work(self.tx, starting.start_undo(self.tx, later, "staff"))
             self.check()
         working.work(self.tx, starting.start_undo(self.tx, batch, "staff"))
-        for n, old in before.items():
-            now = self.models[n]
-            # A version that waits has its names matched anew whenever it is described.
-            if old.status == "pending" and said(old.shown) != said(now.shown):
-                old.become(heading=self.heading)
+        # A version that waits has its names matched anew whenever it is described.
+        for old in (before[n] for n in edited if before[n].status == "pending"):
+            old.become(heading=self.heading)
         self.models = before
 
     def perhaps_undo(self, acted, before):
@@ -235,14 +235,18 @@ class World:
 
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_records_follow_the_model(library, seed):
-    def live(tx):
-        replace_list(tx, index_list(b"name\nBo Other\n", "names.csv"))
-        (world := World(tx, random.Random(seed))).run()
-        steps = [world.publisher_changes, world.staff_edit, world.staff_decide] * 3
-        steps += [world.template_is_edited, world.name_is_matched, world.access_is_set, world.run]
-        steps += [world.batch_edits, world.batch_edits, world.batch_decides]
-        for _ in range(70):
-            world.draw.choice(steps)()
-            world.check()
+    world = World(None, random.Random(seed))
 
-    await library.write(live)
+    def take(tx, step):
+        """Each in a transaction of its own, since the lists' index sees only what is committed."""
+        world.tx = tx
+        step()
+        world.check()
+
+    await library.write(replace_list, index_list(b"name\nBo Other\n", "names.csv"))
+    await library.write(take, world.run)
+    steps = [world.publisher_changes, world.staff_edit, world.staff_decide] * 3
+    steps += [world.template_is_edited, world.name_is_matched, world.access_is_set, world.run]
+    steps += [world.batch_edits, world.batch_edits, world.batch_decides]
+    for _ in range(70):
+        await library.write(take, world.draw.choice(steps))
