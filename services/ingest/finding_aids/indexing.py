@@ -29,7 +29,7 @@ from accessio.shared.db.tables.finding_aids import (
     unindexed_records,
 )
 from accessio.shared.db.tables.records import history, records, versions
-from accessio.shared.public.address_keys import address_keys, addresses_in
+from accessio.shared.public.address_keys import LONGEST_PASTED, address_keys, addresses_in
 from accessio.shared.records.editions import editions, public_numbers
 from accessio.shared.records.files import files_of
 from accessio.shared.records.queries import sources_of
@@ -123,7 +123,8 @@ def _addresses(held: _Held) -> Iterator[Values]:
         if moved := entry.action == "moved" and _MOVED.match(entry.note):
             urls[entry.version].add(moved[1])
     for number, own in urls.items():
-        for key in {key for url in own if url for key in address_keys(url)}:
+        typable = (url for url in own if url and len(url) <= LONGEST_PASTED)
+        for key in {key for url in typable for key in address_keys(url)}:
             yield {"key": key, "record_id": record.id, "version": number}
 
 

@@ -1,5 +1,6 @@
 """Finds the words and cells that differ between the files of the register's entries."""
 
+import logging
 import re
 from difflib import SequenceMatcher
 from itertools import zip_longest
@@ -10,12 +11,13 @@ from accessio.services.ingest.review.differences import text_changes
 from accessio.shared.context import Context
 from accessio.shared.db.database import Row, storable
 from accessio.shared.db.tables.finding_aids import file_comparisons
-from accessio.shared.errors import BadInput
+from accessio.shared.errors import Unavailable, as_outage
 from accessio.shared.files.formats import BY_MEDIA_TYPE, UNKNOWN
 from accessio.shared.files.text import comparable_lines
-from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.records.captures import document_key
 from accessio.shared.register.alterations import Compared
+
+log = logging.getLogger(__name__)
 
 MOST_PASSAGES = 50
 LONGEST_PASSAGE = 600
@@ -37,7 +39,10 @@ async def compare_waiting(context: Context) -> None:
         try:
             found = await _passages(context, row)
             result = Compared.PARTLY if len(found) > MOST_PASSAGES else Compared.DONE
-        except (BadInput, ChildFailed):
+        except Exception as error:  # or one odd file would hold up all that follow it
+            if isinstance(as_outage(error), Unavailable):
+                raise
+            log.warning("The files of record %d could not be compared: %r", row.record_id, error)
             found, result = [], Compared.UNREADABLE
         same = {name: getattr(row, name) for name in ("record_id", "before", "after")}
         save = file_comparisons.update().filter_by(**same)

@@ -12,7 +12,7 @@ from accessio.services.ingest.register.presence import Presence, after_miss
 from accessio.services.ingest.review import decisions
 from accessio.services.renderer.absences import absence_in_page
 from accessio.shared.db.tables.finding_aids import DERIVED, presences
-from accessio.shared.records.captures import Absence
+from accessio.shared.records.captures import Absence, document_key
 from tests.accessio.preservation.holdings import elsewhere, quietly, rows_of
 from tests.support.documents import make_pdf
 from tests.support.public_face import catch_up, move_clock, visitor_of
@@ -176,7 +176,10 @@ async def test_the_next_issue_at_one_address_is_no_change(library, office):
     await library.run()
     office.site["/current.pdf"] = make_pdf("June")
     await library.run(recheck=True)
-    assert len(await listed(library, "changed")) == 1
+    first = (await library.record())["versions"][0]["sha256"]
+    (library.context.store.root / document_key(first)).write_bytes(b"Damaged")
+    (entry,) = await listed(library, "changed")
+    assert entry["files"][0]["remark"] == "The two could not be compared."
     item.date = "June 5, 2023"
     assert (await library.run(recheck=True))["new"] == 1
     assert await listed(library, "changed") == []
