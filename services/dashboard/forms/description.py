@@ -7,7 +7,7 @@ from typing import Any
 from accessio.services.dashboard.visits import Visit
 from accessio.shared.records.mods import indented
 from accessio.shared.records.mods.elements import name_and_role, with_role
-from accessio.shared.records.mods.fields import FIELDS, REPEATING
+from accessio.shared.records.mods.fields import FIELDS, IDENTIFIERS, REPEATING
 
 Values = dict[str, list[str]]
 
@@ -73,6 +73,13 @@ class Typed:
 
 
 NOTHING_TYPED = Typed({}, {})
+
+
+def proposed_in(record: dict[str, Any]) -> list[str]:
+    """The fields whose values came from the file, and which nobody has given or changed."""
+    several = {"names": ("name",), "identifiers": IDENTIFIERS}
+    names = (name for each in record["proposed"] for name in several.get(each, (each,)))
+    return [name for name in names if record["fields"][name]]
 
 
 def _posted(visit: Visit, name: str) -> list[str]:

@@ -78,6 +78,7 @@ async def _page(
         shown=shown,
         meanwhile=meanwhile,
         fields=FIELDS,
+        proposed=description.proposed_in(record),
         roles=sorted(choices.ROLES.values()),
         most_name_rows=description.MOST_NAME_ROWS,
         main=next((file for file in record["files"] if file["number"] == MAIN), None),
@@ -114,7 +115,8 @@ async def act_on_record(visit: Staff, record_id: Id) -> Response:
             saved = await visit.api.patch(path, typed.as_edit())
             if str(before["revision"]) == revision and _is_own(visit, saved, before["revision"]):
                 revision = saved["revision"]
-            unsaved, notice = NOTHING_TYPED, "Saved."
+            unsaved = NOTHING_TYPED
+            notice = "Saved." if saved["revision"] > before["revision"] else ""
         if uploads and action not in _UNSAVED:
             revision = await _upload(visit, path, revision)
             notice = f"{notice} The file is added.".strip()

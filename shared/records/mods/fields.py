@@ -35,7 +35,6 @@ class Field:
     label: str
     place: Plain | Listed
     hint: str = ""
-    common: bool = False
     choices: Mapping[str, str] = field(default_factory=dict)  # other values are taken too
     check: Callable[[str], str] = str  # gives a new value as it is stored, or refuses it
 
@@ -98,22 +97,21 @@ def _name(value: str) -> str:
 
 
 _ALL = (
-    Field("title", "Title", elements.TITLE, common=True),
-    Field("name", "Names", elements.NAMES, "Surname first.", common=True, check=_name),
-    Field("date", "Date", elements.DATE, "Such as 2025-11-30, 2025-11 or 2025.", common=True),
-    Field("publisher", "Publisher", texts("publisher", "originInfo"), common=True),
-    Field("series", "Series or journal", elements.SERIES, common=True),
-    Field("series_number", "Number in the series", elements.SERIES_NUMBER, common=True),
-    Field("abstract", "Abstract", elements.ABSTRACT, common=True),
+    Field("title", "Title", elements.TITLE),
+    Field("name", "Names", elements.NAMES, "Surname first.", check=_name),
+    Field("date", "Date", elements.DATE, "Such as 2025-11-30, 2025-11 or 2025."),
+    Field("publisher", "Publisher", texts("publisher", "originInfo")),
+    Field("series", "Series or journal", elements.SERIES),
+    Field("series_number", "Number in the series", elements.SERIES_NUMBER),
+    Field("abstract", "Abstract", elements.ABSTRACT),
     Field(
         "subject",
         "Subjects",
         elements.SUBJECTS,
         "Subdivide with two hyphens: Prices--Ohio.",
-        common=True,
         check=_subject,
     ),
-    Field("rights", "Rights", elements.RIGHTS_STATEMENT, common=True, choices=choices.RIGHTS),
+    Field("rights", "Rights", elements.RIGHTS_STATEMENT, choices=choices.RIGHTS),
     Field("genre", "Genre", texts("genre"), choices=choices.GENRES),
     Field("language", "Language", elements.LANGUAGES, choices=choices.LANGUAGES, check=_language),
     Field("place", "Place of publication", elements.PLACES),

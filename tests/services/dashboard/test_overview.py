@@ -39,6 +39,7 @@ def test_the_overview_and_the_collection(page, client, publisher):
     expect(page.locator("#arrived li")).to_have_count(5)
     page.wait_for_function("() => document.querySelector('#arrived img').naturalWidth > 0")
     check(page, "overview")
+    assert "1 page</extent>" in client.get(f"{API}/records/2/mods").text
     page.get_by_role("link", name="Collection", exact=True).click()
     expect(page.locator(".tally")).to_have_text("2 records")
     expect(page.locator("tbody")).not_to_contain_text("A revision that waits")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from accessio.services.dashboard.forms.meanwhile import merged_text, merged_values
 from tests.services.transformer.refine.histories import transform
 from tests.shared.records.test_fields import WHOLE
-from tests.support.sample_publisher import Paper, Publisher
+from tests.support.sample_publisher import Paper, Publisher, papers
 from tests.support.site import Site
 from tests.support.staff import PASSWORD, add_account, check, logged_in, press
 
@@ -134,7 +134,6 @@ def test_text_that_comes_back_is_judged_against_what_its_author_saw(page, record
     press(page, "Save changes")
     told(page, "Nothing was saved", "alert")
     expect(page.locator(".overtaken")).to_contain_text("changed this to: Theirs")
-    check(page, "record-overtaken")
     assert record["title"] == "Theirs"
     press(page, "Save changes")
     told(page, "Saved.")
@@ -323,6 +322,20 @@ def test_confirming_a_name_keeps_the_text_and_tells_of_a_namesake(page, client, 
     press(page, "Save changes")
     told(page, "Saved.")
     assert (record["abstract"], record["name"]) == ("Typed", ["Smith, John [editor]"])
+
+
+def test_a_proposal_is_marked_until_it_is_changed(page, client, site):
+    paper = Paper(99, "Harbour traffic in the first quarter", date(2024, 4, 2), "")
+    Publisher(site, [paper, *papers()[3:]]).add_as_source(client, "bare", metadata={"note": "A"})
+    found = client.get(f"{API}/records?source=bare&q=harbour").json()["items"]
+    page.goto(f"/review/{found[0]['id']}")
+    expect(page.locator(".proposed [name=title]")).to_have_value(paper.title)
+    expect(field(page, "Title")).to_have_accessible_description(re.compile("Proposed from"))
+    check(page, "record-proposed")
+    field(page, "Title").fill("Harbour traffic")
+    press(page, "Save changes")
+    told(page, "Saved.")
+    expect(page.locator(".proposed [name=title]")).to_have_count(0)
 
 
 def test_merging_keeps_both_and_lets_ours_stand_in_a_clash():

@@ -1,31 +1,65 @@
+from functools import partial
+
+import pytest
+from msgspec.structs import replace
+
+from accessio.services.harvester.sources.saving import save_source
+from accessio.services.ingest.identity.listed import compare_drafts
+from accessio.services.ingest.records import views
+from accessio.services.ingest.records.searching import Search
+from accessio.services.ingest.review import decisions
+from accessio.services.ingest.review.counting import count_matches
+from accessio.services.ingest.review.dpla import drop_unwanted_flags
+from accessio.services.transformer.drafting import make_drafts
+from accessio.shared.context import Context
+from accessio.shared.queue.messages.pipeline import DraftsMade, new_run_id
 from accessio.shared.records.mods import check_mods
 from accessio.shared.records.mods.fields import values_of
-from tests.support.installation import eventually
-from tests.support.sample_publisher import Publisher, papers
+from accessio.shared.records.mods.provenance import with_provenance, without_provenance
+from accessio.shared.settings import Settings
+from accessio.shared.sources.source import parse_source
+from tests.shared.records.test_fields import record
 
-API = "/api/v1"
+
+def arrive(tx, *titles):
+    metadata = {"titleInfo": "{title}", "note": "{n}"}
+    source = parse_source({"id": "series", "key": "{n}", "metadata": metadata})
+    save_source(tx, source, "test")
+    drafts = make_drafts(source, [{"n": f"No. {title}", "title": title} for title in titles])[0]
+    # The rows name no document, and that flag would hide the others.
+    drafts = [replace(draft, flags=()) for draft in drafts]
+    compare_drafts(tx, [DraftsMade(drafts=drafts, run_id=new_run_id(), source_id="series")])
 
 
-def test_the_dpla_flag_is_only_for_those_who_feed_it_and_the_extent_is_the_files(
-    either_database, installation, site
+def flagged(connection):
+    return [count_matches(connection, Search(flag=code))["count"] for code in ("dpla", "any")]
+
+
+@pytest.mark.anyio
+async def test_the_dpla_flag_is_only_for_those_who_feed_it(
+    either_database, installation, monkeypatch
 ):
-    installation.settings |= {"public_url": "https://library.example", "feeds_dpla": "true"}
-    with installation.serve() as client:
-        Publisher(site, papers()[:3]).add_as_source(client)
-        client.patch(f"{API}/records/1", json={"title": ""}).raise_for_status()
-        assert client.get(f"{API}/records/counts").json()["flags"]["dpla"] == 3
+    installation.settings["public_url"] = "https://library.example"
+    monkeypatch.setenv("ACCESSIO_FEEDS_DPLA", "true")
+    async with Context(Settings.load(**installation.settings)) as context:
+        await context.database.write(arrive, "Wages", "")
+        untitled = partial(decisions.edit, actor="desk", changes={"abstract": "Flags it anew."})
+        await context.database.write(decisions.act_on_one, 2, None, untitled)
+        await drop_unwanted_flags(context)
+        assert await context.database.read(flagged) == [2, 2]
 
-    del installation.settings["feeds_dpla"]
-    with installation.serve() as client:
-        flagged = f"{API}/records/matches?flag="
-        eventually(lambda: client.get(f"{flagged}dpla").json()["count"] == 0)
-        assert client.get(f"{flagged}any").json()["count"] == 1
-        assert client.get(f"{API}/records/counts").json()["flags"] == {"any": 1, "missing_field": 1}
+    monkeypatch.delenv("ACCESSIO_FEEDS_DPLA")
+    async with Context(Settings.load(**installation.settings)) as context:
+        await drop_unwanted_flags(context)
+        await context.database.write(arrive, "Prices")
+        assert await context.database.read(flagged) == [0, 1]
+        held = await context.database.read(views.show_record, 1)
+        assert (held["revision"], held["flags"]) == (1, [])
 
-        outgoing = client.get(f"{API}/records/2/mods").text
-        assert values_of(check_mods(outgoing))["extent"] == ["1 page"]
-        record = client.patch(f"{API}/records/2", json={"mods": outgoing}).json()
-        assert (record["revision"], record["flags"]) == (1, [])
-        record = client.patch(f"{API}/records/2", json={"fields": {"extent": "ii, 1 leaf"}}).json()
-        assert record["flags"] == []
-        assert client.get(f"{API}/records/2/mods").text.count("<extent") == 1
+
+def test_the_extent_is_the_files_unless_one_is_stated():
+    outgoing = check_mods(with_provenance(record(), [], pages=12))
+    assert values_of(outgoing)["extent"] == ["12 pages"]
+    assert without_provenance(outgoing, record()) == record()
+    stated = record("<physicalDescription><extent>ii, 9 pages</extent></physicalDescription>")
+    assert with_provenance(stated, [], pages=12) == stated
