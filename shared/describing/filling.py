@@ -1,14 +1,19 @@
 """Decides whether a draft needs proposals, and has them made from its stored file."""
 
 import logging
+from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
 from accessio.shared.context import Context
+from accessio.shared.derivatives.texts import layer_of
 from accessio.shared.describing.proposal import describe_file
+from accessio.shared.describing.scans import describe_scan
 from accessio.shared.describing.stand_ins import is_stand_in
 from accessio.shared.describing.surroundings import with_surroundings
-from accessio.shared.errors import Unavailable, as_outage
+from accessio.shared.errors import AccessioError, Unavailable, as_outage
+from accessio.shared.pdf.tesseract import OcrSettings
 from accessio.shared.records.brought import Brought
 from accessio.shared.records.captures import Document
 from accessio.shared.records.drafts import Draft
@@ -41,7 +46,7 @@ async def described(context: Context, source: Source, draft: Draft, document: Do
         document = replace(document, arrival=brought.arrival)
     if not wants_proposals(source, draft):
         return document
-    proposed, url = await _read(context, document), _address(draft)
+    proposed, url = await _read(context, document, bool(brought)), _address(draft)
     around = brought or Brought(arrival="", link_text=draft.link_text)
     proposed = with_surroundings(proposed, around, url)
     if is_stand_in(draft.title, url) or draft.title == around.stand_in:
@@ -49,12 +54,21 @@ async def described(context: Context, source: Source, draft: Draft, document: Do
     return replace(document, proposed=proposed)
 
 
-async def _read(context: Context, document: Document) -> Proposed:
-    """A file that cannot be described is kept all the same."""
+async def _read(context: Context, document: Document, waits_for_ocr: bool) -> Proposed:
+    """A file that cannot be described is kept all the same. A listed one never waits for OCR."""
     try:
         async with context.store.local(document.key) as path:
             name = f"file.{document.extension}"
-            return (await context.pool.call(describe_file, path, name, seconds=SECONDS)).kept()
+            found = await context.pool.call(describe_file, path, name, seconds=SECONDS)
+            if waits_for_ocr and document.pages and not found.has_text:
+                shared_with_search = partial(layer_of, context, context.pool, document.sha256, path)
+                settings = context.settings.of(OcrSettings)
+                with suppress(AccessioError):  # its flag will say why
+                    found = (
+                        await describe_scan(context.pool, path, settings, shared_with_search)
+                        or found
+                    )
+            return found.kept()
     except Exception as error:
         if isinstance(outage := as_outage(error), Unavailable):
             raise outage from error

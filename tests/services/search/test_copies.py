@@ -20,12 +20,15 @@ from accessio.shared.derivatives.converting import write_reading_copy
 from accessio.shared.derivatives.keeping import COPY, TEXT, THUMBNAIL, derivative_key
 from accessio.shared.derivatives.reading import Text, read_file
 from accessio.shared.derivatives.serving import copies_of
+from accessio.shared.describing import filling
 from accessio.shared.errors import AccessioError
 from accessio.shared.files.formats import FORMATS
 from accessio.shared.pdf.orientation import likely_turn
 from accessio.shared.pdf.reading import opened, page_texts
 from accessio.shared.processes.offline import go_offline
+from accessio.shared.records.captures import Document
 from accessio.shared.records.files import File
+from accessio.shared.storage.checksums import sha256_of
 from tests.services.search.stock import ask, stocked
 from tests.support.needs import unavailable
 from tests.support.office import Office, codes
@@ -212,3 +215,7 @@ async def test_a_scan_is_described_by_its_words(context, tmp_path):
     title = line(72, 700, run("Lighthouses of the Northern Coast", "H", 26))
     (path := tmp_path / "a.pdf").write_bytes(scan_of(pdf_of(title + paragraph(*LINES, y=500))))
     assert (await describe._read(context.pool, path)).title == "Lighthouses of the Northern Coast"
+    document = Document(sha256=sha256_of(path), size=1, pages=1)
+    await context.store.put(document.key, path.read_bytes())
+    assert (await filling._read(context, document, False)).title is None
+    assert (await filling._read(context, document, True)).title.startswith("Lighthouses")
