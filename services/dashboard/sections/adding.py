@@ -21,7 +21,6 @@ AT_ONCE = 4
 
 @router.get("/add")
 async def add_page(visit: Staff) -> Response:
-    visit.require("review")
     return await _page(visit, visit.query.get("runs", "").split())
 
 

@@ -29,6 +29,7 @@ async def documents_page(visit: Staff, crawl_id: Id) -> Response:
 
 @router.post("/crawls/{crawl_id}/documents")
 async def act(visit: Staff, crawl_id: Id) -> Response:
+    visit.require("admin")
     path, notice = f"/crawls/{crawl_id}", ""
     plan_id = (await visit.api.get(path))["plan_id"]
     try:
