@@ -49,6 +49,10 @@ class _Known:
         self.rule = rule
         self.is_link = rule.kind == "Link"
         self.texts = {_plain(row.get(rule.column_names[0])) for row in rows} - {""}
+        if rule.multiple_type == "singleColumnWithSeparator" and rule.id != "authors":
+            # Each line came from an element of its own, as subjects do.
+            lines = (line for text in _texts(rule, rows) for line in text.split("\n"))
+            self.texts = set(map(_plain, lines)) - {""}
         addresses = (row.get(rule.column_names[-1]) for row in rows if self.is_link)
         self.files = {file_name(address) for address in addresses if address}
         self.bylines = {frozenset(split_names(text)) for text in _texts(rule, rows)}
@@ -191,6 +195,9 @@ def _by_known_values(
     known = [k for rule in readers if (k := _Known(rule, rows)).texts or k.files]
     edits: Edits = {}
     found: dict[str, int] = {}
+    if parent != ROOT:
+        found |= dict.fromkeys(_still_working(document, rows[0], page, parent), 1)
+        known = [values for values in known if values.rule.id not in found]
     above = [k for k in known if dates_above and k.dates and k.rule.id in inside]
     inside -= {values.rule.id for values in above}
     if wrappers:
@@ -203,6 +210,19 @@ def _by_known_values(
     return Mended(
         _edited(document, edits), found, [k.rule.id for k in known if k.rule.id not in found]
     )
+
+
+def _still_working(document: dict[str, Any], row: Row, page: KeptPage, parent: str) -> list[str]:
+    """The selectors that give an item's page the values that they gave before."""
+    own = [s for s in document["selectors"] if s["parentSelectors"] == [parent]]
+    alone = document | {"selectors": [s | {"parentSelectors": [ROOT]} for s in own]}
+    today = next(iter(rows_of_page(alone, page.text, page.url)), {})
+    return [
+        rule.id
+        for rule in Sitemap(alone).rules
+        if rule.column_names
+        and all(today.get(c) and today[c] == row.get(c) for c in rule.column_names)
+    ]
 
 
 def _mend_items(

@@ -96,7 +96,7 @@ def title_regex(cells: Sequence[Element]) -> str | None:
     if _most(cells, r"\w.*[.,] [“\"][^”\"]{10,}[”\"]"):
         return _QUOTED  # a citation
     # A name, then a note in brackets and further sentences about it.
-    if _most(cells, r"^[^()]{8,} \([^()]{8,}") and _most(cells, r"\)\. +\w", share=0.5):
+    if _most(cells, r"^[^()]{8,} \([^()]{8,}") and _most(cells, r"\)\. +\w", share=1 / 2):
         return _BEFORE_NOTE
     if sum(map(_has_date_below, cells)) > len(cells) * MOST_CELLS:
         return _FIRST_LINE

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from itertools import groupby
+
 from playwright.sync_api import expect
 
 from tests.services.dashboard.test_source_pages import open_address
@@ -67,11 +70,12 @@ def test_a_whole_description_is_pointed_at_on_the_list_and_an_items_page(browser
 
 def test_a_regrouped_list_is_mended_in_the_dashboard(browser, client, site):
     publisher = Publisher(site)
+    publisher.papers[1] = replace(publisher.papers[1], issued=publisher.papers[0].issued)
     publisher.add_as_source(client, "regrouped")
     publisher.design = lambda listed: "".join(
-        f'<h2>{p.issued:%d %B %Y}</h2><ul><li><a href="{p.path}">{p.title}</a>'
-        f" <i>{p.authors}</i></ul>"
-        for p in listed
+        f"<h2>{day:%d %B %Y}</h2>"
+        + "".join(f'<p><a href="{p.path}">{p.title}</a> <i>{p.authors}</i></p>' for p in own)
+        for day, own in groupby(listed, lambda paper: paper.issued)
     )
     with logged_in(browser, client) as page:
         page.goto("/sources/regrouped/mend")

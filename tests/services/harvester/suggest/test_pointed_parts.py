@@ -2,6 +2,8 @@
 
 import pytest
 
+from accessio.services.harvester.scraping.extraction import rows_of_page
+from accessio.services.harvester.suggest.mending import mend
 from accessio.services.harvester.suggest.pages import KeptPage
 from accessio.services.harvester.suggest.proposal import propose, with_details
 from accessio.services.transformer.drafting import make_drafts
@@ -12,7 +14,7 @@ from accessio.shared.sources.slots import PARTS
 from accessio.shared.sources.source import Source, parse_source
 from tests.services.harvester.suggest.test_hard_listings import TITLES, each
 from tests.services.harvester.suggest.test_meeting_lists import DESIGNS
-from tests.services.harvester.suggest.test_proposals import number_of, page
+from tests.services.harvester.suggest.test_proposals import URL, number_of, page
 from tests.support.sample_publisher import page_of
 
 ITEM = '<div class="r"><h3><a href="/{{n}}.pdf">{{t}}</a></h3><time>{{d}}</time>{}</div>'
@@ -106,6 +108,29 @@ def test_a_click_that_gives_nothing_says_so():
     assert "Notes: what you" in propose(page(html), numbers(html, {"note": "An aside"})).doubts[0]
     with pytest.raises(BadInput, match="subject"):
         propose(page(html), {"subjects": 1})
+
+
+def test_mending_keeps_subjects_apart():
+    tags = '<p class="in"><a href="/t/a">Tax {n}</a> <a href="/t/b">Pay</a></p>'
+    html = each(ITEM.format(tags))
+    proposal = propose(page(html), numbers(html, {"subject": "Tax 0"}))
+    redesigned = html.replace('"in"', '"topics"').replace('"r"', '"card"')
+    mended = mend(proposal.source["sitemap"], proposal.rows, page(redesigned), regroup=True)
+    assert rows_of_page(mended.sitemap, redesigned, URL) == proposal.rows
+
+
+def test_mending_leaves_alone_what_an_items_page_still_gives():
+    listed = propose(page(each('<li>{d} <a href="/p/{n}">{t}</a>', "<ul>{}</ul>")), {})
+    urls = [row["document-href"] for row in listed.rows[:3]]
+    html = '<meta name="citation_doi" content="10.1234/{}"><p>Words</p>'
+    pages = [KeptPage(url, url, html.format(n)) for n, url in enumerate(urls)]
+    proposal = with_details(listed, pages)
+    mended = mend(proposal.source["sitemap"], proposal.rows[:1], pages[0], "document")
+    assert (mended.sitemap, mended.found, mended.lost) == (
+        proposal.source["sitemap"],
+        {"doi": 1},
+        [],
+    )
 
 
 def own_page(n):
