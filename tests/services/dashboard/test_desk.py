@@ -1,7 +1,8 @@
-"""Typed work is never lost: Back, reload, double clicks, two people, and a log-in that ends."""
+"""The cataloguer's desk: the overview, the form, and typed work that is never lost."""
 
 import json
 import re
+import threading
 from datetime import date
 
 import pytest
@@ -11,19 +12,22 @@ from accessio.services.dashboard.forms.meanwhile import merged_text, merged_valu
 from tests.services.transformer.refine.histories import transform
 from tests.shared.records.test_fields import WHOLE
 from tests.support.sample_publisher import Paper, Publisher, papers
-from tests.support.site import Site
+from tests.support.site import Reply, Site
 from tests.support.staff import PASSWORD, add_account, check, logged_in, press
 
 API = "/api/v1"
+PHONE = {"width": 390, "height": 800}
 
 
 @pytest.fixture(scope="module")
 def waiting(client):
     """Each test takes its own records from these, the last published first."""
-    listed = [Paper(n, f"Paper {n}", date(2024, 1, n), "A. Example") for n in range(1, 25)]
+    listed = [Paper(n, f"Paper {n}", date(2024, 1, n), "A. Example") for n in range(1, 17)]
     with Site() as site:
         Publisher(site, listed).add_as_source(client, "papers")
-    return [each["id"] for each in client.get(f"{API}/records?order=date").json()["items"]]
+    return [
+        each["id"] for each in client.get(f"{API}/records?source=papers&order=date").json()["items"]
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +91,80 @@ def catalogue(page):
     field(page, "Genre 1").select_option("Working papers")
     field(page, "Language 1").select_option("English")
     return WHOLE | {"name": ["Doe, Jane [author]", "Example Bank [issuing body]"]}
+
+
+@pytest.fixture(scope="module")
+def publisher(client):
+    with Site() as site:
+        (publisher := Publisher(site, papers())).add_as_source(client)
+        yield site, publisher
+
+
+# First, while the installation holds nothing else.
+def test_the_overview_and_the_collection(page, client, publisher):
+    client.post(f"{API}/sources", json={"id": "unfinished", "feed": publisher[1].url})
+    for approved in (1, 2):
+        client.post(f"{API}/records/{approved}/approve").raise_for_status()
+    client.patch(f"{API}/records/1", json={"title": "A revision that waits"})
+    client.patch(f"{API}/records/3", json={"title": "W" * 300})
+    page.goto("/")
+    expect(page.locator("#waiting dd")).to_have_text(["4", "0", "2"])
+    expect(page.locator("#arrived li")).to_have_count(5)
+    page.wait_for_function("() => document.querySelector('#arrived img').naturalWidth > 0")
+    check(page, "overview")
+    assert "1 page</extent>" in client.get(f"{API}/records/2/mods").text
+    page.get_by_role("link", name="Collection", exact=True).click()
+    expect(page.locator(".tally")).to_have_text("2 records")
+    expect(page.locator("tbody")).not_to_contain_text("A revision that waits")
+    assert client.get(f"{API}/records/matches?status=pending&q=revision").json()["count"] == 1
+
+    page.goto("/review")
+    for size in (PHONE, {"width": 1280, "height": 800}):
+        page.set_viewport_size(size)
+        assert page.locator(".table").evaluate("e => e.scrollWidth <= e.clientWidth")
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+
+
+def test_run_now_during_a_run_follows_that_run_to_its_end(page, client, publisher):
+    site, released = publisher[0], threading.Event()
+    site["/bulletins"] = lambda request: released.wait(60) and Reply("Gone", 404)
+    client.post(f"{API}/sources/bulletins/runs").raise_for_status()
+    page.goto("/sources/bulletins")
+    press(page, "Run now")
+    expect(page.get_by_role("status")).to_contain_text("under way already")
+    released.set()
+    expect(page.locator("#run .badge").first).to_have_text("Failed")
+    page.goto("/")
+    expect(page.locator("#broken a")).to_contain_text(["Statistical Bulletins"])
+
+
+def test_a_reload_leaves_a_new_password_link_alive(page, client):
+    client.post(f"{API}/users", json={"username": "new"}).raise_for_status()
+    page.goto("/accounts")
+    press(page, "New password link new")
+    link = page.get_by_label("One-time link").input_value().partition("=")[2]
+    page.reload()
+    assert client.post(f"{API}/account-links/check", json={"link": link}).is_success
+
+
+def test_a_browser_never_gets_json(page, client):
+    for form, above in (("/sources/bulletins/run", "/sources/bulletins"), ("/logout", "/")):
+        page.goto(form)
+        assert page.url == str(client.base_url.join(above))
+    for path, words in (
+        (f"{API}/records/99/file", "There is no record 99"),
+        (f"{API}/records/1/approve", "no page at this address"),
+        ("/review?status=done", "Status: it should be"),
+        ("/review?after=x", "no such page"),
+    ):
+        page.goto(path)
+        expect(page.get_by_role("alert")).to_contain_text(words)
+    assert client.get(f"{API}/records/1/approve").json()["error"]["code"] == "method_not_allowed"
+    cookies = page.context.cookies()
+    page.context.clear_cookies()
+    page.goto(f"{API}/records/1/mods")
+    expect(page).to_have_url(re.compile("/login.next=.*mods"))
+    page.context.add_cookies(cookies)
 
 
 def test_a_working_paper_is_catalogued_in_full(page, record):
@@ -203,7 +281,7 @@ def test_a_form_outlasts_its_login(page, client, record):
 
 def test_a_double_click_approves_one_record(page, client, waiting):
     first, second = (Held(client, waiting.pop(0)) for _ in range(2))
-    page.goto(f"{first.path}?order=date")
+    page.goto(f"{first.path}?source=papers&order=date")
     box = page.get_by_role("button", name="Approve").bounding_box()
     with page.expect_navigation(wait_until="domcontentloaded"):
         page.mouse.click(box["x"] + 9, box["y"] + 9)
@@ -220,7 +298,7 @@ def test_a_double_click_approves_one_record(page, client, waiting):
 
 def test_a_corrected_date_keeps_its_place_in_the_review(page, client, waiting):
     first = Held(client, waiting.pop(0))
-    page.goto(f"{first.path}?order=date")
+    page.goto(f"{first.path}?source=papers&order=date")
     field(page, "Date").fill("1999")
     press(page, "Save changes")
     told(page, "Saved.")
@@ -230,7 +308,7 @@ def test_a_corrected_date_keeps_its_place_in_the_review(page, client, waiting):
 
 
 def test_ticks_and_keys_keep_to_their_records(page, client, waiting):
-    page.goto("/review?order=date")
+    page.goto("/review?source=papers&order=date")
     rows, ticked = page.locator("tbody tr"), page.locator("tbody tr:has(:checked)")
     above, own, below = (rows.nth(n).get_attribute("data-id") for n in (1, 2, 3))
     rows.nth(2).get_by_role("checkbox").check()
