@@ -25,6 +25,7 @@ class CaptureKind(StrEnum):
     PART = auto()  # such as an image or a script
     REDIRECT = auto()
     REMOVED = auto()
+    CLOSED = auto()  # shown to nobody, but still in its WARC
 
 
 def is_open(aspect: Aspect, *, on_campus: bool = False) -> sa.ColumnElement[bool]:
@@ -45,7 +46,9 @@ def described(*, on_campus: bool = False) -> sa.Select[*tuple[object, ...]]:
 SHOWN_CAPTURES = (
     sa.select(*_a["plan_id", "edition", "url", "captured_at", "kind"])
     .join(crawl_upkeep, crawl_upkeep.c.crawl_id == _a.crawl_id)
-    .where(crawl_upkeep.c.swept.is_not(None), _a.kind != CaptureKind.REMOVED)
+    .where(
+        crawl_upkeep.c.swept.is_not(None), _a.kind.not_in((CaptureKind.REMOVED, CaptureKind.CLOSED))
+    )
 )
 
 

@@ -41,6 +41,8 @@ def editions(
     latest = None
     for entry in standing:
         if entry.action == "approved":
+            if _is_of_format_1(entry):
+                withdrawn.update(since)
             since.setdefault(latest := entry.version, entry.at)
             withdrawn.discard(latest)
         elif entry.action == "withdrawn" or (entry.action, entry.version) == ("rejected", latest):
@@ -55,6 +57,11 @@ def editions(
         for version in held
         if version.status == VersionStatus.APPROVED or version.number == published_version
     ]
+
+
+def _is_of_format_1(approval: Any) -> bool:
+    """It took the earlier version out of view, and staff may have meant just that."""
+    return approval.undo is not None and "filename" not in approval.undo
 
 
 def editions_of(connection: Connection, record_id: int) -> list[Edition]:

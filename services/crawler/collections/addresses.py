@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.crawler.frontier.links import HTML_TYPES
-from accessio.services.crawler.frontier.visits import Visit, decode_visit, is_robots
+from accessio.services.crawler.frontier.visits import TAKEN_DOWN, Visit, decode_visit, is_robots
 from accessio.services.crawler.recording import captures
 from accessio.services.crawler.tables import crawl_visits
 from accessio.shared.context import Context
@@ -61,7 +61,7 @@ async def next_rows(context: Context, crawl: Row, after: int) -> tuple[list[dict
 
 def _kind_of(visit: Visit) -> CaptureKind | None:
     if visit.is_taken_down:
-        return CaptureKind.REMOVED
+        return CaptureKind.REMOVED if TAKEN_DOWN in visit.notes else CaptureKind.CLOSED
     if visit.warc < 0 or is_robots(visit.path) or visit.content_status >= 400:
         return None
     if visit.location:

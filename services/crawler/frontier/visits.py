@@ -45,7 +45,7 @@ LIMIT_NOTES = {
     "browserFailed": "browser could not finish",
 }
 
-TAKEN_DOWN = "takenDown"
+TAKEN_DOWN, CLOSED = "takenDown", "closed"
 
 Novelty = Literal["novel", "duplicate", "not-modified"]
 
@@ -100,7 +100,7 @@ class Visit(Struct, array_like=True):
 
     @property
     def is_taken_down(self) -> bool:
-        return TAKEN_DOWN in self.notes
+        return TAKEN_DOWN in self.notes or CLOSED in self.notes
 
     @property
     def content_status(self) -> int:

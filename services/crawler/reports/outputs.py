@@ -12,7 +12,7 @@ from accessio.services.crawler.crawls import state as crawl_state
 from accessio.services.crawler.crawls.state import Crawl
 from accessio.services.crawler.frontier.entries import Found
 from accessio.services.crawler.frontier.links import MEDIA_KINDS, unpack_links
-from accessio.services.crawler.frontier.visits import Visit, decode_visit
+from accessio.services.crawler.frontier.visits import TAKEN_DOWN, Visit, decode_visit
 from accessio.services.crawler.recording.warc_storage import warc_sizes
 from accessio.services.crawler.reports import changes
 from accessio.services.crawler.reports.evidence import STILL_QUEUED, Evidence, scope_rows
@@ -30,7 +30,7 @@ def write_indexes(connection: Connection, crawl: Crawl, folder: Path) -> None:
     visits = (decode_visit(row[0]) for row in crawl_state.streamed(connection, query))
     for number, captures in groupby((v for v in visits if v.warc >= 0), lambda v: v.warc):
         name = crawl.warc_name(number)
-        pairs = [_entry(visit, name).lines() for visit in captures if not visit.is_taken_down]
+        pairs = [_entry(visit, name).lines() for visit in captures if TAKEN_DOWN not in visit.notes]
         for at, (suffix, heading) in enumerate(((".cdxj", []), (".cdx", [CDX_HEADER]))):
             with (folder / name.replace(".warc.gz", suffix)).open("w", encoding="utf-8") as file:
                 file.writelines(f"{line}\n" for line in (*heading, *sorted(p[at] for p in pairs)))

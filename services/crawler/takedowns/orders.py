@@ -40,7 +40,7 @@ def follow_records(tx: Connection, batch: list[PurgeCaptures]) -> None:
     """The files of a record are found by their checksums, which its own takedown has."""
     lock(tx, ["crawl upkeep"])
     for purge in batch:
-        for key in {address_keys(url)[0] for url in purge.urls}:
+        for key in {address_keys(url)[0] for url in purge.urls} or {""}:
             _note(tx, key, record_id=purge.record_id, files=[], actor="", reason="")
     upkeep.order(tx)
 

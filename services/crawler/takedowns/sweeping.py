@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -14,6 +15,7 @@ from accessio.services.crawler.crawls import control, manifests, state
 from accessio.services.crawler.documents.tables import crawl_documents
 from accessio.services.crawler.frontier.visits import (
     BLOCKED,
+    CLOSED,
     TAKEN_DOWN,
     decode_visit,
     encode_visit,
@@ -87,19 +89,21 @@ def _mark(tx: Connection, crawl: Row) -> dict[int, list[Span]]:
     state.locked_state(tx, crawl.id)
     held = sa.select(_a.visit_id, _a.url).filter_by(crawl_id=crawl.id)
     rest = held.where(_a.kind != CaptureKind.REMOVED)
-    files = [
-        *tx.scalars(sa.select(_t.files).where(IN_FORCE)),
-        *tx.scalars(sa.select(takedowns.c.files).filter_by(lifted_at=None)),
-    ]
+    of_records = sa.select(takedowns.c.files).filter_by(lifted_at=None)
+    is_ordered = sa.exists().where(_t.record_id == takedowns.c.record_id)
+
+    def holding(files: sa.Select[Any]) -> set[Row]:
+        return {*where_in(tx, rest, _a.sha256, {one for own in tx.scalars(files) for one in own})}
+
     keys = tx.scalars(sa.select(_t.address_key).where(IN_FORCE)).all()
-    doomed = {
-        *where_in(tx, rest, _a.address_key, keys),
-        *where_in(tx, rest, _a.sha256, {sha256 for own in files for sha256 in own}),
-    }
-    for visit_id, _ in doomed:
-        _remove(tx, crawl.id, visit_id)
-    if doomed:
-        remove_pages(tx, searching.key_in_search(crawl.plan_id), [url for _, url in doomed])
+    doomed = holding(sa.select(_t.files).where(IN_FORCE)) | holding(of_records.where(is_ordered))
+    doomed.update(where_in(tx, rest, _a.address_key, keys))
+    # A takedown of format 1 did not reach crawls, and an upgrade deletes nothing.
+    closed = holding(of_records.where(~is_ordered)) - doomed
+    for row in doomed | closed:
+        _take_out(tx, crawl.id, row.visit_id, for_good=row in doomed)
+    if doomed or closed:
+        remove_pages(tx, searching.key_in_search(crawl.plan_id), [row.url for row in doomed])
         manifests.crawl_finished(tx, crawl.id)
     removed = held.with_only_columns(_a.visit_id).where(_a.kind == CaptureKind.REMOVED)
     spans: dict[int, list[Span]] = defaultdict(list)
@@ -108,15 +112,16 @@ def _mark(tx: Connection, crawl: Row) -> dict[int, list[Span]]:
     return spans
 
 
-def _remove(tx: Connection, crawl_id: int, visit_id: int) -> None:
+def _take_out(tx: Connection, crawl_id: int, visit_id: int, *, for_good: bool) -> None:
     visit = decode_visit(tx.execute(sa.select(_v.visit).filter_by(id=visit_id)).scalar_one())
-    visit.held, visit.location, visit.problem = None, None, None
-    visit.notes = tuple(dict.fromkeys((*visit.notes, TAKEN_DOWN)))
-    emptied = {"visit": encode_visit(visit), "links": None, "content": None, "status": BLOCKED}
-    tx.execute(crawl_visits.update().filter_by(id=visit_id).values(emptied))
-    tx.execute(crawl_documents.delete().filter_by(crawl_id=crawl_id, id=visit_id))
-    removed = {"kind": CaptureKind.REMOVED}
-    tx.execute(crawl_addresses.update().filter_by(visit_id=visit_id).values(removed))
+    visit.notes = tuple(dict.fromkeys((*visit.notes, TAKEN_DOWN if for_good else CLOSED)))
+    logged = crawl_visits.update().filter_by(id=visit_id).values(status=BLOCKED)
+    if for_good:
+        visit.held, visit.location, visit.problem = None, None, None
+        logged = logged.values(links=None, content=None)
+    tx.execute(logged.values(visit=encode_visit(visit)))
+    kind = CaptureKind.REMOVED if for_good else CaptureKind.CLOSED
+    tx.execute(crawl_addresses.update().filter_by(visit_id=visit_id).values(kind=kind))
     tx.execute(crawl_replays.delete().filter_by(crawl_id=crawl_id, visit_id=visit_id))
     tx.execute(crawl_documents.delete().filter_by(crawl_id=crawl_id, id=visit_id))
 

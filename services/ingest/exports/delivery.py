@@ -36,8 +36,10 @@ class DeliverySettings(FromEnvironment, frozen=True, kw_only=True):
 _other_store = cache(store_at)
 
 
-def is_delivering(settings: Settings) -> bool:
-    return bool(settings.store_url or settings.of(DeliverySettings).delivery_url)
+def is_delivering(connection: Connection, settings: Settings) -> bool:
+    """Also where only another process has the setting: a withdrawal must reach its copies."""
+    is_set = settings.store_url or settings.of(DeliverySettings).delivery_url
+    return bool(is_set or connection.scalar(sa.select(deliveries.c.record_id).limit(1)))
 
 
 async def destination(context: Context) -> Store | None:

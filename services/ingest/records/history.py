@@ -38,7 +38,7 @@ class _Stored(NamedTuple):
 class History:
     def __init__(self, tx: Connection, robustifies: bool) -> None:
         self._tx, self._robustifies = tx, robustifies
-        self._delivers = is_delivering(settings_of(tx))
+        self._delivers = is_delivering(tx, settings_of(tx))
         self._versions: dict[Record, dict[int, Version]] = {}
         self._stored: dict[Record, _Stored] = {}
         self._entries: dict[Record, list[dict[str, Any]]] = defaultdict(list)

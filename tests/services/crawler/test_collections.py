@@ -3,11 +3,15 @@
 import gzip
 import io
 import zipfile
+from contextlib import closing
+from hashlib import sha256
 
 import httpx
 import pytest
 
 from accessio.client import Client
+from accessio.shared.db.database import Database
+from accessio.shared.db.tables.preservation import takedowns
 from accessio.shared.public.collections import capture_path
 from accessio.shared.warc.reading import read_records
 from tests.services.crawler.collecting import call, crawl, publish, quality
@@ -156,3 +160,26 @@ def test_a_takedown_reaches_every_crawl_and_outlasts_a_restore(
         assert is_gone(backup)
         assert statuses(crawl(client, "port")) == [200, 200, 404, 404]
         assert statuses(crawls[0]) == [200, 404, 404, 404]
+
+
+def test_a_takedown_from_before_the_upgrade_closes_a_capture_and_deletes_nothing(
+    installation, settings, sites
+):
+    (site,) = sites(1)
+    site["/report.pdf"] = message(report := make_pdf(), kind="application/pdf")
+    old = {
+        "record_id": 1,
+        "at": 1,
+        "actor": "",
+        "reason": "",
+        "files": [sha256(report).hexdigest()],
+    }
+    with installation.serve("crawler") as client:
+        with closing(Database(settings)) as database, database.writing() as tx:
+            tx.execute(takedowns.insert(), old)
+        crawl_id = crawl(client, "port", seed_list=site.url("/report.pdf"))
+        publish(client, "port")
+        assert (
+            seen(client, capture_path("port", crawl_id, site.url("/report.pdf"))).status_code == 404
+        )
+    assert report in stored_bytes(installation.folder / "data")
