@@ -96,12 +96,12 @@ def test_a_reviewer_confirms_a_name(browser, installation, site):
         page.get_by_role("link", name="Consumer prices in March").click()
         check(page, "record-names")
         page.get_by_role("radio", name="Sample, Bo, 1975-").check()
-        press(page, "Confirm Bo Sample")
-        page.get_by_text("Who is this? C. Placeholder").click()
+        press(page, "Confirm Sample, Bo")
+        page.get_by_text("Who is this? Placeholder, C.").click()
         page.get_by_role("radio", name="A record that I found myself").check()
         page.get_by_role("textbox", name="Authorised form").fill("Placeholder, Cy")
         page.get_by_role("textbox", name="Its URI").fill("n 00000007")
-        press(page, "Confirm C. Placeholder")
+        press(page, "Confirm Placeholder, C.")
         expect(page.get_by_text("Name without authority")).to_have_count(0)
         mods = client.get(f"/api/v1/records/{re.search(r'review/([0-9]+)', page.url)[1]}/mods").text
         assert re.search(rf'valueURI="{LOC}n00000002">\s*<namePart>Sample, Bo, 1975-<', mods)
@@ -109,5 +109,5 @@ def test_a_reviewer_confirms_a_name(browser, installation, site):
         page.goto("/names/confirmed")
         check(page, "names-confirmed")
         assert len(client.get("/api/v1/records?q=cy").json()["items"]) == 2
-        press(page, "Forget C. Placeholder")
+        press(page, "Forget Placeholder, C.")
         assert client.get("/api/v1/records?q=cy").json()["items"] == []
