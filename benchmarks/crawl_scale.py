@@ -9,10 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
-from benchmarks.harness import nginx
+from benchmarks.harness import nginx, peak_bytes
 from tests.support.installation import ACCESSIO, Installation
 
 
@@ -53,15 +52,6 @@ def crawl(folder, *seeds):
         flush=True,
     )
     return summary
-
-
-def peak_bytes(pid):
-    """The peaks of a process and of its children, added up."""
-    with suppress(OSError, IndexError):
-        own = Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        return (int(own) << 10) + sum(map(peak_bytes, children))
-    return 0
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import socket
 import statistics
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +57,15 @@ def timed(command, **options):
     began = time.perf_counter()
     subprocess.run([str(word) for word in command], check=True, **options)
     return time.perf_counter() - began
+
+
+def peak_bytes(pid):
+    """The peaks of a process and of its children, added up."""
+    with suppress(OSError, IndexError):
+        own = Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return (int(own) << 10) + sum(map(peak_bytes, children))
+    return 0
 
 
 @contextmanager
