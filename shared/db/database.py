@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -146,7 +147,9 @@ def where_in(
     """Run a statement where the column has one of any number of values. Returns its rows."""
     rows: list[Row] = []
     for chunk in in_chunks(list(values)):
-        result = connection.execute(statement.where(column.in_(chunk)))
+        # As one parameter, or SQLAlchemy would inspect each value.
+        among = sa.bindparam(None, chunk, expanding=True)
+        result = connection.execute(statement.where(column.in_(among)))
         rows += result if result.returns_rows else ()
     return rows
 
@@ -228,6 +231,26 @@ def freeze(connection: Connection) -> None:
 
 
 def insert_rows(tx: Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """With RETURNING, SQLAlchemy sends many rows in a statement, and not one statement a row."""
-    if rows:
+    """All rows give the same columns."""
+    if not rows:
+        return
+    if tx.dialect.name == "postgresql":
+        # With RETURNING, SQLAlchemy sends many rows in a statement, and not one statement a row.
         tx.execute(table.insert().returning(next(iter(table.c))), rows)
+        return
+    # A column at a time: SQLAlchemy's work on each row takes longer than SQLite's.
+    columns = []
+    for name in rows[0]:
+        convert = table.c[name].type.dialect_impl(tx.dialect).bind_processor(tx.dialect)
+        values = map(itemgetter(name), rows)
+        columns.append(map(convert, values) if convert else values)
+    insert_tuples(tx, table, list(rows[0]), list(zip(*columns, strict=True)))
+
+
+def insert_tuples(
+    tx: Connection, table: sa.Table, names: Sequence[str], rows: list[tuple[Any, ...]]
+) -> None:
+    """Into SQLite, of values as it stores them."""
+    quote, places = tx.dialect.identifier_preparer.quote, ", ".join("?" * len(names))
+    into = f"{quote(table.name)} ({', '.join(map(quote, names))})"
+    tx.exec_driver_sql(f"INSERT INTO {into} VALUES ({places})", rows)

@@ -84,9 +84,19 @@ class FileStore(Store):
         top = self._path(folder.rstrip("/")) if folder else self.root
         for parent, _, names in os.walk(top):
             if Path(parent) != self.spool_folder:
+                start = "".join(f"{part}/" for part in Path(parent).relative_to(self.root).parts)
                 for name in names:
-                    yield Path(parent, name).relative_to(self.root).as_posix()
+                    yield start + name
                 await asyncio.sleep(0)
+
+    def size_if_untouched(self, key: str, since: float) -> int | None:
+        """Of a file that nothing has written, replaced or renamed from then on."""
+        try:
+            # Without pathlib, which takes five times as long as the call.
+            status = os.stat(f"{self.root}/{check_key(key)}")  # noqa: PTH116
+        except OSError:
+            return None
+        return status.st_size if max(status.st_ctime, status.st_mtime) < since else None
 
     def _path(self, key: str) -> Path:
         return self.root / check_key(key)

@@ -27,13 +27,13 @@ _faults = fixity_faults.c
 
 
 async def pages(
-    context: Context, position: AuditFiles
+    context: Context, position: AuditFiles, sound_at: float | None = None
 ) -> AsyncGenerator[tuple[list[Finding], AuditFiles], None]:
     """The findings of each page from here on, with the position after it."""
     while not is_over(position):
         section = SECTIONS[position.section]
         files, after = await section(context, position.after)
-        findings = await check_files(context.store, files)
+        findings = await check_files(context.store, files, sound_at)
         if any(finding.problem for finding in findings):
             # A file may have been deleted on purpose since the page was read.
             still = {file.key for file in (await section(context, position.after))[0]}

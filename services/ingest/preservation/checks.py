@@ -10,6 +10,7 @@ from accessio.shared.manifests import keys as manifest_keys
 from accessio.shared.manifests import sealing
 from accessio.shared.processes.batching import each_at_once
 from accessio.shared.storage.checksums import sha256_of
+from accessio.shared.storage.file_store import FileStore
 from accessio.shared.storage.inventory import Expected
 from accessio.shared.storage.store import Store
 
@@ -29,8 +30,23 @@ class Finding(NamedTuple):
         return f"{self.file.key} is {self.problem} ({self.file.subject})"
 
 
-async def check_files(store: Store, files: Sequence[Expected]) -> list[Finding]:
-    return await each_at_once(lambda file: check_file(store, file), files, AT_ONCE)
+async def check_files(
+    store: Store, files: Sequence[Expected], sound_at: float | None = None
+) -> list[Finding]:
+    """Where all were known to be sound at some time, those untouched since are not read."""
+    spared = []
+    if sound_at and isinstance(store, FileStore):
+        spared = _untouched(store, files, sound_at)
+    keys = {finding.file.key for finding in spared}
+    unread = [file for file in files if file.key not in keys]
+    return spared + await each_at_once(lambda file: check_file(store, file), unread, AT_ONCE)
+
+
+def _untouched(store: FileStore, files: Sequence[Expected], since: float) -> list[Finding]:
+    # The others are read for their digest, which is yet to be noted.
+    known = (f for f in files if f.sha256 or f.key.startswith(f"{manifest_keys.FOLDER}/"))
+    sizes = ((file, store.size_if_untouched(file.key, since)) for file in known)
+    return [Finding(file, None, size=size) for file, size in sizes if size]
 
 
 async def check_file(store: Store, file: Expected) -> Finding:

@@ -23,6 +23,7 @@ from accessio.preservation.recovery import level_store, recovering, require_same
 from accessio.preservation.verifying import Advance, Audit
 from accessio.services.ingest.exports.delivery import deliver_all
 from accessio.services.ingest.preservation import audits
+from accessio.services.ingest.preservation.scheduled_audits import AuditSettings
 from accessio.services.ingest.records import manifests
 from accessio.shared.context import Context
 from accessio.shared.db.database import freeze
@@ -43,13 +44,16 @@ from accessio.shared.storage.checksums import sha256_of
 from accessio.shared.storage.crawl_keys import crawl_named
 from accessio.shared.storage.file_store import FileStore, sync
 from accessio.shared.storage.store import Store
+from accessio.shared.text.w3c_time import DAY
 
 FORMAT = 2
 LABEL = "backup.json"
 # The rest of a store is made again (dumps, delivered copies), or is the library's own.
 CONTENT_FOLDERS = ("documents", "snapshots", "crawls")
 MOST_TRIES = 3
+MOST_DAYS_UNREAD = 30
 
+_MARKER = ".accessio-backup"
 _RESTORE_IT = "To have it back, run `accessio restore` on an empty database."
 
 
@@ -68,6 +72,9 @@ class Label(Struct):
     installation: str | None = None
     position: int = 0
     receipt: str | None = None  # its row in the table `backups`
+    # When all of its files were last read back. Neither is set while any is at fault.
+    audited_at: float | None = None
+    sound_at: float | None = None  # the end of this update
 
 
 async def back_up(context: Context, folder: Path, advance: Advance) -> tuple[Label, Audit]:
@@ -77,12 +84,13 @@ async def back_up(context: Context, folder: Path, advance: Advance) -> tuple[Lab
         receipt = secrets.token_hex(16)
         await context.database.write(_leave_receipt, receipt)
         faults: object = None
+        audited_at, sound_at = _last_audit(context, folder)
         for _ in range(MOST_TRIES):
             database = folder / f"database-{secrets.token_hex(4)}.sqlite"
             async with Context(_settings(database, folder)) as copy:
                 made_at = time.time()
                 rows = await _copy_installation(context, copy, advance)
-                done = await _checked(copy, context.store, advance)
+                done = await _checked(copy, context.store, advance, sound_at)
                 needless = await _needless(copy, done)
                 state = await copy.database.read(read_state)
             # A takedown, or the end of a crawl, may have deleted files that those tables name.
@@ -93,6 +101,8 @@ async def back_up(context: Context, folder: Path, advance: Advance) -> tuple[Lab
         label = Label(
             FORMAT, __version__, made_at, database.name, *totals, state.id, state.position, receipt
         )
+        if not done.faults:
+            label.audited_at, label.sound_at = audited_at or made_at, _time_on_disk(folder)
         _write_label(folder, label)
         await each_at_once(copy.store.delete, needless)
     await context.database.write(audits.note_digests, done.kept)
@@ -182,7 +192,7 @@ def _reserved(context: Context, folder: Path) -> Iterator[None]:
     if isinstance(store, FileStore) and folder.resolve().is_relative_to(store.root.resolve()):
         raise BadInput(f"{folder} is inside the store. Name a folder on another disk.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    marker = folder / ".accessio-backup"
+    marker = folder / _MARKER
     ours = marker.exists() or (folder / LABEL).exists()
     if not ours and any(path.name != "lost+found" for path in folder.iterdir()):
         raise BadInput(f"{folder} holds other files. Name a new folder, or an earlier backup.")
@@ -206,6 +216,22 @@ def _reserved(context: Context, folder: Path) -> Iterator[None]:
 def _settings(database: Path, folder: Path) -> Settings:
     url = sa.URL.create("sqlite", database=str(database.absolute())).render_as_string()
     return Settings(database_url=url, store_url=(folder.absolute() / "store").as_uri())
+
+
+def _last_audit(context: Context, folder: Path) -> tuple[float | None, float | None]:
+    """The label's `audited_at` and `sound_at`, unless all files are due to be read again."""
+    if (folder / LABEL).exists():
+        label, days = read_label(folder), context.settings.of(AuditSettings).audit_days
+        # A little less, or a weekly backup would read them only every other week.
+        if 0 <= time.time() - (label.audited_at or 0) < 0.9 * min(days, MOST_DAYS_UNREAD) * DAY:
+            return label.audited_at, label.sound_at
+    return None, None
+
+
+def _time_on_disk(folder: Path) -> float:
+    """By the clock that dates its files, which may be a file server's."""
+    (folder / _MARKER).touch()
+    return (folder / _MARKER).stat().st_mtime
 
 
 def _leave_receipt(tx: Connection, receipt: str) -> None:
@@ -264,16 +290,21 @@ async def _copy_absent(origin: Store, target: Store, keys: Sequence[str], advanc
     """A stored file never changes, so one that is there already need not be sent."""
 
     async def copy(key: str) -> None:
-        if await target.size(key) is None:
-            with suppress(NotFound):
-                await copying.copy_file(origin, target, key)
+        with suppress(NotFound):
+            await copying.copy_file(origin, target, key)
         advance(1)
 
-    await each_at_once(copy, keys, copying.FILES_AT_A_TIME)
+    folders = {key.partition("/")[0] if "/" in key else "" for key in keys}
+    there = set(await _keys(target, sorted(folders)))
+    absent = [key for key in keys if key not in there]
+    advance(len(keys) - len(absent))
+    await each_at_once(copy, absent, copying.FILES_AT_A_TIME)
 
 
-async def _checked(copy: Context, originals: Store, advance: Advance) -> Audit:
-    done = await verifying.audit(copy, advance)
+async def _checked(
+    copy: Context, originals: Store, advance: Advance, sound_at: float | None
+) -> Audit:
+    done = await verifying.audit(copy, advance, sound_at)
     for position, seen in enumerate(done.kept):
         # With no digest to go by, a copy from an earlier backup is held against its original.
         if audits.is_first_sight(seen):

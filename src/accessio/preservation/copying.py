@@ -3,14 +3,15 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from accessio.shared.db.database import Database, lock
+from accessio.shared.db.database import Database, insert_tuples, lock
 from accessio.shared.db.numbering import last_number, skip_numbers
 from accessio.shared.db.tables import whole_schema
 from accessio.shared.db.tables.installation import installation
@@ -21,6 +22,8 @@ from accessio.shared.storage.store import Store
 
 FILES_AT_A_TIME = 16
 ROWS_AT_A_TIME = 500
+
+Rows = list[tuple[Any, ...]]
 
 
 @contextmanager
@@ -92,52 +95,55 @@ def copy_tables(origin: Connection, tx: Connection) -> int:
     tx.execute(installation.delete())
     total = 0
     for table in whole_schema().sorted_tables:
-        _copy_rows(origin, tx, table)
-        summary = _summary(origin, table)
-        if _summary(tx, table) != summary:
+        read, written = _Summary(), _Summary()
+        _write_rows(tx, table, map(read.add, _rows(origin, table)))
+        for some in _rows(tx, table):
+            written.add(some)
+        if written != read:
             raise AccessioError(f"The copy of the table `{table.name}` differs from the original")
         skip_numbers(tx, table, last_number(origin, table))
-        total += summary[0]
+        total += read.count
     if tx.dialect.name == "postgresql":
         tx.exec_driver_sql("ANALYZE")
     return total
 
 
-def _rows(connection: Connection, table: sa.Table) -> Iterator[tuple[Any, ...]]:
+def _rows(connection: Connection, table: sa.Table) -> Iterator[Rows]:
     # JSON as its text, which keeps a JSON null apart from no value.
     columns = (sa.cast(c, sa.Text) if isinstance(c.type, sa.JSON) else c for c in table.columns)
-    return map(
-        tuple, connection.execute(sa.select(*columns).execution_options(yield_per=ROWS_AT_A_TIME))
-    )
+    found = connection.execute(sa.select(*columns).execution_options(yield_per=ROWS_AT_A_TIME))
+    return (list(map(tuple, some)) for some in found.partitions())
 
 
-def _copy_rows(origin: Connection, tx: Connection, table: sa.Table) -> None:
-    quote = tx.dialect.identifier_preparer.quote
-    columns = ", ".join(quote(column.name) for column in table.columns)
+def _write_rows(tx: Connection, table: sa.Table, rows: Iterator[Rows]) -> None:
+    names = [column.name for column in table.columns]
     if tx.dialect.name == "sqlite":
-        places = ", ".join("?" * len(table.columns))
-        rows = _rows(origin, table)
-        while some := list(islice(rows, ROWS_AT_A_TIME)):
-            tx.exec_driver_sql(
-                f"INSERT INTO {quote(table.name)} ({columns}) VALUES ({places})", some
-            )
+        for some in rows:
+            insert_tuples(tx, table, names, some)
         return
     import psycopg
 
+    quote = tx.dialect.identifier_preparer.quote
+    columns = ", ".join(map(quote, names))
     cursor: Any = tx.connection.cursor()
     try:
         with cursor.copy(f"COPY {quote(table.name)} ({columns}) FROM STDIN") as copy:
-            for row in _rows(origin, table):
+            for row in chain.from_iterable(rows):
                 copy.write_row(row)
     except psycopg.Error as error:
         cause = str(error).partition("\n")[0]
         raise AccessioError(f"The table `{table.name}` cannot be copied: {cause}") from None
 
 
-def _summary(connection: Connection, table: sa.Table) -> tuple[int, int]:
+@dataclass
+class _Summary:
     """The count of rows and the sum of their digests: the databases sort text differently."""
-    count = total = 0
-    for row in _rows(connection, table):
-        count += 1
-        total += int.from_bytes(hashlib.sha256(msgspec.msgpack.encode(row)).digest())
-    return count, total
+
+    count: int = 0
+    total: int = 0
+
+    def add(self, rows: Rows) -> Rows:
+        self.count += len(rows)
+        digests = (hashlib.sha256(row).digest() for row in map(msgspec.msgpack.encode, rows))
+        self.total += sum(map(int.from_bytes, digests))
+        return rows

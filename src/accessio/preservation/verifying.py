@@ -32,10 +32,10 @@ class Audit:
         await context.database.write(audits.keep_findings, self.kept, self.end)
 
 
-async def audit(context: Context, advance: Advance) -> Audit:
-    """Writes nothing, so it works on a full disk."""
+async def audit(context: Context, advance: Advance, sound_at: float | None = None) -> Audit:
+    """Writes nothing, so it works on a full disk. For `sound_at`, see `check_files`."""
     done = Audit()
-    async for findings, position in audits.pages(context, done.end):
+    async for findings, position in audits.pages(context, done.end, sound_at):
         done.end = position
         done.kept += audits.worth_keeping(findings)
         advance(len(findings))
