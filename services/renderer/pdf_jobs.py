@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from accessio.services.renderer import fingerprint as fingerprints
-from accessio.services.renderer import first_page, merging, stamped_pdfs
+from accessio.services.renderer import first_page, stamped_pdfs
 from accessio.services.renderer.finding import CaptureFailed
 from accessio.shared.pdf import reading
 from accessio.shared.pdf.signature import BadPdf
@@ -55,6 +55,8 @@ async def first_page_text(pool: ProcessPool, path: Path) -> str:
 async def merge(
     pool: ProcessPool, parts: Sequence[tuple[str, Path]], title: str, target: Path
 ) -> None:
+    from accessio.services.renderer import merging  # noqa: PLC0415 (only it needs pikepdf)
+
     merged = pool.call(merging.merge, parts, title, target, seconds=WHOLE_DOCUMENT_SECONDS)
     await _naming(f"“{title}”", merged)
 

@@ -10,7 +10,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pikepdf
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
@@ -129,6 +128,8 @@ def _check_ending(data: bytes | mmap.mmap, start: int) -> bool:
 
 def _check_objects(pdf: Pdf, is_short: bool, has_zeros: bool) -> None:
     """A wrong index of objects is common and harmless, unless it is wrong because of a hole."""
+    import pikepdf  # noqa: PLC0415 (few files need it, and every child would load it)
+
     try:
         with pikepdf.open(io.BytesIO(pdf) if isinstance(pdf, bytes) else pdf) as document:
             streams = [item for item in document.objects if isinstance(item, pikepdf.Stream)]
@@ -163,6 +164,8 @@ def _inflate(packed: bytes) -> None:
 
 def _has_zeroed_page(document: "pikepdf.Pdf") -> bool:
     """Of those whose drawing is not compressed, and has no picture (`BI`) within it."""
+    import pikepdf  # noqa: PLC0415
+
     for page in document.pages:
         contents = page.get("/Contents")
         for part in contents if isinstance(contents, pikepdf.Array) else [contents]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import gc
 import importlib
 import os
 import pickle
@@ -40,6 +41,7 @@ def each(calls: list[Call]) -> list[object]:
 
 def serve(channel: int, memory_bytes: int, preload: list[str]) -> None:
     _die_with_parent()
+    gc.set_threshold(50_000)  # as in the parent: imports and parsers make hardly any cycles
     with contextlib.suppress(ValueError, OSError):  # a lower limit is already in force
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

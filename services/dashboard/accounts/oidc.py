@@ -9,14 +9,6 @@ from urllib.parse import urlencode
 
 import httpx
 import msgspec
-from authlib.oauth2.auth import ClientAuth
-from authlib.oauth2.rfc6749.parameters import prepare_grant_uri
-from authlib.oauth2.rfc7636 import create_s256_code_challenge
-from authlib.oidc.core import CodeIDToken
-from joserfc import jwt
-from joserfc.errors import JoseError
-from joserfc.jwk import KeySet
-from joserfc.jws import JWSRegistry
 from msgspec import Struct, field
 
 from accessio.services.dashboard.accounts.campus_settings import CampusSettings, is_protected
@@ -68,6 +60,9 @@ class _Refusal(Struct):
 
 
 async def sign_in_address(campus: CampusSettings, attempt: Attempt, return_to: str) -> str:
+    from authlib.oauth2.rfc6749.parameters import prepare_grant_uri
+    from authlib.oauth2.rfc7636 import create_s256_code_challenge
+
     async with httpx.AsyncClient(timeout=SECONDS) as client:
         provider = await _discover(client, campus)
     usual = ["profile", "email"] + ["groups"] * ("groups" in provider.scopes_supported)
@@ -118,6 +113,8 @@ async def _discover(client: httpx.AsyncClient, campus: CampusSettings) -> _Provi
 async def _redeem(
     client: httpx.AsyncClient, campus: CampusSettings, provider: _Provider, grant: dict[str, str]
 ) -> _Tokens:
+    from authlib.oauth2.auth import ClientAuth
+
     takes_basic = "client_secret_basic" in provider.token_endpoint_auth_methods_supported
     method = "client_secret_basic" if takes_basic else "client_secret_post"
     form = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -129,6 +126,12 @@ async def _redeem(
 def _verified(
     campus: CampusSettings, provider: _Provider, tokens: _Tokens, keys: Any, nonce: str
 ) -> dict[str, Any]:
+    from authlib.oidc.core import CodeIDToken
+    from joserfc import jwt
+    from joserfc.errors import JoseError
+    from joserfc.jwk import KeySet
+    from joserfc.jws import JWSRegistry
+
     ours = {"client_id": campus.oidc_client_id, "nonce": nonce, "access_token": tokens.access_token}
     try:
         registry = JWSRegistry(algorithms=_ALGORITHMS, strict_check_header=False)

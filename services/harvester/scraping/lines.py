@@ -28,20 +28,19 @@ YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _MONTH = rf"(?<![^\W\d])(?:{'|'.join(sorted(map(re.escape, MONTHS), key=len, reverse=True))})\b\.?"
 _DAY = r"(?<![\d:])\d\d?(?:st|nd|rd|th)?(?![\d:])"
 _NUMERIC = r"(?<![\d-])(?:\d\d?([/.-])\d\d?\1(?:\d{4}|\d\d)|\d{4}-\d\d-\d\d)(?!\d)"
-_MONTH_AND_DAY = re.compile(rf"{_MONTH} ?{_DAY}|{_DAY}\.? {_MONTH}", re.IGNORECASE)
-_WHOLE_DATE = re.compile(rf"(?:{_MONTH_AND_DAY.pattern}),? \d{{4}}", re.IGNORECASE)
-_ANY_DAY = re.compile(f"{_WHOLE_DATE.pattern}|{_NUMERIC}", re.IGNORECASE)
+# Those that name every month are slow to compile, which `re` does when they are first used.
+_MONTH_AND_DAY = rf"(?i:{_MONTH} ?{_DAY}|{_DAY}\.? {_MONTH})"
+_ANY_DAY = rf"{_MONTH_AND_DAY},? \d{{4}}|{_NUMERIC}"
 _YEAR_OF_MEETINGS = re.compile(
     r"\b(?:meetings?|schedule|dates) (?:for|in|of) (?:the (?:calendar )?year )?(20\d\d)\b"
     r"|(?<![\d/,–-] )(?<![\d/–-])(20\d\d) (?:\w+ ){0,2}(?:meetings|schedule|dates|calendar)\b",
     re.IGNORECASE,
 )
-_LEAF = re.compile(rf"(?:{_MONTH_AND_DAY.pattern})(?:,? \d{{4}})?", re.IGNORECASE)
-_DATE_OR_TIME = re.compile(
-    rf"{_NUMERIC}|(?:{_MONTH_AND_DAY.pattern})(?:,? ?\d{{4}})?|{_MONTH},? \d{{4}}"
+_LEAF = rf"{_MONTH_AND_DAY}(?:,? \d{{4}})?"
+_DATE_OR_TIME = (
+    rf"(?i){_NUMERIC}|{_MONTH_AND_DAY}(?:,? ?\d{{4}})?|{_MONTH},? \d{{4}}"
     r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
-    r"|(?:\bat |@ ?)?\b\d\d?(?::\d\d(?: ?[ap]\.?m\b\.?)?| ?[ap]\.?m\b\.?)",
-    re.IGNORECASE,
+    r"|(?:\bat |@ ?)?\b\d\d?(?::\d\d(?: ?[ap]\.?m\b\.?)?| ?[ap]\.?m\b\.?)"
 )
 _OTHER_DATE = re.compile(
     r"^\D*\b(updated|modified|reviewed|argued|deadline|due|effective|as of|copyright)\b|©"
@@ -81,7 +80,7 @@ def when_in(text: str) -> When:
         return When()  # a docket's number begins with the year of filing
     years = set(YEAR.findall(text))
     year = years.pop() if len(years) == 1 and not _SPAN_OF_YEARS.search(text) else ""
-    if day := _MONTH_AND_DAY.search(text):
+    if day := re.search(_MONTH_AND_DAY, text):
         return When(day_of_year=day[0], year=year)
     if day := re.match(r"\d\d?/\d\d?(?![\d/])", text):
         return When(day_of_year=day[0])
@@ -94,7 +93,7 @@ def when_in(text: str) -> When:
 
 
 def without_dates(text: str) -> str:
-    rest = re.sub(r"(?: ,)+", ",", " ".join(_DATE_OR_TIME.sub(" ", text).split())).replace(
+    rest = re.sub(r"(?: ,)+", ",", " ".join(re.sub(_DATE_OR_TIME, " ", text).split())).replace(
         ",,", ","
     )
     return re.sub(r"[(\[][\W_]*[)\]]|^[\s,;:|/·•–—.-]+|[\s,;:|/·•–—(\[-]+$", "", rest).strip()
@@ -121,7 +120,8 @@ class Line:
         ending = self.text[-24:] if self.files and len(self.text) > LONGEST_DATED_LINE else ""
         # A notice or a case's line names its one day anywhere.
         is_notice = ending and (any(map(paper_of, self.files)) or is_case_name(self.text))
-        day = _ANY_DAY.search(self.text) if is_notice and len(self.text) < LONGEST_NOTICE else None
+        is_searched = is_notice and len(self.text) < LONGEST_NOTICE
+        day = re.search(_ANY_DAY, self.text) if is_searched else None
         when = max(
             map(when_in, [self.text, ending, day[0] if day else ""]), key=lambda w: w.has_day
         )
@@ -192,7 +192,11 @@ def _with_leaves_joined(lines: list[Line]) -> list[Line]:
         for count in (3, 2) if len(line.text) < 10 and not line.files else ():
             run = lines[at : at + count]
             text = " ".join(part.text for part in run)
-            if len(run) == count and not any(part.files for part in run) and _LEAF.fullmatch(text):
+            if (
+                len(run) == count
+                and not any(part.files for part in run)
+                and re.fullmatch(_LEAF, text)
+            ):
                 line, length = Line(line.block, pieces=[text]), count
                 break
         joined.append(line)

@@ -6,12 +6,14 @@ import hmac
 import secrets
 import time
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import httpx
 import msgspec
 
 from accessio.shared.fetching import FetchError
+
+if TYPE_CHECKING:
+    import httpx
 
 SECONDS = 15
 _SECRET_PREFIX = "whsec_"
@@ -26,8 +28,10 @@ def body_of(event: str, at: float, data: dict[str, Any]) -> bytes:
     return msgspec.json.encode({"type": event, "timestamp": _iso(at), "data": data | times})
 
 
-async def call(client: httpx.AsyncClient, url: str, secret: str, key: str, body: bytes) -> int:
+async def call(client: "httpx.AsyncClient", url: str, secret: str, key: str, body: bytes) -> int:
     """Returns the status. Redirects are not followed, and no answer is a `FetchError`."""
+    import httpx  # noqa: PLC0415 (most commands need none)
+
     sent_at = str(int(time.time()))
     signed = f"{key}.{sent_at}.".encode() + body
     signature = hmac.digest(base64.b64decode(secret.removeprefix(_SECRET_PREFIX)), signed, "sha256")

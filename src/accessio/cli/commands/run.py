@@ -11,6 +11,8 @@ from accessio.running import run_source
 from accessio.services.harvester.runs.views import read_log
 from accessio.services.harvester.sources.saving import save_source
 from accessio.shared.context import Context
+from accessio.shared.db.database import storable
+from accessio.shared.records.queries import newest_listed_date
 from accessio.shared.sources.runs import COUNTED
 
 MOST_FAILURES_SHOWN = 50
@@ -41,14 +43,16 @@ async def _run(context: Context, args: argparse.Namespace) -> int:
             line = f"{run['pages']} pages, {run['rows']} rows: {summary(run)}"
             print(f"\r\x1b[K{line}", end="\r", file=sys.stderr)
 
+    source_id = args.file.id if args.file else args.source
     if context.settings.broker_url:
         note("The services do the run. Ctrl-C stops only the waiting.")
     else:
-        context.pool.start("accessio.shared.pdf.reading")
+        if await context.database.read(newest_listed_date, storable(source_id)) is None:
+            # A first run has many PDFs to check. Most later ones have none.
+            context.pool.start("accessio.shared.pdf.reading")
         assembly.load_settings(context.settings, assembly.PIPELINE)
     if args.file:
         await context.database.write(save_source, args.file, actor())
-    source_id = args.file.id if args.file else args.source
     ended = await run_source(
         context, source_id, recheck=args.recheck, whole=args.whole, progress=show_progress
     )
