@@ -29,6 +29,7 @@ from accessio.shared.service import (
     when_due,
     writing,
 )
+from accessio.shared.sources.memos import forget_old_memos
 
 
 def _routers() -> Routers:
@@ -60,6 +61,7 @@ SERVICE = Service(
         when_due(60, schedules.RECHECKS_DUE, schedules.fire_rechecks),
         PeriodicTask(3600, pruning.prune_runs),
         writing(3600, detail_pages.forget_old_pages),
+        writing(3600, forget_old_memos),
         PeriodicTask(6 * 3600, drop_pages),
     ],
 )

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import chain
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
+from sqlalchemy import Connection
 
 from accessio.services.transformer.drafting import make_drafts, refill
 from accessio.services.transformer.kept_rows import drafts_with_rows, remade
@@ -25,6 +26,7 @@ from accessio.shared.queue.messages.pipeline import (
 )
 from accessio.shared.records.drafts import Draft, Flag, RowProblem
 from accessio.shared.service import Commit
+from accessio.shared.sources.memos import Memo
 from accessio.shared.sources.queries import saved_version
 from accessio.shared.sources.saved import saved_source
 from accessio.shared.sources.source import Source, parse_source
@@ -35,6 +37,7 @@ SECONDS = 60
 SECONDS_PER_ROW = 0.01
 # Beyond this, a thread would hold up the other services of the process.
 ROWS_IN_A_THREAD = 5000
+FEWEST_ROWS_REMEMBERED = 500
 
 
 async def drafts_of(
@@ -57,21 +60,54 @@ async def _apart(
 
 
 async def transform(context: Context, batch: list[RowsFound]) -> Commit:
-    by_source: dict[str, list[RowsFound]] = {}
+    short: dict[str, list[RowsFound]] = {}
     for found in batch:
-        by_source.setdefault(found.source_id, []).append(found)
-    answers = await asyncio.gather(*(_answer(context, runs) for runs in by_source.values()))
-    return lambda tx: outbox.send(tx, chain.from_iterable(answers))
+        if len(found.rows) < FEWEST_ROWS_REMEMBERED:
+            short.setdefault(found.source_id, []).append(found)
+    long = [found for found in batch if len(found.rows) >= FEWEST_ROWS_REMEMBERED]
+    commits = await asyncio.gather(
+        *(_transform_short(context, runs) for runs in short.values()),
+        *(_transform_long(context, run) for run in long),
+    )
+    return lambda tx: [commit(tx) for commit in commits]
 
 
-async def _answer(context: Context, runs: list[RowsFound]) -> list[DraftsMade]:
+async def _transform_short(context: Context, runs: list[RowsFound]) -> Commit:
     """Webhooks bring many small runs, so those of one source leave the event loop together."""
-    rows = [run.rows for run in runs]
     try:
-        source = await saved_source(context, runs[0].source_id)
-        results = await _apart(context, sum(map(len, rows)), drafts_with_rows, source, rows)
+        answers = await _answers(context, await saved_source(context, runs[0].source_id), runs)
     except BadInput as error:
-        results = [([], [RowProblem(None, str(error))])] * len(runs)
+        answers = [_refusal(run, error) for run in runs]
+    return lambda tx: outbox.send(tx, answers)
+
+
+async def _transform_long(context: Context, run: RowsFound) -> Commit:
+    """A long listing seldom changes, and the same rows give the same drafts."""
+    try:
+        source = await saved_source(context, run.source_id)
+        # A history that asks for the time may not.
+        moment = run.run_id if "now(" in str(source.refine) else None
+        inputs = [source.with_masks().model_dump_json(), moment, run.rows]
+        memo = Memo(DraftsMade, run.source_id, "drafts", inputs)
+        if not await context.database.read(memo.recall):
+            answers = await _answers(context, source, [run])
+            if not answers[0].drafts:  # perhaps for lack of time, so it is tried again
+                return partial(outbox.send, outgoing=answers)
+            await asyncio.to_thread(memo.note, answers)
+    except BadInput as error:
+        return partial(outbox.send, outgoing=[_refusal(run, error)])
+
+    def commit(tx: Connection) -> None:
+        memo.save(tx)
+        for made in memo.parts():
+            outbox.send(tx, [msgspec.structs.replace(made, run_id=run.run_id)])
+
+    return commit
+
+
+async def _answers(context: Context, source: Source, runs: list[RowsFound]) -> list[DraftsMade]:
+    rows = [run.rows for run in runs]
+    results = await _apart(context, sum(map(len, rows)), drafts_with_rows, source, rows)
     return [
         DraftsMade(
             run_id=run.run_id,
@@ -82,6 +118,11 @@ async def _answer(context: Context, runs: list[RowsFound]) -> list[DraftsMade]:
         for run, (drafts, problems) in zip(runs, results, strict=True)
         for start in range(0, len(drafts) or 1, DRAFTS_PER_MESSAGE)
     ]
+
+
+def _refusal(run: RowsFound, error: BadInput) -> DraftsMade:
+    problems = [RowProblem(None, str(error))]
+    return DraftsMade(run_id=run.run_id, source_id=run.source_id, problems=problems)
 
 
 async def refill_drafts(context: Context, batch: list[RefillDraft]) -> Commit:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from accessio.services.harvester.messages import WalkListing
 from accessio.services.harvester.runs.detail_pages import DetailPages
 from accessio.services.harvester.runs.doubts import save_doubts
+from accessio.services.harvester.runs.feed_memos import FeedMemos
 from accessio.services.harvester.runs.held_pages import HeldPages
 from accessio.services.harvester.runs.lifecycle import hand_over, has_values
 from accessio.services.harvester.scraping import Slice, walk
@@ -35,6 +36,7 @@ async def walk_listing(context: Context, batch: list[WalkListing]) -> Commit:
     (step,) = batch
     source = await saved_source(context, step.source_id)
     held, details = HeldPages(step.source_id), DetailPages(context.database, source)
+    feeds = FeedMemos(context.database, step.source_id)
     try:
         walked = await walk(
             source,
@@ -45,6 +47,7 @@ async def walk_listing(context: Context, batch: list[WalkListing]) -> Commit:
             seconds=SLICE_SECONDS,
             is_held=None if step.whole else partial(context.database.read, held.judge),
             details=details,
+            feeds=feeds,
             checks=True,
         )
     except HostBusy as busy:
@@ -59,6 +62,7 @@ async def walk_listing(context: Context, batch: list[WalkListing]) -> Commit:
 
     def commit(tx: Connection) -> None:
         details.save(tx)
+        feeds.save(tx)
         save_doubts(tx, step.run_id, walked.doubts)
         _commit(tx, step, walked, [problem.message for problem in walked.problems])
 

@@ -50,3 +50,12 @@ class ListingPage(Struct):
     # Set by reading without a browser.
     has_scripts: bool = False
     needs_clicks: bool = False
+
+
+class Feeds(Protocol):
+    """A memory of a feed's first page."""
+
+    async def read(
+        self, body: bytes, circumstances: object, parse: Callable[[], Awaitable[ListingPage]]
+    ) -> ListingPage:
+        """What `parse` gives, or gave for the same body in the same circumstances."""

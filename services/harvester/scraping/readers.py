@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -12,7 +12,7 @@ from accessio.services.harvester.scraping.batches import Batches
 from accessio.services.harvester.scraping.checking import checked
 from accessio.services.harvester.scraping.extraction import gives_one_row, read_page
 from accessio.services.harvester.scraping.feeds import read_feed
-from accessio.services.harvester.scraping.pages import IsHeld, ListingPage, PageLink, Role
+from accessio.services.harvester.scraping.pages import Feeds, IsHeld, ListingPage, PageLink, Role
 from accessio.services.harvester.scraping.xml_sitemaps import read_xml_sitemap
 from accessio.shared.browser import Browser
 from accessio.shared.errors import AccessioError
@@ -36,8 +36,10 @@ _NO_PAGE = re.compile(r"(image|audio|video)/|application/(pdf|zip|msword|vnd\.|e
 class Reader:
     """Reads a feed or an API, and is the base for sitemaps."""
 
-    def __init__(self, listing: "Listing", fetcher: Fetcher, pool: ProcessPool) -> None:
-        self.listing, self.credentials = listing, listing.credentials
+    def __init__(
+        self, listing: "Listing", fetcher: Fetcher, pool: ProcessPool, feeds: Feeds | None = None
+    ) -> None:
+        self.listing, self.credentials, self.feeds = listing, listing.credentials, feeds
         self.fetcher, self.pool, self.batches = fetcher, pool, Batches(pool)
 
     def starts(self) -> list[list[PageLink]]:
@@ -64,8 +66,11 @@ class Reader:
             return await self.batches.parse(
                 size, read_api, api.model_dump(), link.url, url, body, header
             )
-        kind = response.headers.get("content-type")
-        return await self.batches.parse(size, read_feed, self.listing.feed_link, url, body, kind)
+        selector, kind = self.listing.feed_link, response.headers.get("content-type")
+        parse = partial(self.batches.parse, size, read_feed, selector, url, body, kind)
+        if self.feeds and link.role == "start":
+            return await self.feeds.read(body, (selector, url, kind), parse)
+        return await parse()
 
     async def finish(self, link: PageLink, page: ListingPage) -> ListingPage:
         """Called in the page's turn, for work whose outcome depends on the pages before it."""

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Struct
 
 from accessio.services.harvester.scraping.doubts import doubts_of_total
-from accessio.services.harvester.scraping.pages import Details, IsHeld, ListingPage, PageLink
+from accessio.services.harvester.scraping.pages import Details, Feeds, IsHeld, ListingPage, PageLink
 from accessio.services.harvester.scraping.progress import (
     Found,
     Job,
@@ -65,6 +65,7 @@ async def walk(
     seconds: float = 60,
     is_held: IsHeld | None = None,
     details: Details | None = None,
+    feeds: Feeds | None = None,
     max_pages: int | None = None,
     checks: bool = False,
 ) -> Slice:
@@ -81,7 +82,7 @@ async def walk(
     progress = Progress()
     if state:
         progress = msgspec.msgpack.decode(zlib.decompress(state), type=Progress)
-    reader = Reader(listing, fetcher, pool)
+    reader = Reader(listing, fetcher, pool, feeds)
     if listing.sitemap is not None:
         reader = SitemapReader(
             listing,

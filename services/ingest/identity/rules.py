@@ -88,7 +88,9 @@ def judge_row(
 
 
 def is_same_row(held: Record, draft: Draft) -> bool:
-    return draft.digest == held.draft.digest and _addresses(draft) == _addresses(held.draft)
+    old = held.draft
+    same_links = (draft.parts, draft.files) == (old.parts, old.files)
+    return draft.digest == old.digest and (same_links or _addresses(draft) == _addresses(old))
 
 
 def is_listed_in_part(held: Draft, draft: Draft, run: RunFacts, *, has_key: bool) -> bool:

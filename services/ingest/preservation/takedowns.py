@@ -34,6 +34,7 @@ from accessio.shared.records.mods.vocabulary import NAMESPACE
 from accessio.shared.records.queries import sources_of
 from accessio.shared.records.statuses import RecordStatus, VersionStatus
 from accessio.shared.sources.address_secrets import MASK, unmasked
+from accessio.shared.sources.memos import forget_memos
 from accessio.shared.sources.runs import RowOutcome
 
 MOST_AT_ONCE = 1000
@@ -149,6 +150,7 @@ def _take_down(record_set: RecordSet, record: Record, actor: str, reason: str) -
     blank = {"title": None, "url": None, "reason": ""}
     tx.execute(run_log.update().filter_by(record_id=record.id).values(blank))
     forget_record(tx, record.id)
+    forget_memos(tx, record_set.source_id)
     _empty(record, held)
     record_set.changed(record, "taken down", actor=actor, note=reason)
     record_set.outgoing += [

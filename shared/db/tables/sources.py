@@ -7,6 +7,7 @@ from sqlalchemy import (
     Double,
     Index,
     Integer,
+    LargeBinary,
     Table,
     Text,
     UniqueConstraint,
@@ -50,6 +51,16 @@ source_samples = Table(
     Column("rows", JSON, nullable=False),
 )
 
+# See `shared.sources.memos`. The transformer writes its own. Losing one costs only time.
+listing_memos = Table(
+    "listing_memos",
+    metadata,
+    Column("source_id", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("digest", LargeBinary, nullable=False),
+    Column("made_at", Double, nullable=False),
+    Column("parts", LargeBinary, nullable=False),
+)
 
 runs = Table(
     "runs",
