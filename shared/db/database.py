@@ -148,7 +148,7 @@ def where_in(
     rows: list[Row] = []
     for chunk in in_chunks(list(values)):
         # As one parameter, or SQLAlchemy would inspect each value.
-        among = sa.bindparam(None, chunk, expanding=True)
+        among: sa.BindParameter[Any] = sa.bindparam(None, chunk, expanding=True)
         result = connection.execute(statement.where(column.in_(among)))
         rows += result if result.returns_rows else ()
     return rows
