@@ -24,7 +24,7 @@ POLITE_HOSTS, POLITE_PAGES = 200, 30
 def measure(scratch, rounds):
     shutil.copytree(DOCS, scratch / "docs")
     write_small_pages(scratch / "small")
-    for job, target in (("docs", 2), ("small", 1.5)):
+    for job, target in (("docs", 3), ("small", 1.5)):
         with nginx(scratch / job) as origin:
             yield from race(job, scratch / f"{job}-out", f"{origin}/", target, rounds)
     yield polite_rate(scratch / "polite")

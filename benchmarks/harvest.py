@@ -104,7 +104,7 @@ class Bench:
                 "Scrapy": self.contender(lambda out, c=crawl: [*c, "-a", f"out={out}"], whole),
             }
             seconds = in_turns(contenders, self.rounds)
-            for peer, target in (("resync", 3), ("Scrapy", 5)):
+            for peer, target in (("resync", 3.3), ("Scrapy", 5)):
                 job = f"{size:,} resources, no delay, times as fast as {peer}"
                 yield _faster(job, seconds, peer, target if size == max(SIZES) else 1)
 

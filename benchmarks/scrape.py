@@ -140,6 +140,6 @@ def measure(scratch, rounds):
     yield Ratio(
         "scrape, against Scrapy",
         times["Scrapy"] / times["Accessio"],
-        4,
+        7,
         f"{pages:,} pages, {CONNECTIONS} connections, start-up included: {rates}",
     )

@@ -200,8 +200,8 @@ def brief_backoff(request: Request, outcome: Response | FetchError, retried: int
         # Another whole timeout would not be a brief retry.
         again = outcome.transient and outcome.cause not in ("busy", "timeout")
     else:
-        is_soon = (outcome.retry_after or 0) <= request.patience
-        again = outcome.status in TRANSIENT_STATUSES and is_soon
+        is_transient = outcome.status in TRANSIENT_STATUSES
+        again = is_transient and (outcome.retry_after or 0) <= request.patience
     if again and retried < request.retries and request.method in ("GET", "HEAD"):
         return FIRST_RETRY_SECONDS * 4.0 ** min(retried, 3)
     return None

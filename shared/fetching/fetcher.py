@@ -20,6 +20,7 @@ from accessio.shared.fetching.exchange import (
 )
 from accessio.shared.fetching.failures import FetchError
 from accessio.shared.fetching.headers import TOKEN, header_lines
+from accessio.shared.fetching.multiplexing import Multiplexer
 from accessio.shared.fetching.policy import AddressPolicy
 from accessio.shared.fetching.politeness import RateLimiter, RateLimiters
 from accessio.shared.fetching.transfer import Transfer
@@ -46,8 +47,7 @@ class Fetcher:
 
             self._leases = HostLeases(database)
         self.limiters = RateLimiters(settings, self._leases.ask if self._leases else None)
-        self._multi = pycurl.AsyncCurlMulti()
-        self._multi.setopt(pycurl.M_MAXCONNECTS, OPEN_TRANSFERS)
+        self._multiplexer = Multiplexer(OPEN_TRANSFERS)
         self._spare: list[Transfer] = []
         self._room = asyncio.Semaphore(OPEN_TRANSFERS)
 
@@ -58,7 +58,7 @@ class Fetcher:
         await self.close()
 
     async def close(self) -> None:
-        await self._multi.aclose()
+        self._multiplexer.close()
         if self._leases:
             await self._leases.close()
         while self._spare:
@@ -167,11 +167,10 @@ class Fetcher:
         started = time.time()
         failure = None
         try:
-            await self._multi.add_handle(transfer.curl)
+            await self._multiplexer.perform(transfer.curl)
         except pycurl.error as error:
             failure = transfer.failure(error, request, url, time.time() - started)
         except asyncio.CancelledError:
-            # curl lets go of the handle only on the next tick, so it is not used again.
             transfer.abandon()
             raise
         if failure and not request.wire:

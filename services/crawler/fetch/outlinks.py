@@ -44,11 +44,12 @@ _CARRYING = (
     "data-src",
     "data-srcset",
     "data-bgset",
+    *LAZY_BACKGROUNDS,
 )
 _LAZY_TAGS = ("img", "source", "iframe")
 _CARRIERS = ",".join(
     (
-        *(f"[{name}]" for name in _CARRYING + LAZY_BACKGROUNDS),
+        *(f"[{name}]" for name in _CARRYING),
         *_LAZY_TAGS,
         "style,meta,object,video",
     )
@@ -101,7 +102,7 @@ def html_links(page: bytes | str, url: str, content_type: str | None = None) -> 
     root = parse_html(page, content_type)
     references: dict[tuple[str, str], None] = {}
     has_base = False
-    for node in root.css(_CARRIERS):
+    for node in _carriers(root):
         tag, attributes = node.tag, node.attributes
         if tag == "a" and _STYLING.isdisjoint(attributes):
             if href := attributes.get("href"):
@@ -110,6 +111,14 @@ def html_links(page: bytes | str, url: str, content_type: str | None = None) -> 
             has_base |= tag == "base"
             references.update(dict.fromkeys(_element(node, attributes)))
     return resolved(references, (has_base and resolve(base_url(root, url))) or url)
+
+
+def _carriers(root: Node) -> list[Node]:
+    # Lexbor looks a name up anew at every element, unless the document has met it once.
+    sample = root.parser.create_node("p").attrs
+    for name in _CARRYING:
+        sample[name] = ""
+    return root.css(_CARRIERS)
 
 
 def resolved(references: References, base: str) -> list[str]:

@@ -13,7 +13,6 @@ from accessio.services.crawler.recording.records import record
 from accessio.shared.fetching import Body
 from accessio.shared.processes.pool import ChildFailed, ProcessPool, SharedTrips
 
-BATCH_COUNT, BATCH_BYTES = 100, 2 << 20
 MOST_WAITING_BYTES = 32 << 20
 SMALLEST_WEIGHT = 16 << 10
 PARSE_SECONDS = 20

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from accessio.services.harvester.repositories.discovery import split_endpoint, with_arguments
 from accessio.services.harvester.repositories.entries import Entry, Failure, Outcome, Resource
 from accessio.services.harvester.repositories.faulty_xml import Refused, Unreadable
-from accessio.services.harvester.repositories.format_choice import RECORD_FORMATS, yield_of
 from accessio.services.harvester.repositories.oai_pages import OaiPage
 from accessio.services.harvester.repositories.progress import Progress, ReadPages, Repository, Step
 from accessio.services.harvester.repositories.session import (
@@ -59,6 +58,9 @@ async def identify(session: Session, endpoint: str) -> Repository:
 
 async def _richest(session: Session, repository: Repository) -> str:
     """A format's name says little: DSpace's MODS holds less than its Dublin Core."""
+    # A mirror reads no records, and starts sooner without their readers.
+    from accessio.services.harvester.repositories.format_choice import RECORD_FORMATS, yield_of
+
     known = {prefix.lower(): prefix for prefix in await formats(session, repository)}
     readable = [known[name] for name in RECORD_FORMATS if name in known]
     if len(readable) < 2:

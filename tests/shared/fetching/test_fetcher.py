@@ -115,6 +115,26 @@ async def test_limits(fetcher, site):
     assert (await fetcher.fetch(Request(site.url("/large"), **undeclared))).size == len(LARGE)
 
 
+async def test_a_silent_server_times_out_while_others_come_and_go(fetcher, site):
+    def silent(_):
+        time.sleep(3)
+        yield message(b"late")
+
+    site.update({"/silent": silent, "/quick": message(b"quick")})
+    long, dropped = (asyncio.create_task(fetcher.fetch(Request(site.url("/silent")))) for _ in "ab")
+    await asyncio.sleep(0.3)
+    dropped.cancel()
+    assert (await fetcher.fetch(Request(site.url("/quick")))).content == b"quick"
+    assert (await failure(fetcher, site.url("/silent"), seconds=0.3)).cause == "timeout"
+    assert dropped.cancelled() and not long.done()
+
+    await fetcher.close()
+    with pytest.raises(asyncio.CancelledError):
+        await long
+    with pytest.raises(RuntimeError, match="closed"):
+        await fetcher.fetch(Request(site.url("/quick")))
+
+
 async def test_secrets_stay_with_their_host(fetcher, site):
     with WireSite() as other:
         site["/"] = redirect("/on", Set_Cookie="visit=1; Path=/")

@@ -38,10 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     settings = Settings.load()
     pool = ProcessPool.of(settings, settings.child_processes or min(os.cpu_count() or 1, CHILDREN))
-    pool.start(
-        "accessio.services.crawler.recording.recorder",
-        "accessio.services.crawler.recording.records",
-    )
+    pool.start("accessio.services.crawler.recording.records")
 
     import uvloop
 
