@@ -15,7 +15,7 @@ from tests.system.guards.holdings import HELD, SECRET, stock
 OPEN = """
     GET /healthz /readyz /openapi.json
     GET /published/* /.well-known/resourcesync /oai /robots.txt /sitemap*.xml /memento/* /ldn
-    GET /ark:*
+    GET /ark:* /replay/*
     POST /oai
     OPTIONS /inbox/
     GET /login /login/campus* /welcome /static/*
@@ -43,10 +43,14 @@ NEEDS = {
         PUT /records/*/file
         DELETE /name-matches/* /links/*
     """,
-    "admin": "GET /users /tokens /subscriptions /notices /account-log /takedowns /pages/*",
+    "admin": """
+        GET /users /tokens /subscriptions /notices /account-log /takedowns /pages/*
+        GET /capture-takedowns
+    """,
 }
 ADMINISTRATORS_PAGES = """
     GET /accounts /accounts/tokens /alerts/recipients /alerts/log /exchange/new /add-source*
+    GET /crawls/takedowns
     GET /crawls/new /crawls/lists/*/edit /sources/*/edit* /sources/*/mend /sources/*/history
     GET /exchange/new-destination /exchange/destinations/*/edit /accounts/log
 """
