@@ -8,8 +8,11 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
+
+from tests.support.launching import launched
 
 ACCESSIO = str(Path(sys.executable).with_name("accessio"))
 
@@ -48,14 +51,13 @@ class Installation:
 
     def run(self, *words, status=0, input=None):
         """Run a command and check its exit status, unless that is None."""
-        done = subprocess.run(
-            [ACCESSIO, *map(str, words)],
-            env=self.environment,
-            cwd=self.folder,
-            input=input,
-            capture_output=True,
-            text=True,
-        )
+        command = [ACCESSIO, *map(str, words)]
+        with TemporaryDirectory() as scratch:
+            streams = [Path(scratch, name) for name in ("stdin", "stdout", "stderr")]
+            streams[0].write_text(input or "")
+            with launched(command, self.environment, self.folder, *streams) as process:
+                code = process.wait()
+            done = subprocess.CompletedProcess(command, code, *(s.read_text() for s in streams[1:]))
         assert status in (None, done.returncode), f"{done.returncode}: {done.stdout}{done.stderr}"
         return done
 
@@ -76,8 +78,7 @@ class Installation:
         bearer = {"Authorization": f"Bearer {self.token()}"}
         command = [ACCESSIO, "serve", *services, "--port", str(port)]
         with (
-            log.open("a") as output,
-            subprocess.Popen(command, env=self.environment, stdout=output, stderr=output) as server,
+            launched(command, self.environment, Path.cwd(), os.devnull, log, log) as server,
             httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=bearer, timeout=60) as client,
         ):
 
