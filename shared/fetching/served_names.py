@@ -24,8 +24,10 @@ def last_step(url: str) -> str:
 
 
 def disposition(response: Response) -> str:
+    if not (given := response.headers.get("content-disposition")):
+        return ""
     header = Message()
-    header["Content-Disposition"] = response.headers.get("content-disposition", "")
+    header["Content-Disposition"] = given
     parameters = header.get_params([], header="Content-Disposition")
     names = [value for key, value in parameters if key == "filename"]
     if not names:

@@ -78,8 +78,7 @@ def without_held(
     record_set: RecordSet, listed: Sequence[Listed]
 ) -> tuple[list[Listed], dict[str, list[str]]]:
     """Also, by key, the digests of the library's files that each of the rest may equal."""
-    ours = holdings.select().where(_h.source_id.in_(("", record_set.source_id)))
-    if not listed or record_set.tx.execute(ours.limit(1)).first() is None:
+    if not listed or not _has_holdings(record_set):
         return list(listed), {}
     names = [_hashes(draft) for _, draft in listed]
     found = _holdings_named(record_set, {name for own in names for name in own})
@@ -134,6 +133,8 @@ def without_held_behind_pages(record_set: RecordSet, new: Sequence[Sighting]) ->
 
     The address is then another name of that holding, so that later runs need no request.
     """
+    if not new or not _has_holdings(record_set):
+        return list(new)
     names = [_hashes_behind(seen) for seen in new]
     found = _holdings_named(record_set, {name for own in names for name in own})
     claimants = Counter(name for own in names for name in own)
@@ -187,6 +188,11 @@ def _hashes_behind(seen: Sighting) -> list[str]:
         replace(seen.draft, filename="") if seen.draft.has_stand_in_name else seen.draft
     )
     return [name for name in hashes if name not in listed]
+
+
+def _has_holdings(record_set: RecordSet) -> bool:
+    ours = sa.exists().where(_h.source_id.in_(("", record_set.source_id)))
+    return bool(record_set.tx.scalar(sa.select(ours)))
 
 
 def _holdings_named(record_set: RecordSet, hashes: Collection[str]) -> dict[str, sa.Row[Any]]:
