@@ -14,11 +14,14 @@ from accessio.shared.errors import AccessioError
 
 router = page_router()
 
+# On the pages of sources, which must not slow as the holdings grow.
+MOST_COUNTED = 500
+
 
 async def _panel(visit: Visit, source_id: str | None) -> Markup:
-    counts = (await visit.api.get("/holdings/counts"))["items"]
-    count = sum(each["count"] for each in counts if source_id in (None, each["source"]))
-    return visit.fragment("holdings/panel.html", source=source_id, count=count)
+    found = await visit.api.get("/holdings", source=source_id, limit=MOST_COUNTED)
+    count, has_more = len(found["items"]), bool(found["next"])
+    return visit.fragment("holdings/panel.html", source=source_id, count=count, has_more=has_more)
 
 
 async def _source_panel(visit: Visit, source: dict[str, Any]) -> Markup:

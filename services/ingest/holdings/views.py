@@ -7,18 +7,16 @@ from sqlalchemy import Connection
 
 from accessio.shared.db.database import Row, storable
 from accessio.shared.db.paging import page_by_id
-from accessio.shared.db.tables.records import holdings
+from accessio.shared.db.tables.records import HOLDING_POSITION, holdings
 from accessio.shared.sources.saved import load_saved
 
 _h = holdings.c
-# Alphabetical, and short enough to stand in an address.
-_POSITION = sa.func.substr(_h.value, 1, 200, type_=sa.Text) + " " + _h.value_hash + _h.source_id
 
 
 def find_holdings(
     connection: Connection, source_id: str | None, q: str, after: str | None, limit: int
 ) -> dict[str, Any]:
-    query = sa.select(holdings, _POSITION.label("position"))
+    query = sa.select(holdings, HOLDING_POSITION.label("position"))
     if source_id:
         load_saved(connection, source_id)
         query = query.where(_h.source_id == source_id)

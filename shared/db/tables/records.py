@@ -14,6 +14,7 @@ from sqlalchemy import (
     Join,
     Table,
     Text,
+    literal_column,
 )
 from sqlalchemy import UniqueConstraint as Unique
 
@@ -165,6 +166,11 @@ holdings = Table(
     Column("matched_key_hash", Text),  # a file name stands for one publication only
     Column("sha256s", JSON(none_as_null=True)),  # of the library's files of this name, if known
 )
+# Alphabetical, and short enough to stand in an address. As plain SQL, or SQLite would not see
+# that a query asks for what an index has.
+HOLDING_POSITION = literal_column("(substr(value, 1, 200) || ' ' || value_hash || source_id)", Text)
+holdings.append_constraint(Index("ix_holdings_position", HOLDING_POSITION))
+Index("ix_holdings_source_id_position", holdings.c.source_id, HOLDING_POSITION)
 
 
 def with_version(number: ColumnElement[Any] | int = records.c.version) -> Join:

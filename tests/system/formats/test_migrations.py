@@ -33,6 +33,7 @@ def shape(tx):
     return {table: of(table) for table in inspector.get_table_names() if table != "alembic_version"}
 
 
+@pytest.mark.filterwarnings("ignore:Skipped unsupported reflection")  # Postgres shows those
 def test_the_migrations_give_the_tables(either_database, settings):
     database = Database(settings)
     with database.writing() as tx:
