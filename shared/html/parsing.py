@@ -1,6 +1,7 @@
 """Pages parsed as browsers parse them, and the text and addresses in them."""
 
 import re
+from codecs import BOM_UTF8
 from urllib.parse import quote
 
 import webencodings
@@ -18,7 +19,9 @@ _META = re.compile(rb"<!--.*?(?:-->|\Z)|<meta[\s/][^<>]*", re.I | re.S)
 def parse_html(page: bytes | str, content_type: str | None = None) -> Node:
     """The page's `<html>` element. `content_type` is the header that came with the bytes."""
     text, encoding = (page, "utf-8") if isinstance(page, str) else _decoded(page, content_type)
-    root = LexborHTMLParser(text).root
+    # The parser takes UTF-8, so a sound page in it need not be encoded again.
+    is_ready = isinstance(page, bytes) and encoding == "utf-8" and "\ufffd" not in text
+    root = LexborHTMLParser(page if is_ready and page[:3] != BOM_UTF8 else text).root
     assert root is not None
     if not encoding.startswith("utf-"):
         _encode_queries(root, encoding)

@@ -22,6 +22,8 @@ Result = TypeVar("Result")
 CALLS_A_TRIP = 32
 BYTES_A_TRIP = 2 << 20
 TRIP_SECONDS = 2
+# Or glibc gives each page's memory back to the system, and asks for it again for the next.
+_ALLOCATOR = {"MALLOC_TOP_PAD_": str(16 << 20)}
 
 
 class ChildFailed(AccessioError):
@@ -167,12 +169,13 @@ class _Child:
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
         with theirs:
             arguments = [str(theirs.fileno()), str(memory_bytes), *modules]
+            search_path = os.pathsep.join(filter(None, sys.path))
             self.process = subprocess.Popen(
                 [sys.executable, "-P", child_process.__file__, *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                env={**_ALLOCATOR, **os.environ, "PYTHONPATH": search_path},
                 process_group=0,  # Ctrl-C is the parent's to handle
             )
 

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from accessio.services.harvester.repositories.sampling import sample
-from accessio.services.harvester.scraping import walk
+from accessio.services.harvester.scraping.walking import walk
 from accessio.services.ingest.records.filenames import numbered
 from accessio.services.transformer.handlers import drafts_of
 from accessio.services.transformer.template import check_template

@@ -13,8 +13,8 @@ from accessio.services.harvester.runs.doubts import save_doubts
 from accessio.services.harvester.runs.feed_memos import FeedMemos
 from accessio.services.harvester.runs.held_pages import HeldPages
 from accessio.services.harvester.runs.lifecycle import hand_over, has_values
-from accessio.services.harvester.scraping import Slice, walk
 from accessio.services.harvester.scraping.doubts import described, doubts_of_records
+from accessio.services.harvester.scraping.walking import Slice, walk
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.db.tables.sources import runs, source_samples, sources

@@ -45,7 +45,7 @@ async def _scrape(args: argparse.Namespace) -> int:
         pool = await stack.enter_async_context(ProcessPool.of(settings))
         # They start up while this process imports the rest.
         pool.start("accessio.services.harvester.scraping.extraction")
-        from accessio.services.harvester.scraping import walk
+        from accessio.services.harvester.scraping.walking import walk
         from accessio.shared.fetching import Fetcher
 
         listing = _load(args.sitemap)

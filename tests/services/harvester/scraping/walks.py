@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from accessio.services.harvester.scraping import walk
+from accessio.services.harvester.scraping.walking import walk
 from accessio.shared.sources.listing import Listing
 
 
