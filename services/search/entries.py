@@ -138,7 +138,8 @@ def _view(state: Row, version: Row, audiences: list[Audience]) -> View:
         abstract=tidied(described.abstract),
         fields=list(dict.fromkeys(filter(None, map(tidied, fields)))),
         facets=_facets(facets, version.date),
-        files=files_of(version),
+        # The main file has the words of those that it was merged from.
+        files=tuple(file for file in files_of(version) if not file.is_part),
     )
 
 

@@ -131,6 +131,18 @@ class Text:
         """For a path: the literal text stays, and each value is made safe."""
         return self._between([make_safe(joined(get(variables), "_")) for get in self.getters])
 
+    def cleaned_by(self, clean: Callable[[str], str]) -> "Text":
+        """Cleans each value by itself, before it joins its neighbours."""
+
+        def cleaning(get: Getter) -> Getter:
+            def cleaned(variables: Variables) -> Value:
+                value = get(variables)
+                return clean(value) if isinstance(value, str) else list(map(clean, value))
+
+            return cleaned
+
+        return Text(self.literals, tuple(map(cleaning, self.getters)), self.optional)
+
     def _between(self, values: list[str]) -> str:
         return self.literals[0] + "".join(map(str.__add__, values, self.literals[1:]))
 

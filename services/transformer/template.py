@@ -13,6 +13,7 @@ from accessio.services.transformer.refine.sources import SourceHistory
 from accessio.services.transformer.scope import FIRST_PAGE, Scope, at
 from accessio.services.transformer.values import Value, clean, joined, value_of
 from accessio.shared.errors import BadInput
+from accessio.shared.fetching.signed_addresses import without_session
 from accessio.shared.files import paths
 from accessio.shared.records.drafts import Flag, Row
 from accessio.shared.records.mods.flags import check_required
@@ -102,7 +103,7 @@ class Template:
         root = read_metadata(source.metadata)
         date = source.date or _date_in_metadata(root)
         self._steps = self._compile_variables(date)
-        self._key = self._identifier("key", source.key)
+        self._key = self._identifier("key", source.key).cleaned_by(without_session)
         self._document = self._identifier("document", source.document)
         self._files = [
             (

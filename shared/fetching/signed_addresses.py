@@ -23,6 +23,11 @@ _SESSION_IN_PATH = re.compile(rf"(?i);(?:{_SESSION})|/\((?:[A-Z]\([\w-]+\))+\)(?
 _SESSION_IN_QUERY = re.compile(rf"(?i){_SESSION}")
 
 
+def has_session(text: str) -> bool:
+    """Whether some address within the text may hold a visitor's id."""
+    return any(p.search(text) for p in (_SESSION_IN_PATH, _SESSION_IN_QUERY, _PERHAPS_SESSION))
+
+
 def without_session(url: str) -> str:
     """Without the visitor's id, which Java, PHP and ASP.NET write into links."""
     if "=" not in url and "/(" not in url:

@@ -18,6 +18,11 @@ ENCODINGS = {
 WORDS_SHOWN = 5
 
 _ACCENTED = re.compile(rb"[A-Za-z]{0,30}+[\x80-\xff][A-Za-z\x80-\xff]{0,30}")
+# What other encodings' letters become when read as Western Windows text: signs, a run of
+# accents, a capital within a word, or a small accented letter at the start of one.
+_ODD_ON_WINDOWS = re.compile(
+    rb"[\x80-\xbf\xd5\xd7\xf7]|[\xc0-\xff]{3}|[a-z][\xc0-\xde]|(?<![A-Za-z\xc0-\xff])[\xe0-\xff]"
+)
 _UNICODE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 
 
@@ -57,6 +62,11 @@ def spellings(data: bytes, encoding: str | None) -> list[Spelling]:
         for name, label in ENCODINGS.items()
         if (text := _text_in(data, name)) is not None
     ]
+
+
+def reads_oddly(data: bytes) -> bool:
+    """Whether a file with `spellings` is too doubtful to be kept without a person's choice."""
+    return _ODD_ON_WINDOWS.search(data) is not None
 
 
 def _text_in(data: bytes, encoding: str) -> str | None:

@@ -48,11 +48,12 @@ def choices(slot: Slot, text: str, examples: Mapping[str, object]) -> dict[str, 
     """The columns that the slot can take. The one that it has keeps its filters."""
     taken = found[1] if (found := _ONE_COLUMN.fullmatch(text)) else None
     offered = {"": "None"}
-    for column, example in examples.items():
-        if slot.name != "document" or not example or "/" in str(example):
+    for column, given in examples.items():
+        example = "; ".join(map(str, given)) if isinstance(given, list) else str(given or "")
+        if slot.name != "document" or not example or "/" in example:
             spelt = column.replace("-href", " address").capitalize()
             label = PARTS[column].label if column in PARTS else spelt
-            shown = " ".join(str(example or "").split())
+            shown = " ".join(example.split())
             shown = shown if len(shown) <= EXAMPLE_LENGTH else f"{shown[:EXAMPLE_LENGTH]}…"
             value = text if column == taken else slot.placeholder(column)
             offered[value] = f"{label}: {shown}" if shown else label

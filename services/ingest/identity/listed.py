@@ -17,7 +17,7 @@ from accessio.services.ingest.records.record_set import RecordSet, record_sets
 from accessio.services.ingest.review import decisions
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.records import records
-from accessio.shared.fetching.signed_addresses import unsigned
+from accessio.shared.fetching.signed_addresses import has_session, unsigned
 from accessio.shared.queue.messages.pipeline import DraftsMade
 from accessio.shared.records.drafts import Draft
 from accessio.shared.sources.address_secrets import masked
@@ -106,6 +106,8 @@ def _compare(record_set: RecordSet, batch: Sequence[DraftsMade]) -> None:
 def _held_under_tokens(record_set: RecordSet, unknown: Sequence[Draft]) -> dict[str, Record]:
     """Format 1 kept sessions and signatures in keys. Such a record takes the lasting key."""
     keys = {d.key for d in unknown if any(unsigned(part.url) != part.url for part in d.parts)}
+    if record_set.source.key:  # it may be the address of an item's own page
+        keys |= {d.key for d in unknown if "/" in d.key and has_session(d.rows)}
     if not keys:
         return {}
     ours = sa.select(records.c.id, records.c.key).filter_by(source_id=record_set.source_id)

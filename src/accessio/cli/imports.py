@@ -1,9 +1,11 @@
 """What the commands that import a file have in common."""
 
 import argparse
+from collections.abc import Iterable
 
 from accessio.cli.terminal import note, report
-from accessio.shared.tabular.encodings import ENCODINGS, Spelling
+from accessio.shared.errors import BadInput
+from accessio.shared.tabular.encodings import ENCODINGS, Spelling, reads_oddly
 from accessio.shared.tabular.previews import Preview
 
 LEFT_NOTED = 10
@@ -32,6 +34,19 @@ def note_doubts(args: argparse.Namespace, preview: Preview) -> None:
     note_spellings(args, preview.spellings)
 
 
+def require_encoding(
+    args: argparse.Namespace, data: bytes, spellings: list[Spelling], kept: Iterable[str]
+) -> None:
+    """Refuses where the accents in what would be `kept` may have been misread."""
+    if spellings and not args.encoding and reads_oddly(data) and not all(map(str.isascii, kept)):
+        refusal = "Nothing was kept. The file does not state its encoding, so add the right one:"
+        raise BadInput("\n".join([refusal, *map(_choice, spellings)]))
+
+
+def _choice(spelling: Spelling) -> str:
+    return f"  --encoding {spelling.encoding:<13} {' '.join(spelling.words)}"
+
+
 def note_spellings(args: argparse.Namespace, spellings: list[Spelling]) -> None:
     if spellings and not args.encoding:
         note(
@@ -39,4 +54,4 @@ def note_spellings(args: argparse.Namespace, spellings: list[Spelling]) -> None:
         )
         for each in spellings:
             used = "  (as it was read)" if each.is_used else ""
-            note(f"  --encoding {each.encoding:<13} {' '.join(each.words)}{used}")
+            note(_choice(each) + used)

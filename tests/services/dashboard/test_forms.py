@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accessio.services.dashboard.forms.mapping import repointed
+from accessio.services.dashboard.forms.mapping import choices, repointed
 from accessio.services.dashboard.forms.schedules import Schedule
 from accessio.services.transformer.mods_dialect import read_metadata
 from accessio.shared.sources.slots import SLOTS, read_slot, with_slots
@@ -100,3 +100,8 @@ def test_pointing_again_replaces_only_wording_whose_column_has_gone(title, is_ke
 def test_schedules_read_in_words_and_come_back_the_same(line, sentence):
     schedule = Schedule.of_cron(line)
     assert (schedule.sentence, schedule.line) == (sentence, line)
+
+
+def test_a_column_of_several_values_is_shown_in_words():
+    offered = choices(SLOTS[0], "", {"files": ["Tables", "Summary"], "blank": []})
+    assert list(offered.values()) == ["None", "Files: Tables; Summary", "Blank"]

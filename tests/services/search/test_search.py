@@ -9,11 +9,12 @@ import sqlalchemy as sa
 
 from accessio.services.ingest.preservation.takedowns import take_down
 from accessio.services.search.copying import Copier
-from accessio.services.search.entries import Audience, Facet
+from accessio.services.search.entries import Audience, Facet, entries_of
 from accessio.services.search.following import follower_of
 from accessio.services.search.snippets import snippet
 from accessio.shared.db.tables.records import records, versions
 from accessio.shared.db.tables.search import search_journal
+from accessio.shared.records.files import files_of
 from accessio.shared.search.words import parse, tidied
 from tests.services.search.stock import ask, pages, stocked, titles
 from tests.support.installation import Installation, eventually
@@ -192,3 +193,15 @@ def test_a_format_1_installation_is_indexed(installation):
         eventually(lambda: staff.get("/api/v1/search").json()["total"] == 4)
         answer = staff.get("/api/v1/search", params={"q": record["title"]}).json()
     assert record["id"] in [hit["id"] for hit in answer["items"]] and answer["unread"] == 0
+
+
+@pytest.mark.anyio
+async def test_a_merged_issue_is_read_once(context, office):
+    for item in office.items:
+        item.date = "2024"
+    await stocked(context, office, key="{date}")
+    (hit,) = (await ask(context, "zander")).hits
+    (entry,) = (await context.database.read(entries_of, [hit.id])).values()
+    (version,) = await context.database.read(lambda db: db.execute(versions.select()).all())
+    assert sum(file.is_part for file in files_of(version)) >= 2
+    assert (hit.file.number, entry.views[0].text_keys) == (1, [version.sha256])

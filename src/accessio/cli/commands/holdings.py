@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from accessio.cli.imports import add_import_arguments, note_doubts, show_preview
+from accessio.cli.imports import add_import_arguments, note_doubts, require_encoding, show_preview
 from accessio.cli.session import in_context
 from accessio.cli.terminal import note, report
 from accessio.services.ingest.holdings.list_files import (
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
 
 async def _import(context: Context, args: argparse.Namespace) -> int:
     sha256s = await _files_in(args.list)
-    held, choices = Held(list(sha256s), []), []
+    held, choices, data = Held(list(sha256s), []), [], b""
     if not sha256s:
         data = read_bytes(Path(args.list), LARGEST_LIST)
         held = read_holdings(data, args.list, args.encoding)
@@ -62,6 +62,7 @@ async def _import(context: Context, args: argparse.Namespace) -> int:
     values, preview = held.values, preview_of_held(held, choices)
     if args.preview:
         return show_preview(args, preview)
+    require_encoding(args, data, choices, values)
     added = await context.database.write(add_holdings, values, args.source, sha256s)
     note_doubts(args, preview)
     if not (args.source or sha256s or all(map(is_address, values))):

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from accessio.cli.imports import add_import_arguments, note_doubts, show_preview
+from accessio.cli.imports import add_import_arguments, note_doubts, require_encoding, show_preview
 from accessio.cli.session import in_context
 from accessio.cli.terminal import report
 from accessio.running import drain, follow_up
@@ -42,8 +42,10 @@ async def _import(context: Context, args: argparse.Namespace) -> int:
     preview = preview_list(data, args.file, args.encoding)
     if args.preview:
         return show_preview(args, preview)
+    indexed = index_list(recoded(data, args.encoding), args.file)
+    require_encoding(args, data, preview.spellings, map(str, indexed.names))
     note_doubts(args, preview)
-    return await _replace(context, args, index_list(recoded(data, args.encoding), args.file))
+    return await _replace(context, args, indexed)
 
 
 async def _clear(context: Context, args: argparse.Namespace) -> int:

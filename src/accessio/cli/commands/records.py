@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from accessio.cli.batches import AT_ONCE, list_batches, record_line, see_through, show_preview
-from accessio.cli.imports import add_import_arguments, note_spellings
+from accessio.cli.imports import add_import_arguments, note_spellings, require_encoding
 from accessio.cli.session import actor, in_context
 from accessio.cli.terminal import local_time, note, report, report_stored
 from accessio.running import follow_up
@@ -217,8 +217,11 @@ async def _batch(context: Context, args: argparse.Namespace, choice: Choice, ord
 
 
 async def _edit_by_spreadsheet(context: Context, args: argparse.Namespace, path: Path) -> int:
-    sheet = uploads.read_sheet(read_bytes(path, uploads.LARGEST_SHEET), path.name, args.encoding)
+    data = read_bytes(path, uploads.LARGEST_SHEET)
+    sheet = uploads.read_sheet(data, path.name, args.encoding)
     plan = await context.database.read(uploads.plan_edits, sheet)
+    if not args.preview:
+        require_encoding(args, data, sheet.spellings, map(str, plan.edits.values()))
     note_spellings(args, sheet.spellings)
     if args.preview:
         return show_preview(args, plan.preview)

@@ -1,7 +1,10 @@
 """What an import of names reads and leaves, and two reviewers at one name."""
 
+import argparse
+
 import pytest
 
+from accessio.cli.commands import names
 from accessio.services.ingest.authorities import decisions, own_list, views
 from accessio.services.ingest.authorities.list_files import as_uri, preview_list, read_list
 from accessio.shared.errors import BadInput, Conflict
@@ -81,3 +84,26 @@ async def test_the_second_of_two_reviewers_is_told(library):
     assert (await library.record())["names"] == ["Twin, Kim, 1931-"]
     await confirm("second", "Twin, Kim, 1988-", await seen())
     assert (await library.record())["names"] == ["Twin, Kim, 1988-"]
+
+
+@pytest.mark.anyio
+async def test_the_command_keeps_nothing_whose_accents_are_in_doubt(library, tmp_path):
+    async def imported(name, saved_as, *options):
+        (path := tmp_path / "names.csv").write_bytes(f"Name\n{name}\n".encode(saved_as))
+        names.add_arguments(parser := argparse.ArgumentParser())
+        args = parser.parse_args(["import", str(path), *options], argparse.Namespace(json=False))
+        await args.act(library.context, args)
+
+    async def held():
+        found = await library.read(own_list.search_list, "", 0, 9)
+        return [name["heading"] for name in found["items"]]
+
+    await imported("José Müller", "cp1252")
+    for name in ("Zoë Åberg", "Ana Martínez", "Álvarez", "Pat O\u2019Brien"):
+        with pytest.raises(BadInput, match=r"Nothing was kept(?s:.*)--encoding mac-roman"):
+            await imported(name, "mac-roman")
+    with pytest.raises(BadInput, match=r"windows-1251 +Пушкин"):
+        await imported("Пушкин", "cp1251")
+    assert await held() == ["José Müller"]
+    await imported("Zoë Åberg", "mac-roman", "--encoding", "mac-roman")
+    assert await held() == ["Zoë Åberg"]

@@ -173,3 +173,23 @@ async def test_a_holding_matches_behind_a_detail_page(library, office):
     for _ in ("the namesake", "the one that was passed over"):
         assert (await library.run())["new"] == 1
     assert len(await library.records(flag="maybe_already_held")) == 2
+
+
+@on_sqlite
+@pytest.mark.parametrize("key", ["{title-href}", "{title-href} {date}"])
+async def test_a_session_is_no_part_of_a_named_key(library, office, key):
+    items = [office.publish("a", date="2023"), office.publish("b", date="2024")]
+    await library.watch(office.source(key=key, document=office.site.url("/a.pdf")))
+
+    async def run(session):
+        for item, name in zip(items, "aa" if "date" in key else "ab", strict=True):
+            item.path = f"/{name}.html;jsessionid={session}"
+        return await library.run()
+
+    assert await run("A1") == {"new": 2}
+    if "date" not in key:
+        for number, item in enumerate(items, 1):
+            as_before = {"key": (url := office.site.url(item.path)), "key_hash": short_hash(url)}
+            change = records.update().filter_by(id=number).values(as_before)
+            await library.write(lambda tx, change=change: tx.execute(change))
+    assert await run("B2") == {"unchanged": 2}
