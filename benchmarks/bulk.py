@@ -7,6 +7,7 @@ import hashlib
 import io
 import json
 import os
+import shutil
 import sqlite3
 import statistics
 import subprocess
@@ -113,6 +114,12 @@ class Release:
         self._check_published(self.data / "accessio.db", self.data / "store")
         return cost
 
+    def begin_backup(self):
+        """From the files that an interrupted backup would have left, which saves a minute."""
+        shutil.copytree(self.data / "store", self.backup / "store", copy_function=shutil.copyfile)
+        (self.backup / ".accessio-backup").touch()
+        self.back_up()
+
     def back_up(self):
         began = time.time()
         cost, (*_, totals) = self.command("backup", self.backup)
@@ -177,6 +184,6 @@ def measure(scratch, rounds, entries=ENTRIES):
     yield ratio("CPU time of a feed with nothing new", costs, 4)
     yield ratio("memory for that feed", costs, 2, "megabytes")
     yield ratio("CPU time of approving all", medians(Release.approve, 1), 3)
-    prepare(Release.back_up)
+    prepare(Release.begin_backup)
     yield ratio("CPU time of a backup with nothing new", medians(Release.back_up, 1), 2)
     releases[-1].check_that_rot_is_mended()
