@@ -150,8 +150,14 @@ def where_in(
         # As one parameter, or SQLAlchemy would inspect each value.
         among: sa.BindParameter[Any] = sa.bindparam(None, chunk, expanding=True)
         result = connection.execute(statement.where(column.in_(among)))
-        rows += result if result.returns_rows else ()
+        rows += result.all() if result.returns_rows else ()
     return rows
+
+
+def as_dicts(rows: Sequence[Row]) -> Iterator[dict[str, Any]]:
+    """Of one query. `Row._asdict` looks up the names anew for each."""
+    names = [str(name) for name in rows[0]._fields] if rows else []
+    return (dict(zip(names, row, strict=True)) for row in rows)
 
 
 def storable(text: str) -> str:

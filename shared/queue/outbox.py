@@ -153,7 +153,7 @@ def claim(
 
 def with_ids(dialect: sa.Dialect, ids: Collection[int]) -> sa.ColumnElement[bool]:
     if dialect.name == "sqlite":
-        return _m.id.in_(ids)
+        return _m.id.in_(sa.bindparam(None, list(ids), expanding=True))
     # One parameter: psycopg parses a statement of many anew each time.
     return _m.id == sa.any_(sa.literal(list(ids), _IDS))
 

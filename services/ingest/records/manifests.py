@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from accessio.services.ingest.messages import PurgeRecord
 from accessio.services.ingest.preservation.tables import takedown_marks
 from accessio.shared.context import Context
-from accessio.shared.db.database import Row, freeze
+from accessio.shared.db.database import Row, as_dicts, freeze, where_in
 from accessio.shared.db.tables.finding_aids import presences
 from accessio.shared.db.tables.preservation import takedowns
 from accessio.shared.db.tables.records import history, records, versions
@@ -104,16 +104,15 @@ def source_manifests(connection: Connection, wanted: Iterable[tuple[str, int]]) 
 def manifests_of(connection: Connection, ids: Sequence[int]) -> dict[str, bytes]:
     """Each record's whole present state, under a key that names its revision."""
     freeze(connection)
-    held = connection.execute(records.select().where(records.c.id.in_(ids))).all()
+    held = where_in(connection, records.select(), records.c.id, ids)
     parts: dict[int, dict[str, list[dict[str, Any]]]] = defaultdict(lambda: defaultdict(list))
     for table in PARTS:
-        query = table.select().where(table.c.record_id.in_(ids)).order_by(*table.primary_key)
-        for row in connection.execute(query):
-            entry = row._asdict()
+        query = table.select().order_by(*table.primary_key)
+        for entry in as_dicts(where_in(connection, query, table.c.record_id, ids)):
             if entry.get("sha256"):
                 entry["file"] = document_key(entry["sha256"])
             parts[entry.pop("record_id")][table.name].append(entry)
     return {
-        manifest_key(row.id, row.revision): encode({"record": row._asdict(), **parts[row.id]})
-        for row in held
+        manifest_key(row["id"], row["revision"]): encode({"record": row, **parts[row["id"]]})
+        for row in as_dicts(held)
     }

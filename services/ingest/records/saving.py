@@ -9,14 +9,13 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from sqlalchemy import Connection
 
-from accessio.shared.db.database import Row
+from accessio.shared.db.database import Row, as_dicts
 
 S = TypeVar("S", bound=Struct)
 
 
 def as_structs(rows: Sequence[Row], kind: type[S]) -> Iterator[S]:
-    names = [str(name) for name in rows[0]._fields] if rows else []
-    return (msgspec.convert(dict(zip(names, row, strict=True)), kind) for row in rows)
+    return (msgspec.convert(row, kind) for row in as_dicts(rows))
 
 
 def update_changed(

@@ -27,7 +27,10 @@ def report_stored(args: argparse.Namespace, result: object, text: str) -> None:
 
 def _with_iso_times(value: object, name: str = "") -> object:
     if isinstance(value, dict):
-        return {key: _with_iso_times(item, key) for key, item in value.items()}
+        return {
+            key: _with_iso_times(item, key) if isinstance(item, (dict, list, float)) else item
+            for key, item in value.items()
+        }
     if isinstance(value, list):
         return [_with_iso_times(item) for item in value]
     if isinstance(value, float) and name.rpartition("_")[2] in ("at", "since"):
