@@ -84,7 +84,7 @@ async def test_a_page_that_shows_each_issue_in_turn_is_always_read(library, offi
     await library.watch(following(office, date="{issued}"))
     announce(office, "series", listed)
     await library.run()
-    describe(office, "series", "next")
+    describe(office, "series", "next", heading="The next issue")
     assert (await library.run())["new"] == 1
 
 

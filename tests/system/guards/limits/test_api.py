@@ -249,7 +249,7 @@ def test_the_login_form(n, outcome, client):
         assert answer.status_code == 401
 
 
-@pytest.mark.parametrize(("n", "outcome"), limit(6 * MB, "exceeded maximum size"))
+@pytest.mark.parametrize(("n", "outcome"), limit(6 * MB, "The form is too large"))
 def test_a_typed_field(n, outcome, staff):
     with outcome:
         form = {"csrf": csrf_of(staff.get("/accounts")), "username": f"u{n}", "role": "viewer"}

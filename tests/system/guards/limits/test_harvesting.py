@@ -202,7 +202,7 @@ async def test_retry_after(n, outcome, session, wire):
     with outcome:
         asking = asyncio.create_task(session.get(wire.url(), MB))
         gate = session.fetch.__self__.limiters[wire.origin.removeprefix("http://")]
-        while not (asking.done() or gate.waiting):
+        while not (asking.done() or (wire.log and gate.waiting)):
             await asyncio.sleep(0.02)
         if not asking.cancel():
             asking.result().raise_for_status()
