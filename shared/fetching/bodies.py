@@ -32,7 +32,7 @@ class Body:
 
     @classmethod
     def holding(cls, data: bytes) -> "Body":
-        """In memory whatever its size, so that it can be sent to a child process."""
+        """In memory whatever its size."""
         body = cls()
         body.size, body._held = len(data), [data]
         return body
@@ -93,6 +93,10 @@ class Body:
         if self._path is not None and self._file is not None:
             self._path.unlink(missing_ok=True)
         self._path = None
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        """Only the bytes go to a child process."""
+        return Body.holding, (self.read(),)
 
     def __del__(self) -> None:
         if self._file is not None:

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import accumulate, islice
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -128,9 +129,16 @@ class SharedTrips:
     If a trip fails, each of its calls goes alone, so that only the one at fault fails.
     """
 
-    def __init__(self, pool: ProcessPool, trip_seconds: float, width: int | None = None) -> None:
+    def __init__(
+        self,
+        pool: ProcessPool,
+        trip_seconds: float,
+        width: int | None = None,
+        most_calls: int = CALLS_A_TRIP,
+    ) -> None:
         self._pool, self._trip_seconds = pool, trip_seconds
-        self.batcher = Batcher[_Passenger, Any](self._travel, width or pool.count, _fitting)
+        fitting = partial(_fitting, most_calls)
+        self.batcher = Batcher[_Passenger, Any](self._travel, width or pool.count, fitting)
 
     async def call(
         self, function: Callable[..., Result], *args: Any, seconds: float, size: int = 0
@@ -158,8 +166,8 @@ class _Passenger(NamedTuple):
     size: int
 
 
-def _fitting(waiting: Iterator[_Passenger]) -> int:
-    totals = accumulate(passenger.size for passenger in islice(waiting, CALLS_A_TRIP))
+def _fitting(most: int, waiting: Iterator[_Passenger]) -> int:
+    totals = accumulate(passenger.size for passenger in islice(waiting, most))
     return max(sum(total <= BYTES_A_TRIP for total in totals), 1)
 
 

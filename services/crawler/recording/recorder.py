@@ -10,12 +10,12 @@ from accessio.services.crawler.frontier.links import LARGEST_READ, has_links
 from accessio.services.crawler.frontier.visits import FrontierEntry
 from accessio.services.crawler.recording.recorded import Fetched, Recorded
 from accessio.services.crawler.recording.records import record
-from accessio.shared.fetching import Body
 from accessio.shared.processes.pool import ChildFailed, ProcessPool, SharedTrips
 
 MOST_WAITING_BYTES = 32 << 20
 SMALLEST_WEIGHT = 16 << 10
 PARSE_SECONDS = 20
+RESPONSES_A_TRIP = 100
 
 
 class Recorder:
@@ -26,7 +26,7 @@ class Recorder:
         deliver: Callable[[FrontierEntry, Recorded], None],
         spawn: Callable[..., object],
     ) -> None:
-        self._trips = SharedTrips(pool, PARSE_SECONDS)
+        self._trips = SharedTrips(pool, PARSE_SECONDS, most_calls=RESPONSES_A_TRIP)
         self._spool_folder = spool_folder
         self._deliver = deliver
         self._spawn = spawn
@@ -55,8 +55,6 @@ class Recorder:
             self.has_room.set()
 
     async def _record_in_child(self, fetched: Fetched, weight: int) -> None:
-        if not fetched.response.body.in_memory:
-            fetched.response.body = Body.holding(fetched.response.body.read())
         try:
             recorded = await self._trips.call(record, fetched, seconds=PARSE_SECONDS, size=weight)
         except ChildFailed:
