@@ -136,6 +136,8 @@ class SitemapReader(Reader):
             if link.role not in ("branch", "leaf"):
                 raise AccessioError("it is a document or an image, not a web page")
             return ListingPage(response.url, [{}])
+        if link.role == "leaf":  # no other page waits for its links
+            await self.batches.gather()
         page = await self.batches.parse(
             len(body), read_page, self.plan, link.parent, response.url, body, kind
         )

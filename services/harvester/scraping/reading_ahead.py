@@ -22,14 +22,20 @@ class ReadingAhead:
         self._routine, self._recalls = routine, recalls
         self._ahead: dict[tuple[str, str], asyncio.Task[ListingPage]] = {}
         self._recent: dict[tuple[str, str], asyncio.Task[ListingPage]] = {}
+        self._lists: set[asyncio.Task[ListingPage]] = set()  # under way, and likely to bring links
 
-    def page(self, link: PageLink, steps: Iterable[Step]) -> asyncio.Task[ListingPage]:
+    async def page(self, link: PageLink, steps: Iterable[Step]) -> ListingPage:
         """The page of `link`, which is the first of `steps`."""
         key = (link.url, link.parent)
         task = self._recent.get(key) or self._ahead.get(key)
         if task is None or not task.done() or self._progress.pages % (PAGES_AHEAD // 4) == 0:
             self._start(steps)
-        return task or self._ahead[key]
+        task = task or self._ahead[key]
+        while not task.done():
+            await asyncio.wait([task, *self._lists], return_when=asyncio.FIRST_COMPLETED)
+            if not task.done():
+                self._start(steps)
+        return task.result()
 
     def leave(self, link: PageLink) -> None:
         """Its turn is over. Another row may yet lead to the same detail page."""
@@ -52,7 +58,10 @@ class ReadingAhead:
         for link in sorted(coming, key=lambda link: link.role == "leaf"):
             key = (link.url, link.parent)
             if key not in self._ahead and key not in self._recent:
-                self._ahead[key] = asyncio.create_task(self._reader.read(link))
+                task = self._ahead[key] = asyncio.create_task(self._reader.read(link))
+                if link.role != "leaf":
+                    self._lists.add(task)
+                    task.add_done_callback(self._lists.discard)
 
     def _coming(self, links: Iterable[PageLink], passed: set[str]) -> Iterator[PageLink]:
         """Links in their order, with those of pages that have been read ahead."""
