@@ -15,7 +15,7 @@ STATUSES = {
 }
 CAUSES = {
     "new": "First capture",
-    "content": "The publisher changed the file",
+    "content": "The publisher changed its files",
     "description": "The publisher changed the description",
     "source": "The source was edited",
     "edit": "Edited by staff",

@@ -47,7 +47,7 @@ def read_links(page: bytes, content_type: str, url: str) -> DocumentLinks:
     for link in root.css("a[href]"):
         address = resolve(link.attrs.sget("href"), base)
         if address and not title_in(texts.get(address, "")):
-            texts[address] = _naming(link)
+            texts[address] = _naming(link, base)
     site_name, cited = next(_meta(root, "og:site_name"), ""), _cited(root)
     main = resolve(next(_meta(root, "citation_pdf_url"), "") or url, base)
     for part in root.css(_AROUND)[::-1]:
@@ -60,7 +60,7 @@ def read_links(page: bytes, content_type: str, url: str) -> DocumentLinks:
     return DocumentLinks(_title(root, site_name), site_name, texts, files, cited)
 
 
-def _naming(link: Node) -> str:
+def _naming(link: Node, base: str) -> str:
     """Its words or, where those are only "Download", those of its row or item."""
     picture = link.css_first("img[alt]")
     own = _words(link)
@@ -70,10 +70,22 @@ def _naming(link: Node) -> str:
     while holder is not None and holder.tag not in ("li", "tr", "p", "dd", "body"):
         holder = holder.parent
     if holder is not None and holder.tag != "body" and len(holder.css("a[href]")) <= 3:
-        cells = map(_words, holder.css("td, th") or [holder])
-        rest = max((cell.replace(own, " ").strip() for cell in cells), key=len)
+        cells = (c for c in holder.css("td, th") or [holder] if not _names_another(c, link, base))
+        rest = max((_words(cell).replace(own, " ").strip() for cell in cells), key=len, default="")
         said += [rest] if len(rest) < _SHORT_TEXT and not rest.endswith(".") else []
     return next((text for text in said if title_in(text)), own)[:500]
+
+
+def _names_another(cell: Node, link: Node, base: str) -> bool:
+    """Whether its words include the title of another document, not just of another format."""
+    own = name_in(resolve(link.attrs.sget("href"), base) or "").rpartition(".")[0]
+    for other in cell.css("a[href]"):
+        address, words = resolve(other.attrs.sget("href"), base), _words(other)
+        if address and _is_file(other, address) and title_in(words):
+            is_same_work = name_in(address).rpartition(".")[0] == own or _COMPANION.search(words)
+            if not is_same_work:
+                return True
+    return False
 
 
 def _own_files(root: Node, base: str, url: str) -> list[Part]:
@@ -88,7 +100,7 @@ def _own_files(root: Node, base: str, url: str) -> list[Part]:
             continue
         address = resolve(node.attrs.sget("href"), base) if level_of_others is None else None
         if address and _is_file(node, address) and not _is_citation(node, address, url):
-            files.setdefault(address, Part(address, title_in(_naming(node)) or _words(node)))
+            files.setdefault(address, Part(address, title_in(_naming(node, base)) or _words(node)))
     return list(files.values())
 
 

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlsplit
 
 from fastapi import Request, Response
 
-from accessio.services.crawler.collections import reading
+from accessio.services.crawler.collections import closed_files, reading
 from accessio.services.crawler.recording import captures, showing
 from accessio.services.crawler.replay.player import replay_address
 from accessio.shared.api.access import Forbidden
@@ -66,6 +66,8 @@ async def open_capture(
     ):
         ways["Replay with scripts"] = replay
     shown = await showing.shown(context, crawl_id, response, ways=ways)
+    on_campus = is_on_campus(request, context.settings)
+    await closed_files.require_open(context, response, on_campus=on_campus)
     shown.headers["Cache-Control"] = "private, no-cache"
     return shown
 

@@ -9,7 +9,7 @@ from typing import Literal
 from fastapi import Depends, Request, Response
 from sqlalchemy import Connection
 
-from accessio.services.crawler.collections import reading
+from accessio.services.crawler.collections import closed_files, reading
 from accessio.services.crawler.recording import captures
 from accessio.services.crawler.replay import player
 from accessio.services.crawler.replay.player import ROOT, ReplaySettings
@@ -96,6 +96,7 @@ async def give_capture(request: Request, context: Ctx, plan_id: str, crawl_id: I
     if response.url != url:
         moved = {"X-Redirect-Status": "302", "X-Orig-Location": response.url}
         return Response(None, 200, headers | moved)
+    await closed_files.require_open(context, response)
     passed = {name: response.headers.get(name, "") for name in _PASSED_ON}
     headers |= {name: text for name, text in passed.items() if text and _fits_a_header(text)}
     headers["Memento-Datetime"] = formatdate(response.started, usegmt=True)

@@ -172,19 +172,19 @@ async def _files(visit: Visit, crawl_id: int, error: AccessioError | None = None
 
 async def source_for_documents(visit: Visit, plan_id: str) -> str:
     """The seed list's own source, made on first use. Staff can refine it like any other."""
+    plan = {}
     try:
-        if chosen := (await visit.api.get(f"/crawl-plans/{segment(plan_id)}"))["pdf_source"]:
-            return str(chosen)
+        plan = await visit.api.get(f"/crawl-plans/{segment(plan_id)}")
     except Refused as refusal:
         if refusal.code != "not_found":  # a crawl outlives its list
             raise
-    return await _own_source(visit, plan_id)
+    return plan.get("pdf_source") or await _own_source(visit, plan_id, plan.get("title"))
 
 
-async def _own_source(visit: Visit, plan_id: str) -> str:
+async def _own_source(visit: Visit, plan_id: str, title: str | None) -> str:
     source = {
         "id": f"crawl-{plan_id}",
-        "name": f"Documents from the crawls of {plan_id}",
+        "name": f"{title or plan_id}: documents from the website",
         "document": "{url}",
         "filenames": {"pdf": "{name}.pdf"},
         "recheck": "never",  # the next crawl does that
@@ -238,7 +238,8 @@ async def _save(visit: Visit, plan: Any) -> Response:
         plan = await visit.api.call("PUT", path, json=request, params=replace)
         # Only now, so that a list that is refused leaves no source behind.
         if visit.text("pdfs") and not plan["pdf_source"]:
-            await visit.api.put(path, request | {"pdf_source": await _own_source(visit, plan_id)})
+            own = await _own_source(visit, plan_id, plan["title"])
+            await visit.api.put(path, request | {"pdf_source": own})
     except AccessioError as error:
         return await _form(visit, plan, error, problems=problems, typed=decode_text(seed_list))
     if visit.text("start"):

@@ -23,7 +23,16 @@ _FITTING = {
     Action.APPROVE: _r.status == RecordStatus.PENDING,
     Action.WITHDRAW: _r.published_version.is_not(None),
 }
-_FILTER_WORDS = {"q": "words", "date_from": "from", "date_to": "to"}
+_FILTER_WORDS = {
+    "status": "{}",
+    "source": "from the source {}",
+    "flag": "with the flag “{}”",
+    "q": "with the words “{}”",
+    "date_from": "published from {}",
+    "date_to": "published up to {}",
+    "published": "in the collection",
+}
+_PLAINER = {("status", RecordStatus.PENDING): "to review", ("flag", "any"): "with any flag"}
 
 
 @dataclass(frozen=True)
@@ -37,8 +46,11 @@ class Choice:
     @property
     def in_words(self) -> str:
         given = {k: v for k, v in asdict(self.search or Search()).items() if v and k != "order"}
-        said = ", ".join(f"{_FILTER_WORDS.get(k, k)}: {str(v)[:100]}" for k, v in given.items())
-        return storable(said) or ("all records" if self.search else "named records")
+        said = ", ".join(
+            _PLAINER.get((name, value)) or _FILTER_WORDS[name].format(str(value)[:100])
+            for name, value in given.items()
+        )
+        return storable(f"all records {said}".strip()) if self.search else "named records"
 
 
 def chosen(connection: Connection, choice: Choice, action: Action) -> sa.Select[Any, Any]:

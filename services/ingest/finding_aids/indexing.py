@@ -29,7 +29,9 @@ from accessio.shared.db.tables.finding_aids import (
     unindexed_records,
 )
 from accessio.shared.db.tables.records import history, records, versions
+from accessio.shared.fetching.signed_addresses import without_session
 from accessio.shared.public.address_keys import LONGEST_PASTED, address_keys, addresses_in
+from accessio.shared.records.drafts import Draft
 from accessio.shared.records.editions import editions, public_numbers
 from accessio.shared.records.files import files_of
 from accessio.shared.records.queries import sources_of
@@ -114,8 +116,9 @@ def _addresses(held: _Held) -> Iterator[Values]:
     urls: dict[int, set[str | None]] = {}
     # Where each address led: past a landing page, or a redirect.
     led = [(d.sha256, d.url, d.origin) for d in (record.origin, *record.further) if d]
+    own_pages = set(_own_pages(record.draft))
     for number, version in held.versions.items():
-        urls[number] = {version.url, *addresses_in(version.mods)}
+        urls[number] = {version.url, *own_pages, *addresses_in(version.mods)}
         for file in files_of(version):
             urls[number] |= {file.url, *file.merged_from}
             urls[number] |= {url for sha256, *own in led if sha256 == file.sha256 for url in own}
@@ -126,6 +129,15 @@ def _addresses(held: _Held) -> Iterator[Values]:
         typable = (url for url in own if url and len(url) <= LONGEST_PASTED)
         for key in {key for url in typable for key in address_keys(url)}:
             yield {"key": key, "record_id": record.id, "version": number}
+
+
+def _own_pages(draft: Draft) -> Iterator[str]:
+    """Where the listing's title led: the page that people cite, rather than the file on it."""
+    for row in msgspec.json.decode(draft.rows or "[]"):
+        for name, words in row.items():
+            url = row.get(f"{name}-href")
+            if isinstance(url, str) and " ".join(str(words).split()) == draft.title:
+                yield without_session(url)
 
 
 def _issues(held: _Held, is_periodical: bool) -> Iterator[Values]:

@@ -218,7 +218,6 @@ async def read_changes(
         except (BadInput, ChildFailed) as fault:
             note = f"Comparing the two files {fault}"
     described = differences.description_changes(before.mods, after.mods)
-    described += differences.file_changes(old, new)
     if after.new_filename not in (None, after.filename):
         described.append(
             {"field": "File name", "before": after.filename, "after": after.new_filename}
@@ -229,6 +228,7 @@ async def read_changes(
         "version": after.number,
         "against": against,
         "description": described,
+        "files": differences.file_changes(old, new),
         "file_changed": bool(changed) or old.keys() != new.keys(),
         "file_replaced": bool(changed),
         "text": passages[: differences.MOST_PASSAGES],

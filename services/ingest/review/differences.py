@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
+from accessio.services.ingest.review.shapes import FileChange
 from accessio.shared.files.text import comparable_lines
 from accessio.shared.pdf.reading import page_texts
 from accessio.shared.records.captures import PDF
@@ -25,17 +26,24 @@ def description_changes(before: str, after: str) -> list[dict[str, str]]:
     ]
 
 
-def file_changes(old: Mapping[int, File], new: Mapping[int, File]) -> list[dict[str, str]]:
+def file_changes(old: Mapping[int, File], new: Mapping[int, File]) -> list[dict[str, Any]]:
     """Further files that came, went, or were replaced or labelled anew."""
-
-    def named(file: File | None) -> str:
-        return f"{file.label or file.url} ({file.extension}, {file.sha256[:8]})" if file else ""
-
-    numbers = sorted((old.keys() | new.keys()) - {MAIN})
-    pairs = ((number, named(old.get(number)), named(new.get(number))) for number in numbers)
-    return [
-        {"field": f"File {n}", "before": was, "after": now} for n, was, now in pairs if was != now
-    ]
+    changes = []
+    for number in sorted((old.keys() | new.keys()) - {MAIN}):
+        was, now = old.get(number), new.get(number)
+        if not (was and now):
+            change = FileChange.ADDED if now else FileChange.REMOVED
+        elif was.sha256 != now.sha256:
+            change = FileChange.REPLACED
+        elif was.label != now.label:
+            change = FileChange.RENAMED
+        else:
+            continue
+        label = (now or old[number]).label or f"File {number}"
+        changes.append(
+            {"file": number, "label": label, "change": change, "old_label": was and was.label}
+        )
+    return changes
 
 
 def text_changes(

@@ -1,5 +1,6 @@
 """What the routes for records take, and what they give besides `accessio.answers`."""
 
+from enum import StrEnum, auto
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -85,10 +86,25 @@ class Passage(BaseModel):
     trailing: str
 
 
+class FileChange(StrEnum):
+    ADDED = auto()
+    REMOVED = auto()
+    REPLACED = auto()
+    RENAMED = auto()
+
+
+class ChangedFile(BaseModel):
+    file: int = Field(description="The file's number.")
+    label: str
+    change: FileChange
+    old_label: str | None
+
+
 class Changes(BaseModel):
     version: int
     against: int
     description: list[FieldChange]
+    files: list[ChangedFile] = Field(description="Of those beside the main one.")
     file_changed: bool
     file_replaced: bool = Field(description="Whether a file that both versions have differs.")
     text: list[Passage] = Field(description="Empty when only images or drawings changed.")

@@ -123,7 +123,14 @@ def test_a_takedown_reaches_every_crawl_and_outlasts_a_restore(
             pusher.push_rows("reports", [{"url": site.url("/report.pdf"), "t": "A"}])
         (record,) = eventually(lambda: call(client, "GET", "/records")["items"])
         eventually(lambda: is_found(client, "libellous"))
-        assert statuses(crawls[1]) == [200] * 4
+        for terms, status in (
+            ({"access": "staff"}, 403),
+            ({"access": "campus"}, 403),
+            ({"access": "public", "embargo": "2999-01-01"}, 403),
+            ({"embargo": None}, 200),
+        ):
+            call(client, "PATCH", f"/records/{record['id']}", terms)
+            assert statuses(crawls[1]) == [200, 200, status, status]
         installation.run("backup", backup)
 
         letter = call(

@@ -85,3 +85,14 @@ async def test_a_dead_link_leads_to_a_record_or_a_snapshot(library, office):
         for odd in ("\0", "http://[", "x" * 5000, "javascript:alert(1)", "%ff.%ff/%ff"):
             answer = await public.get("/published/find", params={"url": odd})
             assert answer.status_code < 500 and 'href="javascript' not in answer.text
+
+
+@pytest.mark.parametrize("either_database", ["sqlite"], indirect=True)
+async def test_a_dead_link_to_an_items_own_page_leads_to_its_record(library, office):
+    office.publish("a", "Tides").path = "/papers/7.html;jsessionid=A1"
+    await library.watch(office.source(document=office.site.url("/a.pdf"), review=False))
+    await library.run()
+    await catch_up(library)
+    async with visitor_of(library) as public:
+        page = await read(public, f"/published/find?url={office.site.url('/papers/7.html')}")
+        assert titles(page) == ["Tides"]

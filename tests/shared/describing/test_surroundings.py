@@ -44,6 +44,21 @@ def test_a_bare_link_takes_the_words_of_its_row():
 
 
 @pytest.mark.parametrize(
+    ("beside", "expected"),
+    [
+        ("<a href=permit.pdf>Permit application form</a>", "click here"),
+        ("<a href=http://[/permit.pdf>Permit application form</a>", "Permit application form"),
+        ("<a href=a.docx>Survey of weirs</a>", "Survey of weirs"),
+        ("<a href=survey.html>Survey of weirs</a>", "Survey of weirs"),
+    ],
+)
+def test_a_bare_link_does_not_take_another_documents_name(beside, expected):
+    page = f"<p><a href=a.pdf>click here</a> {beside}".encode()
+    found = read_links(page, "text/html", "https://a.example/")
+    assert found.texts["https://a.example/a.pdf"] == expected
+
+
+@pytest.mark.parametrize(
     ("path", "link", "is_passed"),
     [
         ("forms/a.pdf", "", True),

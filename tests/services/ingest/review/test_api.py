@@ -5,6 +5,8 @@ import zipfile
 
 import pytest
 
+from accessio.services.ingest.review.differences import file_changes
+from accessio.shared.records.files import File
 from tests.support.documents import make_pdf
 from tests.support.installation import eventually
 
@@ -142,3 +144,20 @@ def test_the_files_of_a_search_come_as_a_zip(api, office, installation):
     problems = files.pop("PROBLEMS.txt").decode()
     assert expected.keys() - files.keys() == {damaged, missing}
     assert damaged in problems and missing in problems
+
+
+def test_changes_to_further_files_are_named():
+    def files(*given):
+        return {
+            n: File(number=n, sha256=digest, size=1, url=None, label=label)
+            for n, digest, label in given
+        }
+
+    old = files((1, "a", ""), (2, "b", "Tables"), (3, "c", "Draft"), (4, "d", ""), (6, "f", "Map"))
+    new = files((1, "x", ""), (2, "y", "Tables"), (3, "c", "Agenda"), (5, "e", "Minutes"))
+    assert [(one["label"], one["change"]) for one in file_changes(old, new | {6: old[6]})] == [
+        ("Tables", "replaced"),
+        ("Agenda", "renamed"),
+        ("File 4", "removed"),
+        ("Minutes", "added"),
+    ]
