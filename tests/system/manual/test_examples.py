@@ -104,7 +104,7 @@ def run_python(served, monkeypatch, tmp_path):
 
 def test_every_python_example_is_run_below():
     pages = [example.page for example in blocks("python")]
-    assert pages == ["alerts.md", "api.md", "fetching.md", "webhooks.md"]
+    assert pages == ["alerts.md", "api.md", "architecture.md", "webhooks.md"]
 
 
 @pytest.mark.anyio
@@ -117,7 +117,7 @@ async def test_the_client_approves_and_downloads(served, run_python, tmp_path):
 @pytest.mark.anyio
 async def test_the_fetcher_downloads(run_python, site, tmp_path):
     site["/a.pdf"] = b"%PDF-"
-    await run_python("fetching.md", site.origin, path=tmp_path / "got.pdf")
+    await run_python("architecture.md", site.origin, path=tmp_path / "got.pdf")
     assert (tmp_path / "got.pdf").read_bytes() == b"%PDF-"
 
 
