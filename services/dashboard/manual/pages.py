@@ -41,6 +41,15 @@ class ManualPage:
     body: Markup
 
 
+@dataclass
+class Passage:
+    """The words from one heading to the next."""
+
+    anchor: str
+    heading: str
+    text: str = ""
+
+
 def parse(path: Path) -> list[Token]:
     return _markdown.parse(path.read_text("utf-8"))
 
@@ -115,10 +124,42 @@ def read_page(name: str, locate: Callable[[str, str], str | None], prefix: str =
         # The dashboard's content policy forbids a column's alignment as a style.
         elif token.attrs.pop("style", None) == "text-align:right":
             token.attrs["class"] = "end"
+    _label_cells(tokens)
     _, title, _, *body = tokens
     html = _markdown.renderer.render(body, _markdown.options, {})
     return ManualPage(name, _text(title.children or ()), sections, Markup(html))
 
 
+def passages(name: str) -> list[Passage]:
+    """The first is headed by the page's title."""
+    found: list[Passage] = []
+    for before, token in pairwise(parse(DOCS / f"{name}.md")):
+        words = _text(token.children) if token.children else token.content
+        if before.type == "heading_open":
+            found.append(Passage(str(before.attrs["id"]), words))
+        elif words:
+            found[-1].text += (
+                f"{words} · " if before.type in ("th_open", "td_open") else f"{words} "
+            )
+    return found
+
+
+def _label_cells(tokens: Sequence[Token]) -> None:
+    """On a phone a row's cells stand one below another, each with its column's heading."""
+    headings: list[str] = []
+    column = 0
+    for token, following in pairwise(tokens):
+        if token.type == "table_open":
+            headings = []
+        elif token.type == "tr_open":
+            column = 0
+        elif token.type == "th_open":
+            headings.append(_text(following.children or ()))
+        elif token.type == "td_open":
+            if headings[column]:
+                token.attrs["data-label"] = headings[column]
+            column += 1
+
+
 def _text(inline: Sequence[Token]) -> str:
-    return "".join(token.content for token in inline)
+    return "".join(" " if token.type == "softbreak" else token.content for token in inline)

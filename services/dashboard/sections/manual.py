@@ -4,7 +4,7 @@ from fastapi import Response
 from fastapi.responses import FileResponse
 
 from accessio.services.dashboard.extension import Entry, Section
-from accessio.services.dashboard.manual import pages
+from accessio.services.dashboard.manual import pages, search
 from accessio.services.dashboard.visits import HEADERS, Staff, page_router
 from accessio.shared.errors import NotFound
 
@@ -12,8 +12,10 @@ router = page_router()
 
 
 @router.get("/help")
-async def help_start(visit: Staff) -> Response:
-    return visit.redirect("/help/index.html")
+async def help_start(visit: Staff, q: str = "") -> Response:
+    if not q.strip():
+        return visit.redirect("/help/index.html")
+    return await visit.page("manual/found.html", query=q, hits=search.find(q))
 
 
 @router.get("/help/{path:path}")

@@ -6,14 +6,19 @@ from urllib.parse import unquote, urlsplit
 import httpx
 import pikepdf
 import pytest
+from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 
-from accessio.services.dashboard.manual import pages
+from accessio.services.dashboard.manual import pages, search
 from accessio.shared.pdf.reading import page_texts
 from tests.support.installation import Installation
 from tests.support.paths import ROOT
 from tests.support.staff import check, chromium, logged_in
 from tests.system.manual.examples import PAGES
+
+PHONE = {"width": 390, "height": 844}
+OVERFLOWING = """[...document.querySelectorAll("html, table")]
+    .filter(node => node.scrollWidth > node.clientWidth).map(node => node.innerText.slice(0, 60))"""
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +32,12 @@ def written(tmp_path_factory):
 def client(tmp_path_factory):
     with Installation(tmp_path_factory.mktemp("served")).serve("dashboard") as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 def broken_links(page, addresses, anchors_of):
@@ -51,6 +62,34 @@ def test_no_link_or_anchor_is_broken(page):
 
 def test_the_contents_list_every_page_once():
     assert sorted(pages.page_names()) == sorted(path.stem for path in ROOT.glob("docs/*.md"))
+
+
+def test_the_manual_stays_short():
+    assert sum(len(path.read_text().split()) for path in ROOT.glob("docs/*.md")) <= 29_000
+
+
+@pytest.mark.parametrize(
+    ("query", "address"),
+    [
+        ("embargoes", "publishing.html#access"),
+        ("Restoring", "preservation.html#restore"),
+        ("ACCESSIO_SMTP_URL", "alerts.html#mail"),
+        ("--hop-path", "crawling.html#seed-lists"),
+        ('campus "sign-in', "accounts.html#campus-sign-in"),
+    ],
+)
+def test_search_finds_the_section(query, address):
+    assert address in [hit.address for hit in search.find(query)[:3]]
+
+
+@pytest.mark.parametrize("query", ["", '"', "_", "* ( NEAR xyzzy", "title:xyzzy", "\0", "é" * 9999])
+def test_no_query_is_an_error(query):
+    assert search.find(query) == []
+
+
+def test_markup_in_a_passage_stays_text():
+    (hit,) = search.find("displayForm")
+    assert "&lt;<mark>displayForm</mark>&gt;" in hit.passage
 
 
 def test_the_html_leads_only_to_its_own_files(written):
@@ -79,8 +118,8 @@ def test_the_pdf_has_every_page_and_picture_where_its_contents_say(written):
         assert all(str(link.A.URI).startswith("http") for link in links if "/A" in link)
 
 
-def test_help_is_a_click_away(client):
-    with chromium() as browser, logged_in(browser, client, "viewer") as page:
+def test_help_is_a_click_away(client, browser):
+    with logged_in(browser, client, "viewer") as page:
         page.goto("/no-such-page")
         check(page, "unknown-address")
         page.get_by_role("link", name="Help").click()
@@ -98,7 +137,32 @@ def test_help_is_a_click_away(client):
             assert page.request.get(f"/help/{path}").status == 404
 
 
-@pytest.mark.parametrize("path", ["/help", "/help/guide.html", "/help/images/queue.png"])
+def test_help_is_searched_and_read_on_a_phone(client, browser):
+    with logged_in(browser, client, "viewer") as page:
+        page.goto("/help?q=<b>xyzzy")
+        expect(page.get_by_text("No section has all the words of “<b>xyzzy”")).to_be_visible()
+        page.get_by_label("Search the manual").fill("embargo")
+        page.keyboard.press("Enter")
+        page.wait_for_url("**/help?q=embargo")
+        check(page, "help-search")
+        page.set_viewport_size(PHONE)
+        page.get_by_role("link", name="Publishing › Access").click()
+        page.wait_for_url("**/publishing.html#access")
+        contents, text = page.get_by_label("Contents"), page.locator("article")
+        assert contents.bounding_box()["y"] < text.bounding_box()["y"]
+        assert contents.bounding_box()["height"] < PHONE["height"] / 2
+        expect(contents.get_by_role("link", name="OAI-PMH")).to_be_visible()
+        cell = page.get_by_role("cell").filter(has_text="ACCESSIO_CAMPUS_NETWORKS").last
+        assert cell.get_attribute("data-label") == "Files and their snapshots"
+        assert cell.bounding_box()["width"] > 300
+        for name in ("sources", "limits", "operations", "benchmarks"):
+            page.goto(f"/help/{name}.html")
+            assert page.evaluate(OVERFLOWING) == [], name
+
+
+@pytest.mark.parametrize(
+    "path", ["/help", "/help?q=a", "/help/guide.html", "/help/images/queue.png"]
+)
 def test_help_needs_a_login(client, path):
     assert httpx.get(client.base_url.join(path)).headers["location"].startswith("/login")
 
