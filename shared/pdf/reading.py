@@ -42,8 +42,9 @@ def check_pdf(pdf: Pdf) -> int:
         pages = len(document)
         if not raw.FPDF_GetPageSizeByIndexF(document, pages - 1, raw.FS_SIZEF()):
             raise BadPdf(f"is a damaged PDF: page {pages} is missing")
-        if is_short or has_zeros or not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
-            _check_objects(pdf, is_short, has_zeros)
+        is_repaired = is_short or not raw.FPDF_DocumentHasValidCrossReferenceTable(document)
+        if is_repaired or has_zeros:
+            _check_objects(pdf, is_repaired, is_short, has_zeros)
         return pages
 
 
@@ -126,22 +127,20 @@ def _check_ending(data: bytes | mmap.mmap, start: int) -> bool:
     return is_short or (index is not None and int(index[1]) > end)
 
 
-def _check_objects(pdf: Pdf, is_short: bool, has_zeros: bool) -> None:
+def _check_objects(pdf: Pdf, is_repaired: bool, is_short: bool, has_zeros: bool) -> None:
     """A wrong index of objects is common and harmless, unless it is wrong because of a hole."""
     import pikepdf  # noqa: PLC0415 (few files need it, and every child would load it)
 
     try:
         with pikepdf.open(io.BytesIO(pdf) if isinstance(pdf, bytes) else pdf) as document:
             streams = [item for item in document.objects if isinstance(item, pikepdf.Stream)]
-            for stream in streams:
-                if stream.get("/Filter") in (
-                    "/FlateDecode",
-                    pikepdf.Array([pikepdf.Name.FlateDecode]),
-                ):
+            flate = ("/FlateDecode", pikepdf.Array([pikepdf.Name.FlateDecode]))
+            for stream in (stream for stream in streams if stream.get("/Filter") in flate):
+                # qpdf passes over a wrong checksum, which is common. Beside zeros it is not.
+                if has_zeros and _ZEROED_SECTOR in (packed := stream.read_raw_bytes()):
+                    _inflate(packed)
+                elif is_repaired or document.is_encrypted:  # once decrypted, zeros are noise
                     stream.get_stream_buffer()
-                    # qpdf passes over a wrong checksum, which is common. Beside zeros it is not.
-                    if has_zeros and _ZEROED_SECTOR in (packed := stream.read_raw_bytes()):
-                        _inflate(packed)
             warnings = document.get_warnings()
             has_hole = is_short and any("endstream" in line for line in warnings)
             if has_zeros and not has_hole:
