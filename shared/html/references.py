@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
-from urllib.parse import quote
 
 from accessio.shared.html.parsing import Node, absolute_url, base_url
+from accessio.shared.text.decoding import escape_undecoded
 
 # A slower refresh leaves time to read the page, so it is no redirect.
 PROMPT_SECONDS = 10
@@ -23,7 +23,6 @@ _CSS = re.compile(
     rf"|(?P<before>(?:@import|image-set\(|\dx\s*,)\s*)(?P<string>{_STRING})|{_STRING}"
 )
 _CSS_ESCAPE = re.compile(r"(?is)\\(?:([0-9a-f]{1,6})\s?|\n|(.))")
-_UNDECODED = re.compile("[\udc80-\udcff]+")
 # Each library that loads images late has a name of its own for the attribute.
 _LAZY_SOURCE = re.compile(
     r"(?:data-(?:[\w-]*[-_])?|lazy-?)(?:src|original|lazy(?:-?load)?|echo|image|img|url)"
@@ -62,11 +61,6 @@ def is_lazy_source(name: str, value: str) -> bool:
 
 def is_srcset(name: str) -> bool:
     return name in ("srcset", "imagesrcset") or bool(_LAZY_SRCSET.fullmatch(name))
-
-
-def escape_undecoded(address: str) -> str:
-    """Bytes that were decoded with `surrogateescape`, as the %XX that a server understands."""
-    return _UNDECODED.sub(lambda run: quote(run[0], errors="surrogateescape"), address)
 
 
 def css_references(css: str) -> Iterator[str]:

@@ -2,8 +2,11 @@
 
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 from accessio.shared.errors import BadInput, TooLarge
+
+_UNDECODED = re.compile("[\udc80-\udcff]+")
 
 
 def decode_text(data: bytes) -> str:
@@ -18,6 +21,11 @@ def decode_text(data: bytes) -> str:
 def is_utf8(word: str) -> bool:
     """Python keeps other bytes of an argument or a variable as lone surrogates."""
     return word.encode(errors="replace").decode() == word
+
+
+def escape_undecoded(address: str) -> str:
+    """Bytes that were decoded with `surrogateescape`, as the %XX that a server understands."""
+    return _UNDECODED.sub(lambda run: quote(run[0], errors="surrogateescape"), address)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

@@ -25,11 +25,11 @@ from accessio.shared.html.parsing import Node, base_url, parse_html
 from accessio.shared.html.references import (
     LAZY_BACKGROUNDS,
     css_references,
-    escape_undecoded,
     is_lazy_source,
     is_srcset,
     parse_refresh,
 )
+from accessio.shared.text.decoding import escape_undecoded
 from accessio.shared.text.xml_sitemaps import is_sitemap, sitemap_entries
 
 LONGEST_LINK = 8192

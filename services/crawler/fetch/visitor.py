@@ -21,7 +21,7 @@ from accessio.shared.db.database import Database
 from accessio.shared.fetching import Fetcher, FetchError, HostBusy, Request, Response
 from accessio.shared.fetching.bodies import decompressed
 from accessio.shared.fetching.urls import resolve, split
-from accessio.shared.html.references import escape_undecoded
+from accessio.shared.text.decoding import escape_undecoded
 
 if TYPE_CHECKING:
     from pathlib import Path

@@ -21,8 +21,8 @@ from accessio.shared.context import Context
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.fetching.urls import resolve
 from accessio.shared.html.inert_pages import POLICY, served_type, with_charset
-from accessio.shared.html.references import escape_undecoded
 from accessio.shared.links.snapshots import as_uri, memento_path
+from accessio.shared.text.decoding import escape_undecoded
 from accessio.shared.warc.indexes import timestamp
 
 router = APIRouter(prefix="/memento", tags=["memento"])

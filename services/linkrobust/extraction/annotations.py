@@ -11,7 +11,7 @@ import pypdfium2_raw as pdfium
 from accessio.services.linkrobust.extraction import addresses
 from accessio.services.linkrobust.extraction.found import Bands, Box, FoundLink, Problem
 from accessio.services.linkrobust.extraction.page_text import PageText
-from accessio.shared.html.references import escape_undecoded
+from accessio.shared.text.decoding import escape_undecoded
 
 _FOR_THE_WEB = re.compile(r"(?:https?|ftp):|www\.|(?:dx\.)?doi\.org/|10\.\d{4}", re.I)
 _WELL_JOINED = 3
