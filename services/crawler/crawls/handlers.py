@@ -29,8 +29,9 @@ from accessio.services.crawler.recording.warc_storage import StoreWarcStorage
 from accessio.services.crawler.reports import outputs
 from accessio.services.crawler.statuses import CrawlStatus, DeliveryStatus
 from accessio.services.crawler.tables import crawl_shares
+from accessio.services.crawler.takedowns.sweeping import UNTOUCHED
 from accessio.shared.context import Context
-from accessio.shared.db.tables.crawls import crawl_pieces, crawls
+from accessio.shared.db.tables.crawls import crawl_pieces, crawl_upkeep, crawls
 from accessio.shared.errors import AccessioError
 from accessio.shared.queue import outbox
 from accessio.shared.service import Commit
@@ -169,8 +170,20 @@ async def _store_wacz(context: Context, state: sa.Row[Any], crawl_files: CrawlFi
     )
     rows = await context.database.read(lambda c: c.execute(query.order_by(crawls.c.id)).all())
     earlier = [await in_store(context.store, crawl_folder(name), summary) for name, summary in rows]
-    with context.store.spool() as path:
-        await write_wacz([*earlier, crawl_files], path)
-        await context.store.replace_file(wacz_key(state.name), path)
+    packed_at = None
+    # A takedown may write over a WARC that has just been read.
+    while packed_at != (sweeps := await context.database.read(_sweeps, state.plan_id)):
+        with context.store.spool() as path:
+            await write_wacz([*earlier, crawl_files], path)
+            await context.store.replace_file(wacz_key(state.name), path)
+        packed_at = sweeps
     await context.database.write(control.forget_digests, [wacz_key(state.name)])
     return f"Made, with {len(earlier)} earlier crawls for its revisits." if earlier else "Made."
+
+
+def _sweeps(connection: sa.Connection, plan_id: str) -> set[tuple[int, str]]:
+    """Changes whenever a takedown has been carried out in one of the seed list's crawls."""
+    _u = crawl_upkeep.c
+    query = sa.select(_u.crawl_id, _u.swept).join(crawls, crawls.c.id == _u.crawl_id)
+    swept = query.where(crawls.c.plan_id == plan_id, _u.swept != UNTOUCHED)
+    return set(connection.execute(swept).tuples())

@@ -39,6 +39,7 @@ from accessio.shared.storage.crawl_keys import crawl_folder, wacz_key, warc_key
 from accessio.shared.warc.blanking import BLANK_START, Span, blank
 
 _a, _t, _v = crawl_addresses.c, capture_takedowns.c, crawl_visits.c
+UNTOUCHED = "0.0"  # the stamp before any takedown
 
 
 def stamp(connection: Connection) -> str:
@@ -68,7 +69,8 @@ async def sweep(context: Context, crawl: Row) -> Commit:
             await store.download(key, path)
             await asyncio.to_thread(blank, path, own, time.time())
             await store.replace_file(key, path)
-    to_pack = [other.id for other in packed if await store.size(wacz_key(other.name)) is None]
+    # One that was packed meanwhile has the WARCs as they were.
+    to_pack = [o.id for o in packed if unswept or await store.size(wacz_key(o.name)) is None]
 
     def commit(tx: Connection) -> None:
         control.forget_digests(tx, changed)

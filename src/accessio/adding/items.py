@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from accessio.adding import emails
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.describing.pages import DocumentLinks, read_links
@@ -33,10 +34,12 @@ MOST_OWN_FILES = 15
 
 async def item_of_file(context: Context, spooled: Path, name: str, actor: str) -> Item:
     """Checks the file and stores it. `spooled` is used up."""
-    name = " ".join(storable(re.split(r"[/\\]", name)[-1]).split())[:255] or "document"
-    size, pages = spooled.stat().st_size, 0
+    name, pages = _plain_name(name), 0
     try:
-        if not size:
+        if extension_of(name) == "eml":
+            attached = await context.pool.call(emails.unwrap, spooled)
+            name = _plain_name(attached or name)
+        if not (size := spooled.stat().st_size):
             raise BadInput("is empty")
         kind = await context.pool.call(identify, spooled, name)
         # What is called a PDF must be one: often it is a saved error page.
@@ -59,6 +62,10 @@ async def item_of_file(context: Context, spooled: Path, name: str, actor: str) -
         brought=Brought(arrival=f"Added by staff as the file {name}", actor=actor, stand_in=title),
         document=document,
     )
+
+
+def _plain_name(name: str) -> str:
+    return " ".join(storable(re.split(r"[/\\]", name)[-1]).split())[:255] or "document"
 
 
 async def item_of_address(context: Context, typed: str, actor: str) -> Item:

@@ -2,6 +2,8 @@
 
 import gzip
 import json
+from email.message import EmailMessage
+from hashlib import sha256
 
 import pytest
 from playwright.sync_api import expect
@@ -256,3 +258,17 @@ def test_the_command_prints_each_record_and_goes_on_after_a_bad_file(installatio
     assert (first["title"], first["status"]) == ("Otters of the Upper River", "pending")
     assert first["files"][0]["media_type"] == "application/pdf" and again["id"] == first["id"]
     assert "missing.pdf does not exist" in done.stderr and "Record 1 has the same" in done.stderr
+
+
+def test_a_saved_email_gives_its_attachment_and_not_its_message(api, saved):
+    mail, content = EmailMessage(), report("Alewife Runs in the Valley")
+    mail.set_content("Ring me at home.")
+    mail.add_attachment(b"GIF89a", "image", "gif", filename="logo.gif", cid="<logo>")
+    assert api.add(saved("Letter.eml", bytes(mail))).record.title == "Letter"
+    mail.add_attachment(content, "application", "pdf", filename="../Été.pdf")
+    record = api.record(api.add(saved("FW report.EML", bytes(mail))).record.id)
+    assert record.title == "Alewife Runs in the Valley"
+    assert record.sha256 == sha256(content).hexdigest()
+    mail.add_attachment(b"a,b", "text", "csv", filename="tables.csv")
+    with pytest.raises(BadInput, match=r"two.eml is an email with several files .*tables.csv"):
+        api.add(saved("two.eml", bytes(mail)))
