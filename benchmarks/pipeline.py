@@ -138,7 +138,7 @@ def measure(scratch, rounds):
     yield Ratio(
         "whole pipeline, against Scrapy",
         times["Scrapy"] / times["Accessio"],
-        2,
+        2.5,
         f"{DOCUMENTS:,} PDFs, {megabytes:,.0f} MB, {CONNECTIONS} connections: {seconds}",
     )
     pages = DOCUMENTS // ITEMS_A_LIST

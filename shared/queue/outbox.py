@@ -25,7 +25,7 @@ MOST_ATTEMPTS = 5
 # such suspect at a time, so that the others are not parked with it.
 SUSPECT_ATTEMPTS = 2
 RETRY_SECONDS = (0, 1, 2, 5, 15)
-MOST_BATCH_BYTES = 4_000_000
+MOST_BATCH_BYTES = 2_000_000
 
 _m = messages.c
 _IDS = sa.ARRAY(sa.BigInteger)
