@@ -14,7 +14,7 @@ Cause = Literal[
 
 
 class FetchError(AccessioError):
-    """The message is for staff and holds no secret. `passing`: a later try may succeed."""
+    """The message is for staff and holds no secret. `transient`: a later try may succeed."""
 
     code = "fetch_failed"
 
@@ -34,6 +34,11 @@ class FetchError(AccessioError):
         self.retry_after = retry_after
         # What had arrived when a request for wire bytes broke off.
         self.partial: Response | None = None
+
+    @property
+    def passing(self) -> bool:
+        """The name under which the first version documented `transient`."""
+        return self.transient
 
 
 class HostBusy(FetchError):

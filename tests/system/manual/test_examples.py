@@ -10,6 +10,7 @@ import yaml
 
 from accessio.cli.session import source_file
 from accessio.client import Client
+from accessio.shared.fetching import FetchError
 from accessio.shared.sources.source import Source
 from tests.support.installation import Installation, eventually
 from tests.support.office import Office
@@ -119,6 +120,11 @@ async def test_the_fetcher_downloads(run_python, site, tmp_path):
     site["/a.pdf"] = b"%PDF-"
     await run_python("architecture.md", site.origin, path=tmp_path / "got.pdf")
     assert (tmp_path / "got.pdf").read_bytes() == b"%PDF-"
+
+
+@pytest.mark.parametrize("transient", [True, False])
+def test_a_fetch_error_answers_to_its_first_name(transient):
+    assert FetchError("No answer", transient=transient).passing is transient
 
 
 @pytest.mark.anyio
