@@ -1,6 +1,7 @@
 """Personal authors: those after "By" or "From:", or those named beneath the title."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from accessio.shared.describing.front_matter import (
@@ -9,12 +10,14 @@ from accessio.shared.describing.front_matter import (
     Line,
     Page,
     beside,
+    is_within_text,
     joined,
     labelled,
+    line_above,
     same_size,
     step,
 )
-from accessio.shared.describing.people import BYLINE, Vocabulary, people_in
+from accessio.shared.describing.people import BYLINE, SHORT_BYLINE, Vocabulary, people_in
 from accessio.shared.describing.titles import Title
 from accessio.shared.describing.wording import is_prose, letters_of
 
@@ -33,6 +36,12 @@ _PARTIES = re.compile(r"(?im)^\W*(?:vs?\.|(?:plaintiff|petitioner|appellant|defe
 _MEETING = re.compile(
     r"(?i)^(?:\w+ ){0,4}(?:agenda|minutes|meeting)$"
     r"|\bminutes\b|procès-verbal|protokoll|niederschrift|^acta de"
+)
+# A government's cover names those in office, who did not write it.
+_IN_OFFICE = re.compile(
+    r"(?i)(?:^|, )(?:acting |deputy |lieutenant |under ?)?(?:secretary|governor|minister|mayor"
+    r"|commissioner|administrator|chair(?:man|woman)?|attorney general|comptroller)"
+    r"(?:$| (?:of|for) (?!the depart))"
 )
 _END_OF_HEAD = re.compile(
     r"(?i)(?:\d\.?\d? +)?(?:abstract|introduction|summary|résumé|resumen|in(?:side)? this issue"
@@ -57,6 +66,7 @@ def find_authors(front: FrontMatter, title: Title | None, vocabulary: Vocabulary
     found = (
         _after_label(_SENDER, page, vocabulary)[:1]
         or _after_label(BYLINE, page, vocabulary)
+        or (_after_short_byline(title, page, vocabulary) if title and page.is_cover else [])
         or (_near_title(title.lines, page, vocabulary) if title and title.lines else [])
     )
     if is_confirmed and len(stated) > max(len(found), 1):
@@ -65,7 +75,30 @@ def find_authors(front: FrontMatter, title: Title | None, vocabulary: Vocabulary
         found = found or _after_label(BYLINE, later, vocabulary)
         if not found and title and (again := _repeated(title, later)):
             found = _near_title(again, later, vocabulary)
+    if not found and title and title.lines and not _is_unsigned(title.lines, page):
+        found = _named_twice(front, title, vocabulary)
     return list(dict.fromkeys(found))
+
+
+def _named_twice(front: FrontMatter, title: Title, vocabulary: Vocabulary) -> list[str]:
+    """A name that has a line of the cover to itself, and is the Author or stands overleaf too."""
+    page = front.pages[title.page]
+    if not page.is_cover:
+        return []
+    overleaf = (line.text for later in front.pages[title.page + 1 :] for line in later.lines[:2])
+    elsewhere = letters_of(" ".join([front.properties.get("Author", ""), *overleaf]))
+    passed_over = _in_other_roles(page).union(title.lines)
+    return [
+        line.text
+        for line in page.lines
+        if line not in passed_over
+        and letters_of(line.text) in elsewhere
+        and people_in(line.text, vocabulary) == [line.text]
+    ][:1]
+
+
+def _is_unsigned(title: Sequence[Line], page: Page) -> bool:
+    return bool(_PARTIES.search(page.text) or _MEETING.search(joined(title)))
 
 
 def _after_label(label: re.Pattern[str], page: Page, vocabulary: Vocabulary) -> list[str]:
@@ -76,6 +109,15 @@ def _after_label(label: re.Pattern[str], page: Page, vocabulary: Vocabulary) -> 
             lines = [first, *beside(first, page), *_after(first, page)]
             return _listed(lines, page, vocabulary, first)
     return []
+
+
+def _after_short_byline(title: Title, page: Page, vocabulary: Vocabulary) -> list[str]:
+    if not any(SHORT_BYLINE.match(line.text) for line in page.lines):
+        return []
+    passed_over = _in_other_roles(page).union(title.lines)
+    lines = [line for line in page.lines if line not in passed_over]
+    rest = page._replace(lines=[line for line in lines if not is_within_text(line, page)])
+    return _after_label(SHORT_BYLINE, rest, vocabulary)
 
 
 def _around(line: Line, page: Page) -> list[str]:
@@ -98,18 +140,24 @@ def _repeated(title: Title, page: Page) -> list[Line]:
 
 
 def _near_title(title: Sequence[Line], page: Page, vocabulary: Vocabulary) -> list[str]:
-    if _PARTIES.search(page.text) or _MEETING.search(joined(title)):
+    if _is_unsigned(title, page):
         return []
     below = _after(title[-1], page)
     is_near = any(people_in(line.text, vocabulary) for line in below[:_FIRST_NAME_WITHIN])
     if (is_near or page.is_cover) and (names := _listed(below, page, vocabulary)):
-        return names
+        return [] if _is_column(names) else names
     # Theses and books may name their author first, in type smaller than the title's.
     first = title[0]
     above = [
         line for line in page.lines if NEXT_ROW < step(line, first) < 5 and line.size < first.size
     ]
     return _listed(above[-1:], page, vocabulary) if page.is_cover else []
+
+
+def _is_column(names: list[str]) -> bool:
+    """ "Upper Lock", "Lower Lock" and "Sample Lock" head the rows of a table."""
+    ((_, count),) = Counter(name.split()[-1] for name in names).most_common(1)
+    return count > 2 and 2 * count > len(names)
 
 
 def _listed(
@@ -125,10 +173,16 @@ def _listed(
             break
         is_alike = last is None or (same_size(last, line) and last.bold == line.bold)
         if last and is_alike and goes_on and NEXT_ROW < step(last, line) < 2:
-            passages[-1] += line.text if passages[-1].endswith("-") else f" {line.text}"
+            longer = passages[-1] + (line.text if passages[-1].endswith("-") else f" {line.text}")
+            if len(people_in(longer, vocabulary)) < len(people_in(passages[-1], vocabulary)):
+                goes_on = False  # the list had ended, and this is an affiliation
+                continue
+            passages[-1] = longer
         elif is_alike and people_in(line.text, vocabulary) and line not in others:
             if last and _is_place(line, last, passages[-1]):
                 continue
+            if line != credited and _is_cited(line, page):
+                break
             passages.append(line.text)
         elif _is_running_text(line):
             break
@@ -162,6 +216,12 @@ def _is_place(line: Line, last: Line, before: str) -> bool:
     )
 
 
+def _is_cited(line: Line, page: Page) -> bool:
+    """Whether the name opens an entry of a bibliography, or a sentence."""
+    is_wordy = sum(word.islower() for word in line.text.split()) > 3
+    return bool(re.search(r"\. \(\d{4}\)", line.text)) or (is_wordy and is_within_text(line, page))
+
+
 def _is_running_text(line: Line) -> bool:
     words = line.text.split()
     return len(words) > 9 and sum(word.islower() for word in words) > 0.7 * len(words)
@@ -169,7 +229,9 @@ def _is_running_text(line: Line) -> bool:
 
 def _in_other_roles(page: Page) -> set[Line]:
     labels = [line for line in page.lines if len(line.text) < 60 and _OTHER_ROLE.search(line.text)]
-    return {
+    posts = [(line, found) for line in page.lines if (found := _IN_OFFICE.search(line.text))]
+    in_office = (line if found.start() else line_above(line, page, 2) for line, found in posts)
+    return set(filter(None, in_office)) | {
         line
         for label in labels
         for line in page.lines

@@ -1,27 +1,31 @@
-"""The issuing body: named as such, or set on a line of its own on the cover."""
+"""The issuing body: named as such, or set where a publisher sets its name."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from accessio.shared.describing.front_matter import (
     FrontMatter,
     Line,
     Page,
-    beneath,
+    is_in_margin,
     is_within_text,
     joined,
     labelled,
+    line_above,
+    line_beneath,
     same_size,
-    step,
 )
+from accessio.shared.describing.people import Vocabulary, people_in
 from accessio.shared.describing.titles import Title
 from accessio.shared.describing.wording import (
     ANY_HEAD,
     BODY_HEADS,
     LINKING,
     is_body,
+    is_label,
     letters_of,
+    word_set,
     words_of,
 )
 
@@ -29,107 +33,245 @@ WEIGHTS = {
     "named_as_issuer": 5.0,  # after "Published by" or "Agency:"
     "own_line": 3.0,
     "copyright": 2.6,
+    "sender": 2.6,  # of a memo
     "mention": 0.5,  # each time that the running text names it, up to MOST_MENTIONS
     "in_properties": 1.5,  # the file's Author
+    "own_address": 1.0,  # the document gives a web or mail address with its name or initials
     "letterhead": 0.8,  # above the title
+    "university": 0.2,  # says more than "Department of History"
     "lesser_head": -1.1,  # a programme or a team
-    "later_page": -0.9,  # for each page after the title's
+    "no_head": -2.2,  # nothing in the name says that it is a body's
+    "common_name": -0.6,  # two words in running text, such as "Planning Commission"
+    "later_page": -0.7,  # for each page with text after the title's
+    "amid_text": -2.0,  # a heading or an item, far from the title and the margins
     "affiliation": -3.0,  # in an article, an author's employer did not issue it
     "addressee": -3.0,
 }
 
 ENOUGH = 1.4
 MOST_MENTIONS = 3
+_HEAD_LINES = 6  # beneath the title
+_FOOT_LINES = 5
+_FULL_LINE = 70  # characters
+_MOST_ALIKE = 2  # lines on a page that is no table
+_TIGHT = 1.7  # in heights of the type, as is the next
+_UNDER_A_NAME = 2.6
+_PUBLISHER = (
+    r"(?:published|issued) by\b|(?:publisher(?: and \w+)?|herausgeber(?:in)?|éditeur|utgiver) ?:"
+    r"|herausgegeben vo[nm]\b|(?:publié|édité) par\b|(?:publicado|editado) por\b"
+)
 _ISSUER = re.compile(
-    r"(?i)(?:(?:published|issued|produced|prepared|developed|submitted) by\b|(?:publisher|agency"
-    r"|herausgeber|éditeur) ?:|herausgegeben vo[nm]\b|publié par\b|publicado por\b) ?:?"
+    rf"(?i)(?:{_PUBLISHER}|(?:produced|prepared|developed|submitted) by\b|agency ?:)"
+    r" ?:?(?: ?the$)?"
 )
+_SENDER = re.compile(r"(?i)from ?:")
 _ADDRESSEE = re.compile(
-    r"(?i)(?:to|cc|applies to) ?:|(?:submitted|presented) to\b|prepared for ?:|the honorable"
+    r"(?i)(?:to|cc|applies to|client|customer) ?(?::|$)|(?:submitted|presented) to\b:?"
+    r"|prepared for ?:|the honorable"
 )
-_COPYRIGHT = re.compile(r"(?:©|Copyright)[ ©\d,–-]*(?:by )?([^\d.;©\n]{5,90})")
+_COPYRIGHT = re.compile(r"(?:©|Copyright)[ ©\d,–-]*(?:by )?([^\d.;©\n]{3,90})")
 _RIGHTS_RESERVED = re.compile(r"(?i)[, ]*all rights reserved.*")
 _NAME = re.compile(
     r"(?:U\.S\. )?[A-Z][\w-]+(?: (?:(?:of|for|on|and|&) (?:the )?)?[A-Z][\w-]+){1,7}"
 )
+_OWN_WORK = re.compile(
+    r"This (?:\w+ ){1,2}(?:was|is|has been) (?:published|issued|produced|prepared|developed) by "
+    rf"(?:the )?({_NAME.pattern})"
+)
 _ARTICLE = re.compile(r"(?im)^abstract\b|\b10\.\d{4,9}/")
+_IN_SERIES = re.compile(r"(?im)^.{0,30}(?:(?:working|discussion) paper|technical report).{0,20}$")
+_HOST = re.compile(r"(?:@|www\.|//)([\w.-]+)\.[a-z]{2,}")
+_COMMON_HOSTS = word_set(
+    "www com org gov edu net doi github gmail google facebook twitter linkedin youtube instagram"
+)
+_NO_HOLDER = word_set("act author authors copyright crown holder law notice owner statement")
+_PARTS = re.compile(r" [|•·] ")
+_ABBREVIATION = re.compile(r" \([A-Z][A-Za-z&]*[A-Z]\)$")
+_PLACE = re.compile(r"(?:, [A-Z][\w. ]+)?, [A-Z]{2}(?: \d{5})?$")
+
+_Signs = dict[str, float]
+_Named = tuple[str, _Signs]
 
 
-def find_body(front: FrontMatter, title: Title | None, authors: int) -> str | None:
+def find_body(
+    front: FrontMatter, title: Title | None, authors: Sequence[str], vocabulary: Vocabulary
+) -> str | None:
     first = title.page if title else 0
-    stated = letters_of(front.properties.get("Author", ""))
-    text = " ".join(word for page in front.pages for word in page.text.split())
-    mentions = Counter(filter(is_body, (_tidy(name) for name in _NAME.findall(text))))
-    is_article = any(
-        (authors > 0 and _ARTICLE.search(page.text)) or (authors > 1 and not page.is_cover)
-        for page in front.pages[first : first + 1]
-    )
-    found: list[tuple[str, dict[str, int]]] = [
-        (name, signs | {"later_page": abs(at - first)})
-        for at, page in enumerate(front.pages)
-        for name, signs in _named_on(page, title if at == first else None, is_article)
-    ]
-    found += [
-        (name, {"mention": min(count, MOST_MENTIONS), "affiliation": is_article})
-        for name, count in mentions.items()
-    ]
-    if is_body(author := _tidy(front.properties.get("Author", "").partition(", ")[0])):
-        found.append((author, {}))
+    text = " ".join(" ".join(page.text for page in front.pages).split())
+    stated = front.properties.get("Author", "")
+    hosts = {part for host in _HOST.findall(text.lower()) for part in host.split(".")}
+    hosts -= _COMMON_HOSTS
+    is_article = any(_is_article(page, authors) for page in front.pages[first : first + 1])
+    found: list[_Named] = []
+    for at, page in enumerate(front.pages):
+        between = front.pages[min(at, first) : max(at, first)]
+        later = sum(bool(other.lines) for other in between)
+        heading = title.lines if title and at == first else ()
+        named = [
+            *_credited(page, is_article, vocabulary),
+            *_on_own_lines(page, heading, authors, is_article, hosts),
+        ]
+        found += [(name, signs | {"later_page": later}) for name, signs in named]
+    found += _mentioned(text, is_article)
+    # The Author is often a template's, so the pages must bear it out, unless they are illegible.
+    if is_body(author := _tidy(stated.partition(", ")[0])):
+        ending = letters_of("".join(author.split()[-2:]))
+        is_borne_out = ending in letters_of(text) or _initials(author) in text.split()
+        if is_borne_out or (title and not title.lines):
+            found.append((author, {}))
+    personal = letters_of(" ".join(authors))
 
-    def score(name: str, signs: dict[str, int]) -> float:
-        signs = signs | {"in_properties": letters_of(name) in stated}
-        return sum(WEIGHTS[sign] * strength for sign, strength in signs.items())
+    def score(name: str, signs: _Signs) -> float:
+        letters = letters_of(name)
+        is_headless = not is_body(name, ANY_HEAD)
+        # The address beside a mention may be that of an author's employer.
+        has_address = not ("mention" in signs and (authors or "universi" in letters))
+        signs = signs | {
+            "in_properties": letters in letters_of(stated),
+            "own_address": has_address and not hosts.isdisjoint(_short_forms(name)),
+            "university": "universi" in letters,
+            "no_head": is_headless and "own_line" in signs,
+        }
+        total = sum(WEIGHTS[sign] * strength for sign, strength in signs.items())
+        return 0 if is_headless and letters in personal else total
 
     best = max(found, key=lambda entry: score(*entry), default=None)
-    return best[0] if best and score(*best) >= ENOUGH else None
+    return _ABBREVIATION.sub("", best[0]) if best and score(*best) >= ENOUGH else None
 
 
-def _named_on(
-    page: Page, title: Title | None, is_article: bool
-) -> Iterator[tuple[str, dict[str, int]]]:
-    for _, lines in labelled(_ISSUER, page):
-        if is_body(name := _tidy(_whole_name(lines[0], page).split(", ")[0]), ANY_HEAD):
-            yield name, {"named_as_issuer": True}
-    for holder in map(_tidy, _COPYRIGHT.findall(page.text)):
-        if is_body(holder := _RIGHTS_RESERVED.sub("", holder), ANY_HEAD):
-            yield holder, {"copyright": True}
-    addressed = {line for _, lines in labelled(_ADDRESSEE, page) for line in lines}
-    in_title = title.lines if title else ()
-    for line in page.lines:
-        if len(line.text) > 90 or re.search(r"\b(?:19|20)\d\d\b", line.text):
-            continue
-        if line in in_title or not line.text[0].isupper():
-            continue
-        if is_body(name := _tidy(_whole_name(line, page)), ANY_HEAD):
-            if is_within_text(line, page):
-                continue
-            is_above = bool(in_title) and line.baseline < in_title[0].baseline
-            signs = {
-                "own_line": 1,
-                "letterhead": is_above,
-                "lesser_head": not is_body(name),
-                "affiliation": is_article and not is_above,
-                "addressee": line in addressed,
+def _is_article(page: Page, authors: Sequence[str]) -> bool:
+    is_paper = (authors and _ARTICLE.search(page.text)) or (authors[1:] and not page.is_cover)
+    return bool(is_paper) and not _IN_SERIES.search(page.text)
+
+
+def _mentioned(text: str, is_article: bool) -> Iterator[_Named]:
+    names = (_tidy(name.rpartition(" The ")[2]) for name in _NAME.findall(text))
+    for name, count in Counter(names).items():
+        if is_body(name):
+            signs: _Signs = {
+                "mention": min(count, MOST_MENTIONS),
+                "common_name": len(name.split()) < 3,
+                "affiliation": is_article,
             }
             yield name, signs
+    for name in map(_tidy, _OWN_WORK.findall(text)):
+        if is_body(name, ANY_HEAD):
+            yield name, {"sender": 1}
+
+
+def _credited(page: Page, is_article: bool, vocabulary: Vocabulary) -> Iterator[_Named]:
+    def is_name(name: str) -> bool:
+        """A publisher or a holder of rights need not call itself an office or a press."""
+        words = words_of(name)
+        is_proper = all(word[0].isupper() or word in LINKING for word in name.split())
+        is_short = 0 < len(words) < 6 and words[-1] not in LINKING and "," not in name
+        is_other = not _NO_HOLDER.isdisjoint(words) or people_in(name, vocabulary)
+        return is_proper and is_short and not (is_other or is_article or is_label(name))
+
+    for label, lines in labelled(_ISSUER, page):
+        name = _tidy(_whole_name(lines[0], page).split(", ")[0])
+        if is_body(name, ANY_HEAD) or (re.match(f"(?i){_PUBLISHER}", label.text) and is_name(name)):
+            yield name, {"named_as_issuer": 1}
+    for _, lines in labelled(_SENDER, page):
+        name = _tidy(lines[0].text.split(" on behalf of ")[-1])
+        if is_body(name, ANY_HEAD) and not people_in(name, vocabulary):
+            yield name, {"sender": 1}
+    for found in _COPYRIGHT.finditer(page.text):
+        holder = _tidy(_RIGHTS_RESERVED.sub("", found[1]))
+        # The credit of a picture has no year.
+        notice = page.text[found.start() : found.end() + 4]
+        is_dated = "©" in notice and re.search(r"\b(?:19|20)\d\d\b", notice)
+        if is_body(holder, ANY_HEAD) or (is_dated and is_name(holder)):
+            yield holder, {"copyright": 1}
+
+
+def _on_own_lines(
+    page: Page, title: Sequence[Line], authors: Sequence[str], is_article: bool, hosts: set[str]
+) -> Iterator[_Named]:
+    employers = _employers(page, authors)
+    addressed = {line for _, lines in labelled(_ADDRESSEE, page) for line in lines}
+    alike = Counter(line.text for line in page.lines)
+    end_of_head = sum(line.baseline <= title[-1].baseline for line in page.lines) if title else 0
+    for number, line in enumerate(page.lines):
+        if line in title or not line.text[0].isupper() or alike[line.text] > _MOST_ALIKE:
+            continue
+        is_placed = (
+            page.is_cover or number < end_of_head + _HEAD_LINES * bool(title) or is_in_margin(line)
+        )
+        is_placed = is_placed or number >= len(page.lines) - _FOOT_LINES
+        for name in _names_in(line, page):
+            has_head = is_body(name, ANY_HEAD)
+            if not (has_head or (is_placed and letters_of(name) in hosts)):
+                continue
+            if is_within_text(line, page) or _continues(line, page):
+                continue
+            is_above = bool(title) and line.baseline < title[0].baseline
+            signs: _Signs = {
+                "own_line": 1,
+                "lesser_head": has_head and not is_body(name),
+                "letterhead": is_above,
+                "addressee": line in addressed,
+                "amid_text": not is_placed,
+                "affiliation": line in employers or (is_article and not is_above),
+            }
+            yield name, signs
+
+
+def _names_in(line: Line, page: Page) -> list[str]:
+    """A footer may hold a name, an address and a date, with bullets between them."""
+    parts = _PARTS.split(line.text)
+    if len(parts) == 1 and len(line.text) <= 90:
+        parts = [_whole_name(line, page)]
+    return [
+        name
+        for part in parts
+        if len(part) <= 120 and not re.search(r"\b(?:19|20)\d\d\b", part)
+        if (name := _tidy(_PLACE.sub("", part)))[:1].isupper()
+        if "," not in name or not people_in(name, frozenset())
+    ]
+
+
+def _employers(page: Page, authors: Sequence[str]) -> list[Line]:
+    """The lines beneath the authors' names, where they differ: none speaks for all."""
+    named = (line for line in page.lines if any(name in line.text for name in authors))
+    below = [under for line in named if (under := line_beneath(line, page, _UNDER_A_NAME))]
+    bodies = [line for line in below if is_body(line.text.partition(" and ")[0], ANY_HEAD)]
+    return below if len({line.text for line in bodies}) > 1 else []
+
+
+def _continues(line: Line, page: Page) -> bool:
+    """Whether it is only the end of a phrase that begins on the line above."""
+    above = line_above(line, page, _TIGHT)
+    if not above or not same_size(above, line) or _ISSUER.match(above.text):
+        return False
+    is_open = bool(re.search(r"^of | (?:and|&)$|\w-$", above.text))
+    return is_open or (len(above.text) > _FULL_LINE and above.text[-1] != ".")
 
 
 def _whole_name(line: Line, page: Page) -> str:
     """With the next line, where the name plainly runs on."""
     words = words_of(line.text)
-    if not words or len(words) > 8:
+    below = line_beneath(line, page, _TIGHT) if 0 < len(words) <= 8 else None
+    if not below or not same_size(line, below):
         return joined([line])
-    for below in beneath(line, page)[:1]:
-        parts = words[-1:] + words_of(below.text)[:1]
-        is_cut = not LINKING.isdisjoint(parts) or (len(words) > 2 and words[-2] == "and")
-        is_cut = is_cut and not (is_body(line.text) and is_body(below.text))
-        lacks_head = (
-            len(words) < 4 and words_of(below.text) == parts[-1:] and parts[-1] in BODY_HEADS
-        )
-        is_cut = is_cut or lacks_head
-        if is_cut and same_size(line, below) and step(line, below) < 1.7:
-            return joined([line, below])
-    return joined([line])
+    parts = words[-1:] + words_of(below.text)[:1]
+    is_cut = not LINKING.isdisjoint(parts) or (len(words) > 2 and words[-2] == "and")
+    is_cut = is_cut and not (is_body(line.text) and is_body(below.text))
+    lacks_head = len(words) < 4 and words_of(below.text) == parts[-1:] and parts[-1] in BODY_HEADS
+    return joined([line, below] if is_cut or lacks_head else [line])
+
+
+def _initials(name: str) -> str:
+    words = (word for word in words_of(name) if word not in LINKING and len(word) > 1)
+    return "".join(word[0] for word in words).upper()
+
+
+def _short_forms(name: str) -> list[str]:
+    """As it might stand in an address. Two initials would fit by chance."""
+    bare, _, abbreviation = name.partition(" (")
+    with_of = "".join(word[0] for word in words_of(bare) if len(word) > 1)
+    forms = (letters_of(bare), _initials(bare).lower(), with_of, letters_of(abbreviation))
+    return [form for form in forms if len(form) > 2]
 
 
 def _tidy(name: str) -> str:

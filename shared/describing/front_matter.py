@@ -13,6 +13,7 @@ _LABEL_REACH = 4
 _UNEVEN = 1.3  # a step this many times the one before starts a new paragraph
 _INDENT = 0.04  # of the page's width
 _LOWER_CASE_WORDS = 4  # more in a line make it running text
+_MARGIN = 0.1  # of the page's height
 _COVER_LINES = 25
 _FULL_LINE = 50  # characters
 _USUAL = 11  # points, where there is too little running text to tell
@@ -63,13 +64,33 @@ def step(above: Line, below: Line) -> float:
     return (below.baseline - above.baseline) / max(above.height, below.height)
 
 
-def beneath(line: Line, page: Page) -> list[Line]:
+def beneath(line: Line, page: Page) -> Iterator[Line]:
     """The lines further down in its column."""
-    return [
+    return (
         other
         for other in page.lines
-        if step(line, other) > NEXT_ROW and other.left < line.right and line.left < other.right
-    ]
+        if other.baseline > line.baseline
+        and other.left < line.right
+        and line.left < other.right
+        and step(line, other) > NEXT_ROW
+    )
+
+
+def line_beneath(line: Line, page: Page, reach: float) -> Line | None:
+    below = next(beneath(line, page), None)
+    return below if below and step(line, below) <= reach else None
+
+
+def line_above(line: Line, page: Page, reach: float) -> Line | None:
+    for other in reversed(page.lines):
+        is_over = other.baseline < line.baseline and other.left < line.right
+        if is_over and line.left < other.right and (distance := step(other, line)) > NEXT_ROW:
+            return other if distance <= reach else None
+    return None
+
+
+def is_in_margin(line: Line) -> bool:
+    return abs(line.baseline - 0.5) > 0.5 - _MARGIN
 
 
 def beside(line: Line, page: Page) -> list[Line]:
@@ -94,9 +115,9 @@ def paragraph(first: Line, page: Page, widest_step: float) -> list[Line]:
 def is_within_text(line: Line, page: Page) -> bool:
     """Whether running text in the same type stands just above or beneath it."""
     return any(
-        NEXT_ROW < abs(step(other, line)) < _SINGLE_SPACED
+        abs(other.left - line.left) < _INDENT
+        and NEXT_ROW < abs(step(other, line)) < _SINGLE_SPACED
         and same_size(other, line)
-        and abs(other.left - line.left) < _INDENT
         and sum(word.islower() for word in other.text.split()) > _LOWER_CASE_WORDS
         for other in page.lines
     )
@@ -107,7 +128,7 @@ def labelled(label: re.Pattern[str], page: Page) -> Iterator[tuple[Line, list[Li
     for line in page.lines:
         if found := label.match(line.text):
             rest = line._replace(text=line.text[found.end() :].strip())
-            near = [other for other in beneath(line, page)[:1] if step(line, other) < _LABEL_REACH]
+            near = [below] if (below := line_beneath(line, page, _LABEL_REACH)) else []
             if starts := [rest] if rest.text else beside(line, page) or near:
                 first, *more = paragraph(starts[0], page, _SINGLE_SPACED)
                 yield line, [first, *takewhile(lambda at: not _FIELD.match(at.text), more)]

@@ -1,13 +1,14 @@
 """The date of issue, from among the dates that the first pages print."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from accessio.shared.describing.front_matter import (
     NEXT_ROW,
     FrontMatter,
     Line,
     Page,
+    is_in_margin,
     is_within_text,
     step,
 )
@@ -19,21 +20,25 @@ WEIGHTS = {
     "published": 5.0,  # after "Published", "Issued" or "Date:"
     "revised": 4.5,  # the file in hand is the revised one
     "alone": 3.0,  # a line that is little but the date
+    "ends_the_line": 2.0,  # a month and year after a series, a number or a body
+    "stamped": 1.5,  # up the margin of a preprint
     "copyright": 2.0,
+    "how_to_cite": 3.0,  # in the citation that it suggests for itself
     "margin": 1.4,  # in a running head or foot, as a journal cites itself
     "own_citation": 1.9,  # after a volume and pages, in about the year that the file was made
     "old_number": -1.0,  # four digits alone, long before the file was made
     "month": 1.0,  # finer than a year
     "year_of_file": 0.6,  # the file was made in that year
+    "month_of_file": 0.4,
+    "within_text": -2.5,  # a sentence that happens to wrap there
     "later_page": -0.9,  # for each page after the title's
-    "in_a_table": -6.0,  # one of many, as in a history of revisions
+    "in_a_table": -6.0,  # one of many, or any but the last in a history of revisions
     "in_title": -2.0,  # more often what the work is about
     "after_the_file": -1.5,  # a deadline or a target
     "other_event": -6.0,  # received, effective, downloaded, or a period covered
 }
 
 ENOUGH = 1.2
-_MARGIN = 0.1  # of the page's height
 _MOST_ALONE = 3  # dates on a page that is no table
 _LIFETIME = 70  # years
 _HEAD = 0.3  # of the page's height
@@ -51,13 +56,35 @@ _PUBLISHED = re.compile(
     r"(?i)\b(?:published(?: online)?|publication|issued?|released?|dated?|datum|fecha|online"
     r"|publié|publicado|veröffentlicht|adopted|stand|abgabe\w*|eingereicht|soutenue?)"
     r"(?: on| le| am| in)?\W{0,3}$"
+    r"|^(?:date|tag|datum|fecha) (?:of|der|de) (?:\w+ ){0,2}(?:defen[cs]\w|prüfung|disputation"
+    r"|verteidigung|soutenance|submission|report|approval)\W{0,3}$"
+    r"|\b(?:for release|embargoed until)\b.{0,40}(?:day|[ap]\.?m\.?|\)),? $"
 )
 _REVISED = re.compile(r"(?i)\b(?:revised|updated|this (?:version|draft)|current as of)\W{0,3}$")
 _OTHER_EVENT = re.compile(
-    r"(?i)\b(?:received|accepted|submitted|effective|expir\w+|archived?|accessed|retrieved|due"
+    r"(?i)\b(?:received|accepted|effective|expir\w+|archived?|accessed|retrieved|due"
     r"|downloaded|approved for release|end(?:ed|ing)|through|until|since|born|act of|fiscal year|fy"
-    r"|deadline|first (?:version|draft)|supersedes|next review)\b[^\d]{0,12}$|\d,? ?(?:[–—-]|to) $"
+    r"|deadline|first (?:version|draft)|supersedes|next \w+|review date|birth|geboren)"
+    r"\b[^\d]{0,12}$|(?:\d{4}|^\W*\d\d?|\d[./]\d\d?),? ?(?:[–—-]|to) $"
 )
+# A thesis is dated by its submission. An article or a repository's copy is not.
+_SUBMITTED = re.compile(r"(?i)\bsubmitted\b[^\d]{0,12}$")
+_HANDLED_LATER = re.compile(r"(?i)\b(?:accepted|published|deposit)\b")
+_HISTORY = re.compile(r"(?i)(?:document )?(?:revision|version|document|change) ?(?:history|log)\W*")
+_HOW_TO_CITE = re.compile(
+    r"(?im)^\W*(?:(?:\w+ )?citation ?(?::|$)|(?:please |how to |to )cite\b|cite (?:as|this)\b"
+    r"|(?:this \w+ )?(?:should|may) be cited as|published (?:in|on) (?=[A-Z][a-z]+ [A-Za-z])"
+    r"|pour citer|zitiervorschlag|cómo citar|cita sugerida)"
+    r"(?s:.){0,300}?(?<![\w/.–-])((?:19|20)\d\d)(?![\d/–-])"
+)
+_STAMP = re.compile(r"arXiv:\S+ +\[\S+\] +(\d\d? \w{3} \d{4})")
+_ADOPTED = re.compile(r"(?i)(?:approved|adopted) by .{3,60} on $")
+# Of two months the first counts, and of the years of a copyright the last.
+_SPARE = re.compile(
+    r"(?<=[a-z]{3})/[A-Z][a-z]{2,8}(?= \d{4})| (?=,)|(?<=© )\d{4}(?: ?[-–,] ?\d{4})*? ?[-–,] ?"
+    r"(?=\d{4}(?! ?[-–,] ?\d))"
+)
+_PARTS = re.compile(r"[|•·]")
 _OPENS_PERIOD = re.compile(r"(?i),? ?(?:[–—-]|to|through) (?:\d\d? )?(\w+)\.? \d")
 _HELD = re.compile(
     r"(?i)\b(?:meeting|held|séance|sitzung)\b.{0,60}\b(?:on|of|held|le|du|vom|am|\w+day),? $"
@@ -70,21 +97,26 @@ def find_date(front: FrontMatter, title: Title | None, language: str | None) -> 
     made = parse_date(front.properties.get("CreationDate", "").removeprefix("D:")[:8])
     scored: list[tuple[float, Date]] = []
     for at, page in enumerate(front.pages):
-        is_table = sum(bool(_DATE.fullmatch(line.text)) for line in page.lines) > _MOST_ALONE
-        for line in page.lines:
-            for date, signs in _dates_in(line, page, _order(line, made, language)):
-                age = made.year - date.year if made else 0
-                signs |= {
-                    "month": bool(date.month),
-                    "own_citation": signs["own_citation"] and abs(age) <= 1 and bool(made),
-                    "old_number": signs["margin"] and not date.month and age > _LIFETIME,
-                    "year_of_file": bool(made and made.year == date.year),
-                    "after_the_file": bool(made and date.year > made.year + 1),
-                    "later_page": abs(at - (title.page if title else 0)),
-                    "in_a_table": is_table and bool(_DATE.fullmatch(line.text)),
-                    "in_title": bool(title and line in title.lines),
-                }
-                scored.append((sum(WEIGHTS[name] * n for name, n in signs.items()), date))
+        dated = [
+            (line, date, signs)
+            for line in page.lines
+            for date, signs in _dates_in(line, page, made, language)
+        ]
+        rows = _rows_of_table(page, [(line, date) for line, date, _ in dated])
+        later = abs(at - (title.page if title else 0))
+        for line, date, signs in dated:
+            age = made.year - date.year if made else 0
+            signs |= {
+                "own_citation": signs["own_citation"] and abs(age) <= 1 and bool(made),
+                "old_number": signs["margin"] and not date.month and age > _LIFETIME,
+                "in_a_table": line in rows,
+                "in_title": bool(title and line in title.lines),
+            }
+            scored.append((_score(date, made, signs | {"later_page": later}), date))
+        if (cited := _HOW_TO_CITE.search(page.text)) and (year := parse_date(cited[1])):
+            scored.append((_score(year, made, {"how_to_cite": 1, "later_page": later / 2}), year))
+        if (stamp := _STAMP.search(page.text)) and (day := parse_date(stamp[1])):
+            scored.append((_score(day, made, {"stamped": 1}), day))
     score, best = max(scored, key=lambda entry: entry[0], default=(0, None))
     if best is None or score < ENOUGH:
         return None
@@ -92,6 +124,26 @@ def find_date(front: FrontMatter, title: Title | None, language: str | None) -> 
     finer = (d for s, d in scored if s >= WEIGHTS["alone"] and d.iso.startswith(f"{best.iso}-"))
     best = next(finer, best)
     return str(best.year) if best.doubtful else best.iso
+
+
+def _score(date: Date, made: Date | None, signs: Mapping[str, float]) -> float:
+    is_that_year = bool(made and made.year == date.year)
+    own = {
+        "month": bool(date.month),
+        "year_of_file": is_that_year,
+        "month_of_file": is_that_year and bool(made and made.month == date.month),
+        "after_the_file": bool(made and date.year > made.year + 1),
+    }
+    return sum(WEIGHTS[name] * strength for name, strength in {**signs, **own}.items())
+
+
+def _rows_of_table(page: Page, dated: list[tuple[Line, Date]]) -> list[Line]:
+    if heading := next((line for line in page.lines if _HISTORY.fullmatch(line.text)), None):
+        rows = [(line, date) for line, date in dated if line.baseline > heading.baseline]
+        latest = max((date.iso for _, date in rows), default="")
+        return [line for line, date in rows if date.iso != latest]
+    alone = [line for line, _ in dated if _DATE.fullmatch(line.text)]
+    return alone if len(alone) > _MOST_ALONE else []
 
 
 def _order(line: Line, made: Date | None, language: str | None) -> str | None:
@@ -104,10 +156,12 @@ def _order(line: Line, made: Date | None, language: str | None) -> str | None:
     return orders.get(made.month or 0) if made else None
 
 
-def _dates_in(line: Line, page: Page, order: str | None) -> Iterator[tuple[Date, dict[str, int]]]:
+def _dates_in(
+    line: Line, page: Page, made: Date | None, language: str | None
+) -> Iterator[tuple[Date, dict[str, int]]]:
     if not re.search(r"(?:1[89]|20|/)\d\d", line.text):
         return
-    text = " ".join(line.text.split())
+    text, order = _SPARE.sub("", " ".join(line.text.split())), _order(line, made, language)
     for found in _DATE.finditer(text):
         name = fold(found["name"] or "").rstrip(".")
         is_named = not name or name in MONTHS or name in SEASONS
@@ -115,7 +169,8 @@ def _dates_in(line: Line, page: Page, order: str | None) -> Iterator[tuple[Date,
         before, after = text[:start], text[found.end() :]
         if not (date := parse_date(text[start : found.end()], order)):
             continue
-        others = len(re.findall(r"\w+", before + after))
+        part = f"{_PARTS.split(before)[-1]} {_PARTS.split(after)[0]}"
+        others = len(re.findall(r"\w+(?:\.\d+)*", part))
         label = before or ("" if after else _label_of(line, page))
         until = _OPENS_PERIOD.match(after)
         since = re.search(r"(\w+) ?(?:[–—-]|to) ?$", before)
@@ -128,27 +183,37 @@ def _dates_in(line: Line, page: Page, order: str | None) -> Iterator[tuple[Date,
         is_alone = (
             others <= _SHORT_LINE if date.month or date.period else _is_imprint(before, after)
         )
+        is_adopted = bool(date.month and _ADOPTED.match(before))
+        is_last = bool(date.month) and not after.strip(" .)") and before[-2:-1] in (",", "–", "—")
+        is_wrapped = is_within_text(line, page)
+        is_handed_in = bool(_SUBMITTED.search(label)) and (
+            not page.is_cover or bool(_HANDLED_LATER.search(page.text))
+        )
         yield (
             date,
             {
                 "published": is_published,
                 "revised": is_revised and not is_sentence,
                 "alone": is_alone and not (is_published or is_revised) and not is_sentence,
+                "ends_the_line": is_adopted
+                or (is_last and page.is_cover and not (is_alone or is_sentence or is_wrapped)),
                 "own_citation": bool(_VOLUME_AND_PAGES.search(before)),
                 "copyright": bool(_COPYRIGHT.search(before)),
-                "margin": abs(line.baseline - 0.5) > 0.5 - _MARGIN
-                and not (is_alone or is_sentence or text.endswith(".") or text[0].islower())
-                and not is_within_text(line, page),
-                "other_event": is_period or bool(_OTHER_EVENT.search(label)),
+                "within_text": is_wrapped and after in (".", ",", ";", ").") and not is_revised,
+                "margin": is_in_margin(line)
+                and not (is_alone or is_sentence or text.endswith((".", ";")) or text[0].islower())
+                and not (is_wrapped or "et al" in before[-10:]),
+                "other_event": is_period or is_handed_in or bool(_OTHER_EVENT.search(label)),
             },
         )
 
 
 def _is_imprint(before: str, after: str) -> bool:
-    """A year alone, or after a place."""
-    return not after.strip(" .)") and bool(
-        re.fullmatch(r"\(?|(?:[A-Z][\w.]+,? ){0,2}\w+, ", before)
+    """A year alone, after a place, or as that of an edition."""
+    opening = (
+        r"\(?|(?:[A-Z][\w.]+,? ){0,2}(?:\w+,|D\.C\.,?) |(?i:\w+ edition,?|printed in .{3,30}) "
     )
+    return after.strip(" .)").lower() in ("", "edition") and bool(re.fullmatch(opening, before))
 
 
 def _label_of(line: Line, page: Page) -> str:

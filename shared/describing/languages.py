@@ -47,9 +47,10 @@ WORD_SHARE = 0.06  # of all words; less is chance
 
 
 def find_language(text: str) -> str | None:
+    other_scripts = "".join(re.findall("[\u0370-\ud7a3]+", text))
     for code, script in _SCRIPTS.items():
         share = PERSIAN_SHARE if code == "per" else SCRIPT_SHARE
-        if len(re.findall(script, text)) > share * len(text):
+        if len(re.findall(script, other_scripts)) > share * len(text):
             return code
     words = Counter(text.lower().split())
     # Single letters also stand in formulas and tables, so they count for less.

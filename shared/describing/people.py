@@ -8,36 +8,61 @@ from accessio.shared.text.months import fold
 from accessio.shared.text.names import is_corporate, split_names
 
 BYLINE = re.compile(
-    r"(?i)(?:(?:this \w+ was )?"
+    r"(?i)(?:(?:this \w+ was |an? )?"
     r"(?:prepared|written|authored|submitted|presented|compiled|analysis|report)"
     r" by\b|(?:vorgelegt|eingereicht|verfasst|erstellt|bearbeitet) von\b"
     r"|(?:presentad[oa]|elaborad[oa]|realizad[oa]|preparado) por\b"
-    r"|(?:présentée?|rédigée?|soutenue?|réalisée?) par\b"
+    r"|(?:présentée?|rédigée?|soutenue?|réalisée?)(?: et soutenue?)?(?: publiquement)? par\b"
     r"|(?:by|von|par|por)(?= ?:|$)|by(?= (?-i:[A-Z]))"
-    r"|(?:authors?|author\(s\)|auteure?s?|autor(?:a|es|as|in|en)?|verfasser(?:in)?"
+    r"|(?:(?:lead |principal |primary |main |report )?authors?|author\(s\)"
+    r"|auteure?s?|autor(?:a|e|i|es|as|in|en)?|verfasser(?:in)?|författare"
     r"|alumn[oa]|tesista|étudiante?|stagiaire|candidate|student|forfatter(?:e)?)(?= ?:|$)) ?:?"
 )
+# Too common to count anywhere but on a cover, before a name.
+SHORT_BYLINE = re.compile(r"(?:von|par|por|di|door|av|af|Name ?:) (?=[^\W\d])")
 _PARTICLES = word_set(
-    "al bin da das de del della den der di do dos du el la le ten ter van von t y"
+    "al bin da das de del della den der di do dos du el la las le los t ten ter van von y"
 )
 # Words of covers that a short document need not also use in lower case.
 _NO_NAMES = word_set(
-    "abstract act acting admin administrator advisor analyst annual anonymous assistant associate "
-    "author avenue chair chairman chief city commissioner county deputy director district edition "
-    "editor engineer executive fellow final fiscal general guide inspector journal kingdom lead "
-    "manager manual member new north officer owner paper plan president principal professor "
-    "republic report road scientist secretary senior series south state street suite summary "
-    "united page user version volume year january february july september october november "
-    "december the"
+    "abstract act acting admin administrator advisor analyst and annual anonymous assistant "
+    "associate author avenue branch chair chairman chief city commissioner county data date dear "
+    "december deputy director district draft eastern edition editor engineer executive facts "
+    "february federal fellow final findings fiscal for general guide health highlights house "
+    "inspector january journal july key kingdom lead lessons main manager manual member national "
+    "new news north northern notes november october officer owner page paper plan points policy "
+    "practices president principal professor program programme project public questions region "
+    "report republic reserved results rights road scientist secretary senior september series "
+    "service services south southern state strategy street suite summary table term the total "
+    "unit united user version volume western year"
 )
+# Common words that are common names too.
+_ALSO_NAMES = word_set(
+    "baker bell best bill black brown carol clement cook day field ford frank grant gray green "
+    "hall hill hope hunt king lee little long mark max miles park price read rich rose sharp "
+    "short small stone strong ward wells west white will wood young"
+)
+_PLACE = re.compile(
+    r"(?i)(?:los|las|san|santa|são|buenos|hong|fort|saint|rio de|den) \w+(?:,.*)?|[^,]+, (?:alabama"
+    r"|alaska|arizona|arkansas|california|colorado|connecticut|delaware|florida|georgia|hawaii"
+    r"|idaho|illinois|indiana|iowa|kansas|kentucky|louisiana|maine|maryland|massachusetts|michigan"
+    r"|minnesota|mississippi|missouri|montana|nebraska|nevada|ohio|oklahoma|oregon|pennsylvania"
+    r"|tennessee|texas|utah|vermont|virginia|washington|wisconsin|wyoming|\w+ (?:carolina|dakota)"
+    r"|new (?:hampshire|jersey|mexico|york))(?: [\d-]+)?"
+)
+_ADDRESS = re.compile(r"[ ,]+[<(]?\S+@\S+")
+_PREFIX = re.compile(r"^(?:[dl][’']|(?:al|el)-|de(?=[A-Z]))")
+_NO_SURNAME = re.compile(r"\w\.?|[IVX]+|SAS|SARL|SRL|AG|AB|BV|SA|\w+\.[a-z]+")
 _ABSTRACT_NOUN = re.compile(
     r"\w{3}(?:tions?|sions?|ments?|ities|olog(?:y|ic)|ical|ics|ships?|ness|ives?|[mn]ance|liance"
     r"|ference|gence|ility)$"
 )
 _MARKS = re.compile(r"[*∗†‡§¶⋆♠♣♦♢♡¹²³⁰-⁹]+|  +|(?<=[a-zà-ÿ]{2}),?\d(?:,\d)*(?=,? |$)")
-_ACRONYM = re.compile(r"[a-z][A-Z]{2}|[a-z] (?:[^AEIOUY\W]{3}|[BCDFGMPTV][BCDFGKMPT])[A-Z]{0,2}$")
+_ACRONYM = re.compile(
+    r"[a-z][A-Z]{2}|[a-z] (?:[B-DF-HJ-NP-TV-XZ]{3}|[BCDFGMPTV][BCDFGKMPT])[A-Z]{0,2}$"
+)
 _DEGREES = re.compile(
-    r"^(?:(?:Dra?|Prof|Mr|Mrs|Ms|Mme|Mlle|Lic|Ing|Mg|Herr|Frau)\.? )+"
+    r"^(?:(?:Dra?|Prof|Mr|Mrs|Ms|Mme|Mlle|Lic|Ing|Mg|Herr|Frau|Dipl|[BM]\.?Sc|Hon)(?:\.? |\.-))+"
     r"|,(?! (?:Jr|Sr|II|III)\b).*| ?\(.*"
 )
 
@@ -47,21 +72,29 @@ Vocabulary = frozenset[str]
 def vocabulary_of(front: FrontMatter) -> Vocabulary:
     """The words that the document writes in lower case, which therefore are no names."""
     rows = (row for page in front.pages for row in page.text.split("\n") if "@" not in row)
-    tokens = {token.strip(".,;:()") for row in rows for token in row.split()}
-    return frozenset(fold(token) for token in tokens if token.isalpha() and token.islower())
+    tokens = (token.strip(".,;:()") for token in set(" ".join(rows).split()))
+    return frozenset(fold(token) for token in tokens if token.islower() and token.isalpha())
 
 
 def people_in(text: str, vocabulary: Vocabulary) -> list[str]:
     """The people that the text starts with. After them may come a post or an affiliation."""
     if not text or not (text[0].isupper() or text.startswith(("and ", "& "))):
         return []
+    if _PLACE.fullmatch(text):
+        return []
     people: list[str] = []
+    text = _ADDRESS.sub("  ", text) if "@" in text else text
     text = re.split(r" (?:on behalf of|for the|[–—-]) ", text)[0]
+    text = re.sub(r"(?<=\b[A-Z]\.)(?=[A-Z][a-z])", " ", re.sub(r"(?<=\w) -(?=\w)", "-", text))
     for piece in _MARKS.split(text):
         for written in split_names(piece):
             for name in _separate(written):
-                if not _is_person(name, vocabulary):
-                    return people
+                if not _is_person(name, vocabulary, is_in_list=len(people) > 1):
+                    # "Sample Hall and Grounds" does not start with a person.
+                    is_phrase = len(people) == 1 and re.match(
+                        r" (?:and|&) ", text[len(people[0]) :]
+                    )
+                    return [] if is_phrase else people
                 people.append(name)
     return people
 
@@ -76,13 +109,20 @@ def _separate(written: str) -> list[str]:
     return [name] if name else []
 
 
-def _is_person(name: str, vocabulary: Vocabulary) -> bool:
-    parts = [part for part in name.split() if fold(part).strip("’'") not in _PARTICLES]
+def _is_person(name: str, vocabulary: Vocabulary, is_in_list: bool) -> bool:
+    parts = name.split()
+    if len(parts) > 2 or not name.istitle():  # else "Bin" or "Das" is a name of its own
+        parts = [part for part in parts if fold(part).strip("’'") not in _PARTICLES]
     if not 2 <= len(parts) <= 5 or re.search(r"[^\w .,'’-]|[\d_]", name):
         return False
-    if re.fullmatch(r"\w\.?", parts[-1]) or _ACRONYM.search(name):
+    surname = parts[-2] if len(parts) > 2 and parts[-1] in ("II", "III", "IV") else parts[-1]
+    if _NO_SURNAME.fullmatch(surname) or _ACRONYM.search(name):
         return False
-    if not all(part[0].isupper() for part in parts) or is_corporate(name) or is_label(name):
+    if (
+        not all(_PREFIX.sub("", part)[:1].isupper() for part in parts)
+        or is_corporate(name)
+        or is_label(name)
+    ):
         return False
     if (
         name.isupper()
@@ -95,6 +135,7 @@ def _is_person(name: str, vocabulary: Vocabulary) -> bool:
     words = [word for word in words_of(name) if len(word) > 2 and word not in _PARTICLES]
     if not words or not (_NO_NAMES.isdisjoint(words) and BODY_HEADS.isdisjoint(words)):
         return False
-    common = sum(word in vocabulary or bool(_ABSTRACT_NOUN.search(word)) for word in words)
+    doubtful = (word for word in words if word not in _ALSO_NAMES)
+    common = sum(word in vocabulary or bool(_ABSTRACT_NOUN.search(word)) for word in doubtful)
     has_initial = bool(re.search(r"\b[A-Z]\. ", name))
-    return common == 0 or (common < len(words) and has_initial)
+    return common == 0 or (common < len(words) and has_initial) or (common == 1 and is_in_list)

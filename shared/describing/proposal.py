@@ -71,7 +71,7 @@ def propose(front: FrontMatter) -> Proposal:
         title=title.text if title else None,
         date=find_date(front, title, language),
         names=tuple(names),
-        publisher=find_body(front, title, len(names)),
+        publisher=find_body(front, title, names, vocabulary),
         language=language,
         identifiers=tuple(find_identifiers(front, title.page if title else 0)),
         has_text=any(page.text.strip() for page in front.pages),

@@ -35,7 +35,11 @@ _ORDINAL = re.compile("st|nd|rd|th|e|er|re|ème|o|TM|®", re.IGNORECASE)
 _ACCENTS = {"´": "\u0301", "¨": "\u0308", "˜": "\u0303", "ˆ": "\u0302", "ˇ": "\u030c"}
 _LOOSE_ACCENT = re.compile("([´¨])([aeiouyıAEIOU])|([˜ˆˇ])([A-Za-z])")
 _LATE_ACCENT = re.compile("(?<=[aeiouAEIOU])¨|(?<=[aeiou])´(?=[a-rt-z])")  # others draw it after
-_UNPRINTABLE = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u200b\ud800-\uf8ff\ufeff\ufffd\uffff]")
+_PLAIN = _LIGATURES | _HYPHENS
+# Those, and what is unprintable.
+_ODD = re.compile(
+    "[\0-\x09\x0b-\x1f\x7f-\x9f\xad\u200b\u2010\u2011\ud800-\uf8ff\ufb00-\ufb06\ufeff\ufffd-\uffff]"
+)
 
 
 class _Word(NamedTuple):
@@ -55,7 +59,7 @@ def read_front_matter(pdf: Pdf) -> FrontMatter:
     with opened(pdf) as document:
         for page in islice(each_page(document), PAGES):
             pages.append(_page(page))
-            if len(pages) > 1 and sum(len(read.text) for read in pages) > ENOUGH_CHARACTERS:
+            if sum(len(read.text) for read in pages) > ENOUGH_CHARACTERS:
                 break
         return FrontMatter(pages, {name: _property(document, name) for name in _PROPERTIES})
 
@@ -67,8 +71,12 @@ def _property(document: pdfium.PdfDocument, name: str) -> str:
 
 
 def _clean(text: str) -> str:
-    plain = _UNPRINTABLE.sub(" ", text.translate(_LIGATURES | _HYPHENS))
-    plain = _LATE_ACCENT.sub(lambda found: _ACCENTS[found[0]], _LOOSE_ACCENT.sub(_accented, plain))
+    if text.isascii() and text.isprintable():
+        return text
+    plain = _ODD.sub(lambda found: _PLAIN.get(ord(found[0]), " "), text)
+    if any(accent in plain for accent in _ACCENTS):
+        plain = _LOOSE_ACCENT.sub(_accented, plain)
+        plain = _LATE_ACCENT.sub(lambda found: _ACCENTS[found[0]], plain)
     return unicodedata.normalize("NFC", plain)
 
 

@@ -9,23 +9,27 @@ from accessio.shared.describing.front_matter import (
     FrontMatter,
     Line,
     Page,
-    beneath,
     joined,
     labelled,
+    line_above,
+    line_beneath,
     paragraph,
     same_size,
     step,
     text_size,
 )
-from accessio.shared.describing.people import BYLINE, Vocabulary, people_in
+from accessio.shared.describing.people import BYLINE, SHORT_BYLINE, Vocabulary, people_in
 from accessio.shared.describing.wording import (
     ANY_HEAD,
     LINKING,
+    LONGEST_BODY,
     is_body,
     is_furniture,
+    is_kind_of_work,
     is_label,
     is_legible,
     is_prose,
+    is_series,
     letters_of,
     words_of,
 )
@@ -36,6 +40,7 @@ WEIGHTS = {
     "centred": 0.4,
     "capitals": 0.5,  # how a typescript sets off a title
     "unmarked": -1.4,  # set just as the running text is
+    "small_print": -1.5,
     "opens_the_page": 0.7,
     "foot_of_page": -3.0,  # times the square of how far down it is
     "later_page": -1.6,  # for each page with text before it
@@ -44,9 +49,11 @@ WEIGHTS = {
     "two_words": -1.3,
     "meeting_paper": 4.0,  # "Agenda" or "Minutes" is a whole title
     "phrase": 0.6,  # four words or more
+    "whole_cover": 5.5,  # a year and a label, such as "2020 Summary", and the cover says no more
     "body": -4.0,
     "names_a_body": -1.5,  # one of its lines may be a body's name
     "label": -4.5,
+    "section": -1.5,  # heads running text, after a cover with larger type
     "people": -1.5,  # mild, since a short title can look like a name
     "prose": -4.0,
     "fragment": -2.0,  # starts in lower case, or as an item or a numbered section
@@ -59,15 +66,20 @@ _DOUBLE_SPACED = 2.7  # in heights of the type, as are the next two
 _DISPLAY_SPACED = 2.1
 _SUBTITLE_REACH = 2.6
 _SPARSE = 10  # lines on a cover that has room to spare
-_SET_OFF = 1.12  # times the size of the running text
+_SET_OFF = 1.12  # times the size of the running text, as is the next
+_SMALL_PRINT = 0.75
 _SUBJECT = re.compile(r"(?i)(?:subject|subj|re|title|objet|betreff|asunto|oggetto) ?:|SUBJECT$")
 _FRAGMENT = re.compile(
     r"[a-z]+\b|[•●▪■–-]|(?:\d\.?){1,3}\.? [A-Z]|[IVX]+\. |(?i:fig\w*|table)\.? \d"
 )
 _JOURNAL = re.compile(r"(?i)(?:the )?(?:\w+ ){0,2}(?:journal|revista|revue|zeitschrift)\b")
 _MEETING_PAPER = re.compile(r"(?i)agenda|minutes|procès-verbal|protokoll|niederschrift")
+_PERIODICAL = re.compile(r"(?i)\b(?:budget|newsletter|update|\w+bericht)\b(?!:)")
 _GOES_ON = re.compile(
     r"(?i)(?:for|of|and)\b(?! (?:immediate|official|release|public|more|the (?:year|period)))"
+)
+_CREDIT = re.compile(
+    r"(?i)(?:by|a report|before the|on behalf of|in (?:\w+ )?\w+(?:ion|ship) with)(?: |$)"
 )
 _OCCASION = re.compile(r"(?i)\b(?:meeting|conference|workshop|symposium), .*\b(?:19|20)\d\d$")
 _STAMP = re.compile(r"(?i)draft|confidential|embargoed|entwurf|borrador")
@@ -88,15 +100,11 @@ def find_title(front: FrontMatter, vocabulary: Vocabulary) -> Title | None:
     if pages and (subject := _subject(*pages[0]) or _before_agency(*pages[0])):
         return subject
     stated, size = front.properties.get("Title", ""), text_size(front.pages)
-    scored = [
-        (_score(lines, page, size, stated, vocabulary) + WEIGHTS["later_page"] * before, at, lines)
-        for before, (at, page) in enumerate(pages[:3])
-        for lines in _passages(page, size)
-    ]
-    score, at, lines = max(scored, key=lambda entry: entry[0], default=(-math.inf, 0, []))
-    if score < ENOUGH:
+    at, lines = _most_set_off(pages[:3], size, stated, vocabulary)
+    if not lines:
         is_sound = len(stated.split()) > 2 and is_legible(stated) and not _FILE_NAME.search(stated)
         return Title(stated) if is_sound else None
+    lines = _whole_phrase(lines, front.pages[at], size)
     text = _tidy(joined(lines))
     if len(text.split()) < 4 and _completes(stated, text, front.pages[at]):
         return Title(stated, at, tuple(lines))
@@ -105,6 +113,55 @@ def find_title(front: FrontMatter, vocabulary: Vocabulary) -> Title | None:
         runs_on = _runs_on(text, second) or text[-1] in "?!.–—-"
         text += f" {second}" if runs_on else f": {second}"
     return Title(text, at, (*lines, *subtitle))
+
+
+def _most_set_off(
+    pages: list[tuple[int, Page]], size: float, stated: str, known: Vocabulary
+) -> tuple[int, list[Line]]:
+    best, enough = (0, list[Line]()), ENOUGH
+    on_cover = max((line.size for _, p in pages[:1] if p.is_cover for line in p.lines), default=0)
+    for before, (at, page) in enumerate(pages):
+        for lines in _passages(page, size):
+            is_stated = _is_stated(joined(lines), stated)
+            signs = _signs_of_setting(lines, page, size)
+            signs["section"] = not page.is_cover and lines[0].size < on_cover
+            score = _weighed(signs | {"in_properties": is_stated, "later_page": before})
+            # Wording costs more to judge, and only counts against.
+            if score > enough:
+                score += _weighed(_signs_of_wording(lines, is_stated, known))
+            if score > enough:
+                best, enough = (at, lines), score
+    return best
+
+
+def _weighed(signs: dict[str, float]) -> float:
+    return sum(WEIGHTS[name] * strength for name, strength in signs.items())
+
+
+def _whole_phrase(lines: list[Line], page: Page, size: float) -> list[Line]:
+    """A designer may set one phrase in several sizes: "HANDBOOK", "for", "LOCK KEEPERS"."""
+
+    def is_part(line: Line) -> bool:
+        is_large = line.size > max(size * _SET_OFF, lines[0].size / 2.5)
+        return is_large and not (is_furniture(line.text) or BYLINE.match(line.text))
+
+    while (above := line_above(lines[0], page, _SUBTITLE_REACH)) and is_part(above):
+        if not _is_one_phrase(above.text, lines[0].text) or is_label(above.text):
+            break
+        lines = [above, *lines]
+    while (below := line_beneath(lines[-1], page, _SUBTITLE_REACH)) and is_part(below):
+        if not _is_one_phrase(lines[-1].text, below.text) or below.text.endswith((":", ".")):
+            break
+        more = _cut(paragraph(below, page, _DISPLAY_SPACED))
+        if _CREDIT.match(below.text) or is_prose(joined(more)):
+            break
+        lines = [*lines, *more]
+    return lines
+
+
+def _is_one_phrase(before: str, after: str) -> bool:
+    is_open = not LINKING.isdisjoint(words_of(before.split()[-1])[-1:]) and len(before) > 1
+    return is_open or bool(_GOES_ON.match(after) or re.match(r"(?i)(?:in|on) ", after))
 
 
 def _completes(stated: str, text: str, page: Page) -> bool:
@@ -152,7 +209,9 @@ def _passages(page: Page, size: float) -> Iterator[list[Line]]:
 def _may_open(text: str) -> bool:
     if _STAMP.fullmatch(text):
         return False
-    if _MEETING_PAPER.search(text) and len(text) < 60:  # its date is part of it
+    if (_MEETING_PAPER.search(text) or _PERIODICAL.search(text)) and len(
+        text
+    ) < 60:  # its date is part of it
         return True
     return bool(re.fullmatch(r"\d{4}", text)) or (is_legible(text) and not is_furniture(text))
 
@@ -166,7 +225,8 @@ def _cut(lines: list[Line]) -> list[Line]:
             continue
         if _SURELY_A_PERSON.search(line.text) and people_in(line.text, frozenset()):
             return lines[:at]
-        is_heading = is_body(joined(lines[:at])) and len(joined(lines[at:]).split()) > 2
+        above = joined(lines[:at])
+        is_heading = (is_body(above) or is_series(above)) and len(joined(lines[at:]).split()) > 2
         is_tight = step(lines[at - 1], line) < 1.35
         if is_heading or (is_furniture(line.text) and not (is_tight and len(line.text) < 10)):
             return lines[:at]
@@ -181,37 +241,48 @@ def _runs_on(before: str, after: str) -> bool:
     return is_open or after[0].islower() or bool(_GOES_ON.match(after))
 
 
-def _score(lines: list[Line], page: Page, size: float, stated: str, known: Vocabulary) -> float:
+def _is_stated(text: str, stated: str) -> bool:
+    shorter, longer = sorted((letters_of(text), letters_of(stated)), key=len)
+    return len(shorter) > 7 and shorter in longer and 3 * len(shorter) > len(longer)
+
+
+def _signs_of_setting(lines: list[Line], page: Page, size: float) -> dict[str, float]:
     first, text = lines[0], joined(lines)
     words = len(text.split()) if text.isascii() else max(len(text.split()), _ideographs(text) // 2)
-    own, in_file = letters_of(text), letters_of(stated)
-    shorter, longer = sorted((own, in_file), key=len)
-    is_stated = len(shorter) > 7 and shorter in longer and 3 * len(shorter) > len(longer)
     is_centred = all(abs(line.centre - 0.5) < 0.03 for line in lines) and lines[-1].left > 0.14
     is_larger = first.size > size * _SET_OFF
-    names = [name for line in lines for name in (line.text, line.text.partition(", ")[0])]
-    signs = {
+    return {
         "twice_the_text": math.log2(min(first.size / size, LARGEST_RATIO)),
         "bold": first.bold,
         "centred": is_centred,
         "capitals": text.isupper() and not is_larger,
         "unmarked": not (is_larger or first.bold or is_centred or text.isupper()),
+        "small_print": first.size < size * _SMALL_PRINT,
         "opens_the_page": first == page.lines[0],
         "foot_of_page": first.baseline**2,
-        "in_properties": is_stated,
         "one_word": words == 1,
         "two_words": words == 2,
         "meeting_paper": bool(_MEETING_PAPER.fullmatch(text)),
         "phrase": words > 3,
+        "whole_cover": is_larger and lines == page.lines and bool(re.match(r"\d{4} ", text)),
+    }
+
+
+def _signs_of_wording(lines: list[Line], is_stated: bool, known: Vocabulary) -> dict[str, float]:
+    text = joined(lines)
+    # A long title may well end in a body's name.
+    heading = lines if len(text.split()) <= LONGEST_BODY else lines[:1]
+    names = [name for line in heading for name in (line.text, line.text.partition(", ")[0])]
+    is_lead_in = bool(BYLINE.match(text)) or (text.endswith(":") and len(text.split()) < 3)
+    return {
         "body": is_body(text) or (len(lines) > 1 and all(is_body(line.text) for line in lines)),
         "names_a_body": not is_stated and any(is_body(name, ANY_HEAD) for name in names),
-        "label": is_label(text) or bool(BYLINE.match(text)) or (text.endswith(":") and words < 3),
+        "label": is_label(text) or is_lead_in,
         "people": not is_stated and bool(people_in(text, known)),
         "prose": is_prose(text),
         "fragment": bool(_FRAGMENT.match(text)),
         "journal": bool(_JOURNAL.match(text) or _OCCASION.search(text)),
     }
-    return sum(WEIGHTS[name] * strength for name, strength in signs.items())
 
 
 def _ideographs(text: str) -> int:
@@ -219,14 +290,16 @@ def _ideographs(text: str) -> int:
 
 
 def _subtitle(title: list[Line], page: Page, size: float, known: Vocabulary) -> list[Line]:
-    below = beneath(title[-1], page)
-    if not below or step(title[-1], below[0]) > _SUBTITLE_REACH or not _may_open(below[0].text):
+    below = line_beneath(title[-1], page, _SUBTITLE_REACH)
+    if not below or not _may_open(below.text):
         return []
-    lines = _cut(paragraph(below[0], page, _DISPLAY_SPACED))
+    lines = _cut(paragraph(below, page, _DISPLAY_SPACED))
     text = joined(lines)
-    if text.endswith(":"):
+    if text.endswith(":") or text.split()[-1] in LINKING:
         return []
-    if is_prose(text) or BYLINE.match(text) or text.lower().startswith(("by ", "a report ")):
+    if is_prose(text) or BYLINE.match(text) or _CREDIT.match(text):
+        return []
+    if (by := SHORT_BYLINE.match(below.text)) and people_in(below.text[by.end() :], known):
         return []
     if _runs_on(title[-1].text, text) and not text.endswith("."):
         return lines
@@ -235,7 +308,8 @@ def _subtitle(title: list[Line], page: Page, size: float, known: Vocabulary) -> 
     is_no_phrase = re.search(r"[*¹²³⁰-⁹@]|[a-z]\.(?: |$)|\b[A-Z]\. |\b(?:19|20)\d\d\b", text)
     is_set_off = size * _SET_OFF < lines[0].size <= title[-1].size
     is_subtitle = is_set_off and not (is_other or is_byline or is_no_phrase)
-    return lines if is_subtitle and len(text.split()) > 2 else []
+    is_needed = len(joined(title).split()) < 5 and is_kind_of_work(text)
+    return lines if is_subtitle and len(text.split()) > (1 if is_needed else 2) else []
 
 
 def _tidy(text: str) -> str:

@@ -1,6 +1,7 @@
 """What a line's words say that it is: a body's name, a date, a label, running text."""
 
 import re
+from functools import lru_cache
 
 from accessio.shared.text.dates import parse_date
 from accessio.shared.text.months import MONTHS, SEASONS, fold
@@ -13,27 +14,39 @@ def word_set(text: str) -> frozenset[str]:
 LINKING = word_set(
     "a an and as at by for from in into of on or the to under with & de des du d la le les et "
     "pour sur en el del los las y para por e da do dos di della der die das und für im zu zur von "
-    "van voor"
+    "van voor per aux au"
 )
-BODY_HEADS = word_set(
+# In these languages the head comes first, and adjectives follow it.
+_LEADING_HEADS = word_set(
+    "agence autorité banque comité commissariat conseil cour direction école faculté fondation "
+    "institut laboratoire ministère observatoire sénat agencia asociación ayuntamiento banco "
+    "centro comisión consejo departamento dirección escuela facultad fundación gobierno instituto "
+    "ministerio municipalidad oficina secretaría subsecretaría agenzia banca consiglio "
+    "dipartimento istituto ministero politecnico comissão conselho escola faculdade fundação "
+    "prefeitura ministerstwo ministerstvo gemeente stichting fachbereich"
+)
+_UNIVERSITIES = word_set(
+    "université universidad universidade università universität universiteit universitet "
+    "uniwersytet univerzita yliopisto hochschule fachhochschule"
+)
+BODY_HEADS = (_LEADING_HEADS | _UNIVERSITIES) | word_set(
     "academy administration agency alliance archives assembly association authority bank board "
     "bureau center centers centre coalition college commission committee consortium corporation "
-    "council court district department directorate division faculty federation foundation "
-    "government inc institute institutes institution laboratory legislature library llc ltd gmbh "
-    "ministry museum nations observatory office organisation organization parliament school "
-    "secretariat senate society subcommittee union university agence banque conseil direction "
-    "institut ministère université banco consejo departamento facultad instituto ministerio "
-    "secretaría universidad universidade università ministero istituto banca bundesamt "
-    "bundesministerium fakultät hochschule ministerium universität universiteit ministerie "
-    "universitet yliopisto école ecole escuela escola faculdade faculté gobierno comisión "
-    "comissão stiftung landesamt fachhochschule ayuntamiento municipalidad prefeitura mairie"
+    "corps council court district department directorate division endowment faculty federation "
+    "foundation government inc inspectorate institute institutes institution laboratories "
+    "laboratory legislature library limited llc ltd gmbh ministry museum nations observatory "
+    "office ombudsman organisation organization parliament plc polytechnic school secretariat "
+    "senate society subcommittee taskforce treasury tribunal union university workgroup akademie "
+    "bundesagentur bundesamt bundesanstalt bundesbank bundesministerium fakultät gesellschaft "
+    "kommission landesamt ministerium stiftung verband verein zentrum ministerie kommune mairie"
 )
 # The further ones end the names of bodies, and many titles too.
 ANY_HEAD = BODY_HEADS | word_set(
-    "force fund group press program programme service survey team trust"
+    "consulting force fund group press program programme publishing service survey team trust"
 )
 _GENERIC = word_set(
-    "advisory city executive main parish town product research review steering task working"
+    "advisory city distribution executive main parish town product research review steering "
+    "task working"
 )
 _POSTS = word_set("chair chairman clerk director head member members president secretary")
 _KINDS_OF_WORK = word_set(
@@ -42,37 +55,69 @@ _KINDS_OF_WORK = word_set(
     "review rapport informe bericht statement study thesis meeting submitted"
 )
 _LABEL_WORDS = word_set(
-    "abstract access acknowledgements acknowledgments about analysis archived article background "
-    "bachelorarbeit brief case communication confidential contents discussion dissertation "
-    "doctoral document draft editorial executive fact final foreword immediate information inhalt "
-    "inhaltsverzeichnis introduction investigation issue keywords letter master masterarbeit "
-    "masters memo memorandum news note notes notice open original overview page paper papers "
-    "policy preface preprint press release report research review résumé resumen s series sheet "
-    "sommaire special staff summary table technical tesis thesis thèse unclassified white working"
+    "about abstract access acknowledgements acknowledgments analysis archived article bachelor "
+    "bachelorarbeit bachelors background brief case communication confidential contents "
+    "diplomarbeit discussion dissertation doctoral doctorat document draft editorial executive "
+    "fact final foreword immediate information inhalt inhaltsverzeichnis introduction "
+    "investigation issue job keywords letter market master masterarbeit masters memo memorandum "
+    "mémoire news note notes notice open original overview page paper papers phd policy preface "
+    "preprint press release report reports research resumen review résumé s series sheet sommaire "
+    "special staff summary table technical tesis thesis thèse unclassified white working"
 )
 _FURNITURE = re.compile(
-    r"(?i)https?:|www\.|\S@\S|©|\bdoi\b|\bis[sb]n\b|^(?:page|p\.) \d|intentionally (?:left )?blank"
+    r"(?i)https?:|www\.|\S@\S|©|\b(?:doi|is[sb]n)\b.{0,12}\d|"
+    r"^(?:page|p\.) \d|intentionally (?:left )?blank"
     r"|^(?:version|ver\.|v\.?|revision|rev\.|release|vol\.|volume|issue|no\.|number)\W{0,2}\d"
     r"|\b[A-Z]{2},? \d{5}\b|^\d+ cfr\b|^(?:tel|fax|phone|date|billing code)\b.{0,2}[:\d]"
     r"|^(?:an? )?(?:\w+ )?(?:thesis|dissertation) (?:submitted|presented)|partial fulfil"
+    r"|^zur erlangung|^(?:pour (?:l.obtention|obtenir)|para (?:optar|obtener|obtenção))\b"
 )
 _SERIES = re.compile(
-    r"(?i)(?:\S+ ){0,4}(?:(?:working|discussion|occasional|staff|research) papers?|series)"
+    r"(?i)(?:\S+ ){0,4}(?:(?:working|discussion|occasional|staff|research) papers?"
+    r"|(?<!time )series)"
     r"(?: series)?(?:\W{1,3}(?:no\W{1,2})?[\w/-]*\d[\w/-]*)?|(?:an? )?(?:final )?report "
-    r"(?:submitted |prepared )?to .{1,80}"
+    r"(?:submitted |prepared )?to (?!.* on [A-Z]).{1,80}"
     r"|.{0,30}one hundred [\w-]+ congress.{0,40}|house of representatives|(?:first|second) session"
+)
+# What kind of work it is, on a line above or beneath the title.
+_GENRE = re.compile(
+    r"(?i)(?:(?:technical|staff|research|statistical|news|press|issue|policy|data|briefing"
+    r"|consultation|conference|original|accepted) (?:report|bulletin|release|brief|briefing|paper"
+    r"|memorandum|article|manuscript))|for (?:immediate release|official use only)"
+    r"|(?:official|national) statistics|public (?:comment|review) draft|draft for \w+"
+    r"|(?:(?:master|bachelor|doctora|ph\.?d|inaugural)[\w’'.]*(?: of \w+)?[ -])?"
+    r"(?:thesis|dissertation)"
+    r"|(?:master|bachelor|doctor) of (?:science|arts|philosophy|engineering)(?: in .{3,40})?"
+    r"|(?:master|bachelor|diplom)arbeit|(?:tesis?|thèse|mémoire|dissertação|tese)"
+    r"(?: (?:de|di) \w+(?: \w+| en .{3,40})?| doctoral)?|trabajo (?:de )?fin(?:al)? de \w+"
+    r"|rapport de stage|document de travail|documento de trabajo|communiqué de presse"
+    r"|nota de prensa|pressemitteilung|united states of america|proceedings of the \d.*"
+)
+# A year would make it a title, as in "Annual Report 2020".
+_IN_SERIES = re.compile(
+    r"(?i)(?:[^\W\d][\w.-]* ){1,5}(?:report|publication|paper|note|bulletin|memorandum|circular"
+    r"|brief)(?: no\.?| number)? #?(?!(?:19|20)\d\d(?:[-–/](?:20)?\d\d)?$)[A-Z-]*\d[\w–/-]*"
+)
+# Where a body's name is one compound word, it ends in its head.
+_COMPOUND = re.compile(
+    r"(?:[A-ZÅÄÖØ]\w+ ){0,2}[A-ZÅÄÖØ][\w-]{2,}(?:ministerium|bundesamt|institut(?:e?t|tet)?|verket"
+    r"|myndigheten|styrelsen|direktoratet|departementet|ministeriet|universitet(?:et)?|ministeriö)"
 )
 _NUMBERED = re.compile(r"\d[-–/.]\w|\b[A-Z]+-\d|(?i:\b(?:no|nr|n°)\.? ?\d)")
 _LOCAL_GOVERNMENT = re.compile(
     r"(?i:city|town|village|township|borough|county|state|commonwealth|municipality|ville"
     r"|municipalité) (?i:of|de) (?!(?i:the|our|your)\b)[A-Z][\w.-]+(?: [A-Z][\w-]+)?"
+    r"|(?:[A-Z][a-z]+ ){1,2}County|(?:Statistics|NHS|Public Health) (?:[A-Z][a-z]+land|Canada|Wales"
+    r"|Denmark|Norway|Sweden|Netherlands|Austria|Estonia|South Africa|New Zealand)"
 )
 _WORD = re.compile(r"[^\W\d_]+")
+_PLAIN_WORD = re.compile(r"(?<![\w/.])[^\W\d_]{4,}(?![\w/:]|[.-]\w*\d)")
 LONGEST_BODY = 12  # words
 
 
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
+@lru_cache(maxsize=512)  # many rules ask about each line
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(fold(text)))
 
 
 def letters_of(text: str) -> str:
@@ -82,15 +127,18 @@ def letters_of(text: str) -> str:
 
 def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
     """ "Office of Samples" and "Samples Council" are bodies. "Council Budget" is not."""
-    name = re.sub(r" ?\(.*?\)", "", text)
-    words = words_of(name)
+    name = re.sub(r" ?\(.*?\)", "", text) if "(" in text else text
     if heads is ANY_HEAD and _LOCAL_GOVERNMENT.fullmatch(name):
         return True
+    if name.endswith(("t", "en", "um", "ö")) and _COMPOUND.fullmatch(name):
+        return True
+    if heads.isdisjoint(words := words_of(name)) or words[-1] in LINKING:
+        return False
     if re.search(r"[()]|^(?i:title|chapter|part) [IVX\d]+\b|^(?i:district of columbia)$", name):
         return False
-    if words[:1] and words[0] in _POSTS:
+    if words[0] in _POSTS:
         return False
-    if not 1 < len(words) <= LONGEST_BODY or heads.isdisjoint(words) or re.search(r"^\d|:", name):
+    if not 1 < len(words) <= LONGEST_BODY or re.search(r"^\d|:", name):
         return False
     if not _KINDS_OF_WORK.isdisjoint(words[:2] + words[-1:]) and words[0] not in heads:
         return words[-1] in BODY_HEADS and len(words) < 5 and LINKING.isdisjoint(words)
@@ -104,15 +152,29 @@ def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
         return False
     if all(word in heads or word in LINKING or word in _GENERIC for word in words):
         return False  # "Department and Agency", "Working Group"
-    leads = words[at + 1 : at + 2] and words[at + 1] in LINKING and at < 5
+    if words[-1] == "government" and not re.search(r"(?:sh|an|federal|states?|^..)$", words[-2]):
+        return False  # "Digital Government"
+    leads = at < 5 and not (LINKING - {"at", "to", "with", "by"}).isdisjoint(words[at + 1 : at + 2])
     ends = words[-1] in heads and {"of", "for", "to", "in", "on"}.isdisjoint(words[:at])
-    return bool(leads or ends or (at == 0 and words[0].startswith(("universi", "minist", "bund"))))
+    opens = at == 0 and words[0].startswith(("universi", "minist", "bund"))
+    is_english = words[0] == "direction" and name.isascii()
+    is_foreign = words[0] in _LEADING_HEADS or (at < 4 and words[at] in _UNIVERSITIES)
+    return bool(leads or ends or opens or (is_foreign and not is_english))
 
 
 def is_label(text: str) -> bool:
     """A kind of document or a section's heading, such as "Working Paper 12" or "Contents"."""
     words = [word for word in words_of(text) if word not in LINKING and word not in ("no", "nr")]
-    return (0 < len(words) <= 4 and _LABEL_WORDS.issuperset(words)) or bool(_SERIES.fullmatch(text))
+    return (0 < len(words) <= 4 and _LABEL_WORDS.issuperset(words)) or is_series(text)
+
+
+def is_series(text: str) -> bool:
+    return any(kind.fullmatch(text) for kind in (_SERIES, _IN_SERIES, _GENRE))
+
+
+def is_kind_of_work(text: str) -> bool:
+    """Such as "Safety Assessment" or "User Guide"."""
+    return not _KINDS_OF_WORK.isdisjoint(words_of(text)[-1:])
 
 
 def is_date(text: str) -> bool:
@@ -125,9 +187,7 @@ def is_date(text: str) -> bool:
 
 def is_furniture(text: str) -> bool:
     """An address, a version, a number or a date: what stands around a title."""
-    is_number = (
-        bool(_NUMBERED.search(text)) and sum(len(w) > 3 for w in text.split() if w.isalpha()) < 2
-    )
+    is_number = bool(_NUMBERED.search(text)) and len(_PLAIN_WORD.findall(text)) < 2
     return bool(_FURNITURE.search(text)) or is_number or is_date(text)
 
 

@@ -133,7 +133,7 @@ def test_a_bare_table_has_no_title(tmp_path):
         ("November - 2015", "date", "2015-11"),
         ("Minutes of the meeting held on Tuesday 5 May 2015 in the hall", "date", "2015-05-05"),
         ("City of Sampleton", "publisher", "City of Sampleton"),
-        ("Sample Rice Association (SRA)²", "publisher", "Sample Rice Association (SRA)"),
+        ("Sample Rice Association (SRA)²", "publisher", "Sample Rice Association"),
     ],
 )
 def test_a_line_beneath_the_title(text, field, expected):
