@@ -50,13 +50,13 @@ def published_versions(
 
 
 def is_closed_file(connection: Connection, sha256: str, key: str | None, on_campus: bool) -> bool:
-    """Whether a record that has had these bytes or this address key is restricted or embargoed."""
+    """Whether staff have closed or withdrawn a record that had these bytes or this address key."""
     shown = with_version(sa.func.coalesce(_r.published_version, _r.version))
     holders = sa.union(
         sa.select(record_files.c.record_id).filter_by(sha256=sha256),
         sa.select(record_addresses.c.record_id).filter_by(key=key),
     )
-    is_closed = sa.not_(may_see(Aspect.FILES, on_campus=on_campus))
+    is_closed = ~may_see(Aspect.FILES, on_campus=on_campus) | _r.withdrawn_by.is_not(None)
     query = sa.select(_r.id).select_from(shown).where(_r.id.in_(holders), is_closed)
     return connection.scalar(query.limit(1)) is not None
 

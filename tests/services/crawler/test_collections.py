@@ -131,6 +131,9 @@ def test_a_takedown_reaches_every_crawl_and_outlasts_a_restore(
         ):
             call(client, "PATCH", f"/records/{record['id']}", terms)
             assert statuses(crawls[1]) == [200, 200, status, status]
+        for decision, status in (("approve", 200), ("withdraw", 403), ("approve", 200)):
+            call(client, "POST", f"/records/{record['id']}/{decision}")
+            assert statuses(crawls[1])[2] == status
         installation.run("backup", backup)
 
         letter = call(
