@@ -42,15 +42,19 @@ def compare(connection: Connection, crawl_id: int) -> list[Compared]:
     query = crawl_documents.select().where(_d.crawl_id == crawl_id, _d.extension.is_not(None))
     documents = connection.execute(query.order_by(_d.id)).all()
     sought = [Sought((d.url, d.link), d.name, d.copy and d.copy["sha256"]) for d in documents]
+    matches = find_matches(connection, sought)
+    compared = [_judge(*pair, rules) for pair in zip(documents, matches, strict=True)]
     firsts: dict[str, str] = {}
-    compared = []
-    for document, match in zip(documents, find_matches(connection, sought), strict=True):
-        one = _judge(document, match, rules)
-        if one.standing in (Standing.UNCATALOGUED, Standing.PERHAPS_HELD):
+    # The shortest address stands for its copies, so that the order of fetching does not decide.
+    for at in sorted(
+        range(len(documents)), key=lambda n: (len(documents[n].url), documents[n].url)
+    ):
+        document = documents[at]
+        if compared[at].standing in (Standing.UNCATALOGUED, Standing.PERHAPS_HELD):
             first = firsts.setdefault(document.copy["sha256"], document.url)
             if first != document.url:
-                one = Compared(document, Standing.REPEAT, f"It is the same file as {first}")
-        compared.append(one)
+                reason = f"It is the same file as {first}"
+                compared[at] = Compared(document, Standing.REPEAT, reason)
     return compared
 
 
