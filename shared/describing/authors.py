@@ -26,7 +26,7 @@ _OTHER_ROLE = re.compile(
     r"(?i)\b(?:(?:edited|reviewed|supervised|advised|approved) by|editors?|reviewers?|supervisors?"
     r"|advis[eo]rs?|prepared for|committee in charge|examiners?|\w*betreuer\w*|\w*gutachter\w*"
     r"|dirigée|encadr\w+|tuteur|tutrice|maître de stage|asesora?"
-    r"|\w*prüfer\w*|referent\w*|sous la direction|submitted to)\b"
+    r"|\w*prüfer\w*|referent\w*|sous la direction|(?:submitted|presented) to)\b"
     r"|(?:co-?)?direct(?:or|ora|eur|rice) ?:"
     r"|^(?:to|cc|attn|present|membres|apologies|anwesend) ?:"
     r"|^(?:dear|jury|tutor|contacts?|(?:\w+ )?members)\b"
@@ -59,7 +59,7 @@ def find_authors(front: FrontMatter, title: Title | None, vocabulary: Vocabulary
     at = title.page if title else 0
     page = front.pages[at]
     stated = people_in(front.properties.get("Author", ""), frozenset())
-    printed = letters_of(page.text)
+    printed = letters_of(page.text) if stated else ""
     is_confirmed = all(letters_of(name.split()[-1]) in printed for name in stated)
     # A name in the properties is no common word, whatever the text does with it.
     vocabulary -= {letters_of(word) for name in stated for word in name.split()}
@@ -173,11 +173,10 @@ def _listed(
             break
         is_alike = last is None or (same_size(last, line) and last.bold == line.bold)
         if last and is_alike and goes_on and NEXT_ROW < step(last, line) < 2:
-            longer = passages[-1] + (line.text if passages[-1].endswith("-") else f" {line.text}")
-            if len(people_in(longer, vocabulary)) < len(people_in(passages[-1], vocabulary)):
-                goes_on = False  # the list had ended, and this is an affiliation
+            if not (rest := _continued(passages[-1], line.text, vocabulary)):
+                goes_on = False
                 continue
-            passages[-1] = longer
+            passages[-1:] = rest
         elif is_alike and people_in(line.text, vocabulary) and line not in others:
             if last and _is_place(line, last, passages[-1]):
                 continue
@@ -191,6 +190,15 @@ def _listed(
         last = line
         goes_on = _breaks_off(passages[-1], vocabulary)
     return [name for passage in passages for name in people_in(passage, vocabulary)]
+
+
+def _continued(passage: str, text: str, vocabulary: Vocabulary) -> list[str]:
+    """The two as one, or apart if that finds more people. Nothing if the list had ended."""
+    longer = passage + (text if passage.endswith("-") else f" {text}")
+    before, added, both = (len(people_in(each, vocabulary)) for each in (passage, text, longer))
+    if both >= before + added:
+        return [longer]
+    return [passage, text] if added else []
 
 
 def _breaks_off(passage: str, vocabulary: Vocabulary) -> bool:
@@ -219,7 +227,8 @@ def _is_place(line: Line, last: Line, before: str) -> bool:
 def _is_cited(line: Line, page: Page) -> bool:
     """Whether the name opens an entry of a bibliography, or a sentence."""
     is_wordy = sum(word.islower() for word in line.text.split()) > 3
-    return bool(re.search(r"\. \(\d{4}\)", line.text)) or (is_wordy and is_within_text(line, page))
+    goes_on = re.match(r"[^,]+, (?!and )[a-z]+ ", line.text) or is_within_text(line, page)
+    return bool(re.search(r"\. \(\d{4}\)", line.text) or (is_wordy and goes_on))
 
 
 def _is_running_text(line: Line) -> bool:

@@ -32,7 +32,7 @@ from accessio.shared.describing.wording import (
 WEIGHTS = {
     "named_as_issuer": 5.0,  # after "Published by" or "Agency:"
     "own_line": 3.0,
-    "copyright": 2.6,
+    "copyright": 3.1,
     "sender": 2.6,  # of a memo
     "mention": 0.5,  # each time that the running text names it, up to MOST_MENTIONS
     "in_properties": 1.5,  # the file's Author
@@ -69,7 +69,7 @@ _ADDRESSEE = re.compile(
     r"(?i)(?:to|cc|applies to|client|customer) ?(?::|$)|(?:submitted|presented) to\b:?"
     r"|prepared for ?:|the honorable"
 )
-_COPYRIGHT = re.compile(r"(?:©|Copyright)[ ©\d,–-]*(?:by )?([^\d.;©\n]{3,90})")
+_COPYRIGHT = re.compile(r"(?:©(?: ?Copyright)?|Copyright)[ ©\d,–-]*(?:by )?([^\d.;©\n]{3,90})")
 _RIGHTS_RESERVED = re.compile(r"(?i)[, ]*all rights reserved.*")
 _NAME = re.compile(
     r"(?:U\.S\. )?[A-Z][\w-]+(?: (?:(?:of|for|on|and|&) (?:the )?)?[A-Z][\w-]+){1,7}"
@@ -85,7 +85,8 @@ _COMMON_HOSTS = word_set(
     "www com org gov edu net doi github gmail google facebook twitter linkedin youtube instagram"
 )
 _NO_HOLDER = word_set("act author authors copyright crown holder law notice owner statement")
-_PARTS = re.compile(r" [|•·] ")
+_PARTS = re.compile(r" [|•·>] ")
+_NO_NAME = re.compile(r"\b(?:19|20)\d\d\b|\w{5}\.(?: |$)")  # a year, or the end of a sentence
 _ABBREVIATION = re.compile(r" \([A-Z][A-Za-z&]*[A-Z]\)$")
 _PLACE = re.compile(r"(?:, [A-Z][\w. ]+)?, [A-Z]{2}(?: \d{5})?$")
 
@@ -170,7 +171,8 @@ def _credited(page: Page, is_article: bool, vocabulary: Vocabulary) -> Iterator[
 
     for label, lines in labelled(_ISSUER, page):
         name = _tidy(_whole_name(lines[0], page).split(", ")[0])
-        if is_body(name, ANY_HEAD) or (re.match(f"(?i){_PUBLISHER}", label.text) and is_name(name)):
+        is_publisher = re.match(rf"(?i)(?:{_PUBLISHER})(?::| +\w)", label.text)
+        if is_body(name, ANY_HEAD) or (is_publisher and is_name(name)):
             yield name, {"named_as_issuer": 1}
     for _, lines in labelled(_SENDER, page):
         name = _tidy(lines[0].text.split(" on behalf of ")[-1])
@@ -225,7 +227,7 @@ def _names_in(line: Line, page: Page) -> list[str]:
     return [
         name
         for part in parts
-        if len(part) <= 120 and not re.search(r"\b(?:19|20)\d\d\b", part)
+        if len(part) <= 120 and not _NO_NAME.search(part)
         if (name := _tidy(_PLACE.sub("", part)))[:1].isupper()
         if "," not in name or not people_in(name, frozenset())
     ]

@@ -34,6 +34,7 @@ WEIGHTS = {
     "later_page": -0.9,  # for each page after the title's
     "in_a_table": -6.0,  # one of many, or any but the last in a history of revisions
     "in_title": -2.0,  # more often what the work is about
+    "day_of_meeting": 6.0,  # but the day in the title of minutes is theirs
     "after_the_file": -1.5,  # a deadline or a target
     "other_event": -6.0,  # received, effective, downloaded, or a period covered
 }
@@ -48,8 +49,8 @@ _YEAR = r"(?:1[89]|20)\d\d"
 _DATE = re.compile(
     rf"(?<![\w/.-])(?:{_YEAR}[./-]\d\d[./-]\d\d|\d\d?[./-]\d\d?[./-]{_YEAR}|\d\d?/\d\d?/\d\d"
     rf"|{_YEAR} ?年 ?\d\d? ?月(?: ?\d\d? ?日)?"
-    rf"|(?:\d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?)?(?P<name>{_NAME})"
-    rf"(?: \d\d?(?:st|nd|rd|th)?(?:[-–]\d\d?)?)?(?: de)?(?:, ?|[ -]| [–-] | del ){_YEAR}|{_YEAR})"
+    rf"|(?:\d\d?(?:[-–]\d\d?)?(?i:st|nd|rd|th|er|\.)?[ -](?:de |of )?)?(?P<name>{_NAME})"
+    rf"(?: \d\d?(?i:st|nd|rd|th)?(?:[-–]\d\d?)?)?(?: de)?(?:, ?|[ -]| [–-] | del ){_YEAR}|{_YEAR})"
     r"(?![\w/]|[.–-]\d)"
 )
 _PUBLISHED = re.compile(
@@ -90,11 +91,14 @@ _HELD = re.compile(
     r"(?i)\b(?:meeting|held|séance|sitzung)\b.{0,60}\b(?:on|of|held|le|du|vom|am|\w+day),? $"
 )
 _VOLUME_AND_PAGES = re.compile(r"\d ?(?:\(\d+\))?[:,] ?\d+[–-]\d+[,.]? \(?$")
+_PAGES = re.compile(r"\),? \d+(?:[,:] ?\d+)? ?[–-] ?\d+$")
+_MEETING = re.compile(r"(?i)\b(?:agenda|minutes|meeting|séance|sitzung)\b")
 _COPYRIGHT = re.compile(r"(?i)(?:©|copyright|\(c\))[^\d]{0,40}$")
 
 
 def find_date(front: FrontMatter, title: Title | None, language: str | None) -> str | None:
     made = parse_date(front.properties.get("CreationDate", "").removeprefix("D:")[:8])
+    is_meeting = bool(title and _MEETING.search(title.text))
     scored: list[tuple[float, Date]] = []
     for at, page in enumerate(front.pages):
         dated = [
@@ -110,7 +114,8 @@ def find_date(front: FrontMatter, title: Title | None, language: str | None) -> 
                 "own_citation": signs["own_citation"] and abs(age) <= 1 and bool(made),
                 "old_number": signs["margin"] and not date.month and age > _LIFETIME,
                 "in_a_table": line in rows,
-                "in_title": bool(title and line in title.lines),
+                "in_title": (in_title := bool(title and line in title.lines)),
+                "day_of_meeting": in_title and is_meeting and bool(date.day),
             }
             scored.append((_score(date, made, signs | {"later_page": later}), date))
         if (cited := _HOW_TO_CITE.search(page.text)) and (year := parse_date(cited[1])):
@@ -178,6 +183,7 @@ def _dates_in(
         is_period = is_period or bool(re.match(r" ?(?:[–—-]|to) ?\d\d?[./]", after))
         is_sentence = bool(re.search(r"\b[a-z]+ [a-z]+ [a-z]+\W*$|^[a-z]{1,4} ", before))
         is_revised = bool(_REVISED.search(label)) and not re.search("(?i)received|page", label)
+        is_revised |= after.lower() in (" (revised)", " (updated)")
         is_published = bool(_PUBLISHED.search(label)) and not is_sentence
         is_published |= bool(date.day and line.baseline < _HEAD and _HELD.search(before))
         is_alone = (
@@ -197,7 +203,8 @@ def _dates_in(
                 "alone": is_alone and not (is_published or is_revised) and not is_sentence,
                 "ends_the_line": is_adopted
                 or (is_last and page.is_cover and not (is_alone or is_sentence or is_wrapped)),
-                "own_citation": bool(_VOLUME_AND_PAGES.search(before)),
+                "own_citation": bool(_VOLUME_AND_PAGES.search(before))
+                or (before.endswith("(") and bool(_PAGES.match(after))),
                 "copyright": bool(_COPYRIGHT.search(before)),
                 "within_text": is_wrapped and after in (".", ",", ";", ").") and not is_revised,
                 "margin": is_in_margin(line)

@@ -13,7 +13,7 @@ BYLINE = re.compile(
     r" by\b|(?:vorgelegt|eingereicht|verfasst|erstellt|bearbeitet) von\b"
     r"|(?:presentad[oa]|elaborad[oa]|realizad[oa]|preparado) por\b"
     r"|(?:présentée?|rédigée?|soutenue?|réalisée?)(?: et soutenue?)?(?: publiquement)? par\b"
-    r"|(?:by|von|par|por)(?= ?:|$)|by(?= (?-i:[A-Z]))"
+    r"|(?:by|von|par|por)(?= ?:|$)|by(?! law)(?= (?-i:[A-Z]))"
     r"|(?:(?:lead |principal |primary |main |report )?authors?|author\(s\)"
     r"|auteure?s?|autor(?:a|e|i|es|as|in|en)?|verfasser(?:in)?|författare"
     r"|alumn[oa]|tesista|étudiante?|stagiaire|candidate|student|forfatter(?:e)?)(?= ?:|$)) ?:?"
@@ -48,8 +48,11 @@ _PLACE = re.compile(
     r"|idaho|illinois|indiana|iowa|kansas|kentucky|louisiana|maine|maryland|massachusetts|michigan"
     r"|minnesota|mississippi|missouri|montana|nebraska|nevada|ohio|oklahoma|oregon|pennsylvania"
     r"|tennessee|texas|utah|vermont|virginia|washington|wisconsin|wyoming|\w+ (?:carolina|dakota)"
-    r"|new (?:hampshire|jersey|mexico|york))(?: [\d-]+)?"
+    r"|new (?:hampshire|jersey|mexico|york)|(?-i:A[KLRZ]|C[AOT]|DC|FL|GA|HI|I[ADLN]|K[SY]|LA"
+    r"|M[INOT]|N[CDEHJMVY]|O[HKR]|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]))(?: [\d-]+)?"
 )
+# Most lines fail this, and so need not be split into names.
+_TWO_CAPITALS = re.compile(r"\S+ +(?:[a-z’']{1,5} ){0,2}(?:[a-z]{1,2}[’'-]?)?[^a-z\d\s]")
 _ADDRESS = re.compile(r"[ ,]+[<(]?\S+@\S+")
 _PREFIX = re.compile(r"^(?:[dl][’']|(?:al|el)-|de(?=[A-Z]))")
 _NO_SURNAME = re.compile(r"\w\.?|[IVX]+|SAS|SARL|SRL|AG|AB|BV|SA|\w+\.[a-z]+")
@@ -57,7 +60,7 @@ _ABSTRACT_NOUN = re.compile(
     r"\w{3}(?:tions?|sions?|ments?|ities|olog(?:y|ic)|ical|ics|ships?|ness|ives?|[mn]ance|liance"
     r"|ference|gence|ility)$"
 )
-_MARKS = re.compile(r"[*∗†‡§¶⋆♠♣♦♢♡¹²³⁰-⁹]+|  +|(?<=[a-zà-ÿ]{2}),?\d(?:,\d)*(?=,? |$)")
+_MARKS = re.compile(r"[*∗†‡§¶⋆♠♣♦♢♡¹²³⁰-⁹]+(?:,?\d)*|  +|(?<=[a-zà-ÿ]{2}),?\d(?:,\d)*(?=,? |$)")
 _ACRONYM = re.compile(
     r"[a-z][A-Z]{2}|[a-z] (?:[B-DF-HJ-NP-TV-XZ]{3}|[BCDFGMPTV][BCDFGKMPT])[A-Z]{0,2}$"
 )
@@ -80,12 +83,12 @@ def people_in(text: str, vocabulary: Vocabulary) -> list[str]:
     """The people that the text starts with. After them may come a post or an affiliation."""
     if not text or not (text[0].isupper() or text.startswith(("and ", "& "))):
         return []
-    if _PLACE.fullmatch(text):
-        return []
     people: list[str] = []
     text = _ADDRESS.sub("  ", text) if "@" in text else text
     text = re.split(r" (?:on behalf of|for the|[–—-]) ", text)[0]
     text = re.sub(r"(?<=\b[A-Z]\.)(?=[A-Z][a-z])", " ", re.sub(r"(?<=\w) -(?=\w)", "-", text))
+    if not _TWO_CAPITALS.match(text) or _PLACE.fullmatch(text):
+        return []
     for piece in _MARKS.split(text):
         for written in split_names(piece):
             for name in _separate(written):

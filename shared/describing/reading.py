@@ -5,7 +5,7 @@ import re
 import unicodedata
 from contextlib import closing
 from ctypes import c_double, create_string_buffer
-from itertools import islice
+from itertools import chain, islice
 from statistics import median_high
 from typing import NamedTuple
 
@@ -31,14 +31,17 @@ _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0
 _HYPHENS = {0x02: "-", 0xFFFE: "-", 0xAD: "-", 0x2010: "-", 0x2011: "-"}
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ORDINAL = re.compile("st|nd|rd|th|e|er|re|ème|o|TM|®", re.IGNORECASE)
-# TeX draws an accent, and then its letter.
-_ACCENTS = {"´": "\u0301", "¨": "\u0308", "˜": "\u0303", "ˆ": "\u0302", "ˇ": "\u030c"}
-_LOOSE_ACCENT = re.compile("([´¨])([aeiouyıAEIOU])|([˜ˆˇ])([A-Za-z])")
-_LATE_ACCENT = re.compile("(?<=[aeiouAEIOU])¨|(?<=[aeiou])´(?=[a-rt-z])")  # others draw it after
-_PLAIN = _LIGATURES | _HYPHENS
+# TeX draws accents apart from their letters, and PDFium may put them anywhere in the row.
+_ACCENTS = dict(zip("´`¨˜ˆˇ¸˚", "\u0301\u0300\u0308\u0303\u0302\u030c\u0327\u030a", strict=True))
+_LOOSE_ACCENT = re.compile(f" ?([{''.join(_ACCENTS)}]) ?")
+_ACCENT_REACH = 60  # characters
+_MOST_ACCENTS = 200  # of a page
+_GONE = "\u2060"  # keeps the index of a character that is left out
+_PLAIN = _LIGATURES | _HYPHENS | {ord(_GONE): ""}
 # Those, and what is unprintable.
 _ODD = re.compile(
-    "[\0-\x09\x0b-\x1f\x7f-\x9f\xad\u200b\u2010\u2011\ud800-\uf8ff\ufb00-\ufb06\ufeff\ufffd-\uffff]"
+    "[\0-\x09\x0b-\x1f\x7f-\x9f\xad\u200b\u2010\u2011\u2060\ud800-\uf8ff"
+    "\ufb00-\ufb06\ufeff\ufffd-\uffff]"
 )
 
 
@@ -67,21 +70,13 @@ def read_front_matter(pdf: Pdf) -> FrontMatter:
 def _property(document: pdfium.PdfDocument, name: str) -> str:
     buffer = create_string_buffer(4096)  # stays empty if the value is longer
     raw.FPDF_GetMetaText(document, name.encode(), buffer, len(buffer))
-    return " ".join(_clean(buffer.raw.decode("utf-16-le", "ignore")).split())
+    return " ".join(_clean(buffer.raw.decode("utf-16-le", "ignore").rstrip("\0")).split())
 
 
 def _clean(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
-    plain = _ODD.sub(lambda found: _PLAIN.get(ord(found[0]), " "), text)
-    if any(accent in plain for accent in _ACCENTS):
-        plain = _LOOSE_ACCENT.sub(_accented, plain)
-        plain = _LATE_ACCENT.sub(lambda found: _ACCENTS[found[0]], plain)
-    return unicodedata.normalize("NFC", plain)
-
-
-def _accented(found: re.Match[str]) -> str:
-    return (found[2] or found[4]).replace("ı", "i") + _ACCENTS[found[1] or found[3]]
+    return unicodedata.normalize("NFC", _ODD.sub(lambda odd: _PLAIN.get(ord(odd[0]), " "), text))
 
 
 def _as_mark(raised: str) -> str:
@@ -92,8 +87,8 @@ def _as_mark(raised: str) -> str:
 
 def _page(page: pdfium.PdfPage) -> Page:
     with closing(page.get_textpage()) as text_page:
-        text = _characters(text_page)
         view = _View(page, text_page.raw)
+        text = view.with_accents(_characters(text_page))
         rows = islice(re.finditer("[^\r\n\x02\ufffe]+[\x02\ufffe]?", text), MOST_LINES)
         words = [word for row in rows for word in view.words(text, *row.span())]
     plain = re.sub("[\x02\ufffe]", "", text).replace("\r\n", "\n")
@@ -136,12 +131,52 @@ class _View:
                     return [whole]
         return [word for span in spans if (word := self._word(text, *span))]
 
+    def with_accents(self, text: str) -> str:
+        """Each loose accent on the letter that it stands over. No character changes its index."""
+        if not (loose := list(islice(_LOOSE_ACCENT.finditer(text), _MOST_ACCENTS))):
+            return text
+        placed = list(text)
+        for found in loose:
+            if (at := self._letter_under(text, found.start(1))) is None:
+                continue
+            letter = unicodedata.normalize("NFC", text[at].replace("ı", "i") + _ACCENTS[found[1]])
+            if len(letter) == 1:
+                start, end = found.span()
+                placed[at] = letter
+                placed[start:end] = (_GONE if self._touch(text, start - 1, end) else " ") * (
+                    end - start
+                )
+        return "".join(placed)
+
+    def _letter_under(self, text: str, accent: int) -> int | None:
+        middle = sum(self._edges(accent)) / 2
+        start = max(text.rfind("\n", 0, accent) + 1, accent - _ACCENT_REACH)
+        after = range(accent + 1, min(accent + 3, len(text)))
+        for at in chain(after, range(accent, start - 1, -1)):
+            if text[at].isalpha() and text[at] not in _ACCENTS:
+                left, right = self._edges(at)
+                if left < middle < right:
+                    return at
+        return None
+
+    def _touch(self, text: str, one: int, other: int) -> bool:
+        if one < 0 or other >= len(text) or text[one].isspace() or text[other].isspace():
+            return False
+        (left, right), (start, end) = self._edges(one), self._edges(other)
+        return abs(start - right) < max(right - left, end - start) / 4
+
+    def _edges(self, at: int) -> tuple[float, float]:
+        box = self._box
+        raw.FPDFText_GetLooseCharBox(self._text, at, box)
+        one, other = self._turned(box.left, box.top)[0], self._turned(box.right, box.bottom)[0]
+        return min(one, other), max(one, other)
+
     def _turned(self, x: float, y: float) -> tuple[float, float]:
         return x * self._cosine + y * self._sine, y * self._cosine - x * self._sine
 
     def _word(self, text: str, start: int, end: int) -> _Word | None:
         """None for text that runs up a margin, across the page, or off it."""
-        matrix, box = self._matrix, self._box
+        matrix = self._matrix
         raw.FPDFText_GetMatrix(self._text, start, matrix)
         along, across = self._turned(matrix.a, matrix.b)
         if along <= 0 or abs(across) > along / 4:
@@ -150,8 +185,7 @@ class _View:
         size = abs(raw.FPDFText_GetFontSize(self._text, start)) * scale
         raw.FPDFText_GetCharOrigin(self._text, start, self._x, self._y)
         x, y = self._turned(self._x.value, self._y.value)
-        raw.FPDFText_GetLooseCharBox(self._text, end - 1, box)
-        right = max(self._turned(box.left, box.top)[0], self._turned(box.right, box.bottom)[0])
+        right = self._edges(end - 1)[1]
         self._font.value = b""
         raw.FPDFText_GetFontInfo(self._text, start, self._font, len(self._font), None)
         level = stop = start + len(text[start:end].rstrip(",;"))

@@ -65,6 +65,7 @@ LARGEST_RATIO = 3.0
 _DOUBLE_SPACED = 2.7  # in heights of the type, as are the next two
 _DISPLAY_SPACED = 2.1
 _SUBTITLE_REACH = 2.6
+_SMALLEST = 9.5  # points, for a subtitle
 _SPARSE = 10  # lines on a cover that has room to spare
 _SET_OFF = 1.12  # times the size of the running text, as is the next
 _SMALL_PRINT = 0.75
@@ -291,7 +292,7 @@ def _ideographs(text: str) -> int:
 
 def _subtitle(title: list[Line], page: Page, size: float, known: Vocabulary) -> list[Line]:
     below = line_beneath(title[-1], page, _SUBTITLE_REACH)
-    if not below or not _may_open(below.text):
+    if not below or not _may_open(below.text) or below.size < min(_SMALLEST, title[-1].size * 0.8):
         return []
     lines = _cut(paragraph(below, page, _DISPLAY_SPACED))
     text = joined(lines)

@@ -1,6 +1,7 @@
 """What a line's words say that it is: a body's name, a date, a label, running text."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from accessio.shared.text.dates import parse_date
@@ -111,6 +112,7 @@ _LOCAL_GOVERNMENT = re.compile(
     r"|Denmark|Norway|Sweden|Netherlands|Austria|Estonia|South Africa|New Zealand)"
 )
 _WORD = re.compile(r"[^\W\d_]+")
+_NO_LETTER = re.compile(r"[\W_]+")  # accents too, once they are apart
 _PLAIN_WORD = re.compile(r"(?<![\w/.])[^\W\d_]{4,}(?![\w/:]|[.-]\w*\d)")
 LONGEST_BODY = 12  # words
 
@@ -122,7 +124,7 @@ def words_of(text: str) -> tuple[str, ...]:
 
 def letters_of(text: str) -> str:
     """For comparing texts whatever their case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", fold(text))
+    return _NO_LETTER.sub("", unicodedata.normalize("NFKD", text.casefold().replace("ı", "i")))
 
 
 def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:

@@ -3,7 +3,8 @@
 import pytest
 
 from accessio.shared.describing.front_matter import FrontMatter, Line, Page
-from accessio.shared.describing.proposal import propose
+from accessio.shared.describing.proposal import describe_pdf, propose
+from tests.support import pdfs
 
 TITLE = "Flooding in the Lower Sample Valley"
 HEAD = (200, TITLE, 24)
@@ -81,6 +82,13 @@ def test_a_cover_that_says_little_beats_a_heading_overleaf():
         (["Ann Example <ann@example.org>"], ["Ann Example"]),
         (["Sample Springs, Colorado"], []),
         (["Key Findings"], []),
+        (["Sample Springs, NC"], []),
+        (["Ann EXAMPLE∗1, Bo SAMPLE†2"], ["Ann EXAMPLE", "Bo SAMPLE"]),
+        (
+            ["Ann Example, Bo Sample, Cy Test", "Di Probe, Ed Muster"],
+            ["Ann Example", "Bo Sample", "Cy Test", "Di Probe", "Ed Muster"],
+        ),
+        (["Am Montag, dem ersten, wurde in den Schleusen gemessen"], []),
         (["Dr.-Ing. Ann Example"], ["Ann Example"]),
         (["Ann Example, Bo Sample, Cy Week"], ["Ann Example", "Bo Sample", "Cy Week"]),
         (
@@ -146,6 +154,8 @@ def test_the_date_is_that_of_this_issue(texts, date):
         (["© 2020 The Authors"], None),
         (["From: Ann Example on behalf of the Lock Testing Program"], "Lock Testing Program"),
         (["This report was prepared by the Office of Locks in a wet year."], "Office of Locks"),
+        (["University of Utopia."], None),
+        (["Issued by", "Comments"], None),
         (["To", "Committee on Locks"], None),
         ([f"{PROSE} at the Utopia", "School of Waters"], None),
         (["It went to the Lock Authority, and so on."] * 3, None),
@@ -173,3 +183,20 @@ def test_the_author_property_names_a_body_only_if_the_pages_bear_it_out():
     assert described([HEAD], **stated).publisher is None
     rows = [HEAD, (400, "Write to OSL for more")]
     assert described(rows, **stated).publisher == "Office of Sample Locks"
+
+
+def test_minutes_have_the_day_in_their_title():
+    title = (100, "MINUTES OF THE MEETING OF WEDNESDAY 11TH AUGUST 2010", 16)
+    assert described([title, (400, "July 2010")]).date == "2010-08-11"
+
+
+def test_a_journals_running_head_gives_the_year_in_which_the_file_was_made():
+    rows = [(140, "Sample Studies 321 (2004) 5 – 12", 8), HEAD]
+    assert described(rows, CreationDate="D:20040501").date == "2004"
+    assert described(rows, CreationDate="D:20200501").date is None
+
+
+def test_accents_that_are_drawn_apart_join_the_letters_beneath_them():
+    name = pdfs.line(72, 500, "Jose Gunther") + pdfs.line(90, 500, "´") + pdfs.line(108, 500, "¨")
+    cover = pdfs.line(72, 560, pdfs.run(TITLE, "H", 24)) + name
+    assert describe_pdf(pdfs.pdf_of(cover)).names == ("José Günther",)
