@@ -8,12 +8,10 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.shared.db.database import Row, where_in
-from accessio.shared.db.tables.finding_aids import record_addresses
 from accessio.shared.db.tables.preservation import takedowns
 from accessio.shared.db.tables.records import (
     holdings,
     quarantines,
-    record_files,
     records,
     run_log,
     staged_changes,
@@ -47,18 +45,6 @@ def published_versions(
     query = sa.select(*OUTGOING, is_open).join_from(records, versions, _PUBLISHED_VERSION)
     query = query.where(_r.id.in_(ids), may_see(Aspect.DESCRIPTION))
     return {row.id: row for row in connection.execute(query)}
-
-
-def is_closed_file(connection: Connection, sha256: str, key: str | None, on_campus: bool) -> bool:
-    """Whether staff have closed or withdrawn a record that had these bytes or this address key."""
-    shown = with_version(sa.func.coalesce(_r.published_version, _r.version))
-    holders = sa.union(
-        sa.select(record_files.c.record_id).filter_by(sha256=sha256),
-        sa.select(record_addresses.c.record_id).filter_by(key=key),
-    )
-    is_closed = ~may_see(Aspect.FILES, on_campus=on_campus) | _r.withdrawn_by.is_not(None)
-    query = sa.select(_r.id).select_from(shown).where(_r.id.in_(holders), is_closed)
-    return connection.scalar(query.limit(1)) is not None
 
 
 def is_published(

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 from fastapi import Request, Response
 
 from accessio.services.crawler.collections import closed_files, reading
-from accessio.services.crawler.recording import captures, showing
+from accessio.services.crawler.recording import showing
 from accessio.services.crawler.replay.player import replay_address
 from accessio.shared.api.access import Forbidden
 from accessio.shared.api.web import Ctx, Id
@@ -56,8 +56,9 @@ async def open_capture(
 ) -> Response:
     collection = await _open_collection(request, context, plan_id)
     await context.database.read(reading.require_edition, plan_id, crawl_id)
+    read = partial(closed_files.open_response, on_campus=is_on_campus(request, context.settings))
     try:
-        response = await captures.response_of(context, crawl_id, resolve(url) or "")
+        response = await read(context, crawl_id, resolve(url) or "")
     except NotFound:
         return await _dates(context, collection, url, is_missing=True)
     ways = {"Other dates": f"../captures?url={quote(response.url, safe='')}"}
@@ -65,9 +66,7 @@ async def open_capture(
         replay := await replay_address(context, plan_id, crawl_id, response.url)
     ):
         ways["Replay with scripts"] = replay
-    shown = await showing.shown(context, crawl_id, response, ways=ways)
-    on_campus = is_on_campus(request, context.settings)
-    await closed_files.require_open(context, response, on_campus=on_campus)
+    shown = await showing.shown(context, crawl_id, response, ways=ways, read=read)
     shown.headers["Cache-Control"] = "private, no-cache"
     return shown
 

@@ -1,7 +1,7 @@
 """A capture as a reader gets it: with its styles and images, no script, and nothing live."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -20,6 +20,8 @@ from accessio.shared.text.w3c_time import write_time
 MOST_PARTS = 400
 MOST_PART_BYTES = 48 << 20
 
+Reader = Callable[[Context, int, str], Awaitable[fetching.Response]]
+
 
 async def shown(
     context: Context,
@@ -28,8 +30,9 @@ async def shown(
     *,
     original: bool = False,
     ways: Mapping[str, str] = {},
+    read: Reader = captures.response_of,
 ) -> Response:
-    """`ways` are further links for a page's banner."""
+    """`ways` are further links for a page's banner. `read` gives its parts, or refuses them."""
     try:
         page = inert_pages.as_part(response)
     except FetchError:
@@ -44,7 +47,7 @@ async def shown(
         headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{name}"
         media_type = "application/octet-stream"
     elif media_type == "text/html":
-        content = await _standing_alone(context, crawl_id, page, response.started, ways)
+        content = await _standing_alone(context, crawl_id, page, response.started, ways, read)
     elif media_type == "application/pdf":
         policy = inert_pages.POLICY  # a browser's PDF viewer does not start in a sandbox
     headers["Content-Type"] = inert_pages.with_charset(media_type, content)
@@ -52,7 +55,12 @@ async def shown(
 
 
 async def _standing_alone(
-    context: Context, crawl_id: int, page: inert_pages.Part, taken: float, ways: Mapping[str, str]
+    context: Context,
+    crawl_id: int,
+    page: inert_pages.Part,
+    taken: float,
+    ways: Mapping[str, str],
+    read: Reader,
 ) -> bytes:
     if page.content_type.startswith("image/"):
         page = inert_pages.picture_page(page)
@@ -64,7 +72,7 @@ async def _standing_alone(
         parts[url] = None
         async with turns:
             with suppress(AccessioError):
-                if room > 0 and (response := await captures.response_of(context, crawl_id, url)).ok:
+                if room > 0 and (response := await read(context, crawl_id, url)).ok:
                     parts[url] = part = inert_pages.as_part(response)
                     room -= len(part.content)
 

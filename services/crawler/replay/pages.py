@@ -90,13 +90,12 @@ async def give_capture(request: Request, context: Ctx, plan_id: str, crawl_id: I
         "Content-Security-Policy": "sandbox; default-src 'none'",
     }
     try:
-        response = await captures.response_of(context, crawl_id, url)
+        response = await closed_files.open_response(context, crawl_id, url)
     except NotFound:
         return Response("This address was not captured.", 404, headers, "text/plain")
     if response.url != url:
         moved = {"X-Redirect-Status": "302", "X-Orig-Location": response.url}
         return Response(None, 200, headers | moved)
-    await closed_files.require_open(context, response)
     passed = {name: response.headers.get(name, "") for name in _PASSED_ON}
     headers |= {name: text for name, text in passed.items() if text and _fits_a_header(text)}
     headers["Memento-Datetime"] = formatdate(response.started, usegmt=True)
