@@ -17,6 +17,7 @@ from accessio.services.crawler.frontier.visits import (
     BLOCKED,
     CLOSED,
     TAKEN_DOWN,
+    Visit,
     decode_visit,
     encode_visit,
 )
@@ -100,6 +101,11 @@ def _mark(tx: Connection, crawl: Row) -> dict[int, list[Span]]:
     keys = tx.scalars(sa.select(_t.address_key).where(IN_FORCE)).all()
     doomed = holding(sa.select(_t.files).where(IN_FORCE)) | holding(of_records.where(is_ordered))
     doomed.update(where_in(tx, rest, _a.address_key, keys))
+    # After a restore, the visits also know of takedowns that have been lifted since the backup.
+    blocked = rest.join(crawl_visits, _v.id == _a.visit_id).where(_v.status == BLOCKED)
+    doomed.update(
+        row for row in tx.execute(blocked).all() if TAKEN_DOWN in _visit(tx, row.visit_id).notes
+    )
     # A takedown of format 1 did not reach crawls, and an upgrade deletes nothing.
     closed = holding(of_records.where(~is_ordered)) - doomed
     for row in doomed | closed:
@@ -114,8 +120,12 @@ def _mark(tx: Connection, crawl: Row) -> dict[int, list[Span]]:
     return spans
 
 
+def _visit(tx: Connection, visit_id: int) -> Visit:
+    return decode_visit(tx.execute(sa.select(_v.visit).filter_by(id=visit_id)).scalar_one())
+
+
 def _take_out(tx: Connection, crawl_id: int, visit_id: int, *, for_good: bool) -> None:
-    visit = decode_visit(tx.execute(sa.select(_v.visit).filter_by(id=visit_id)).scalar_one())
+    visit = _visit(tx, visit_id)
     visit.notes = tuple(dict.fromkeys((*visit.notes, TAKEN_DOWN if for_good else CLOSED)))
     logged = crawl_visits.update().filter_by(id=visit_id).values(status=BLOCKED)
     if for_good:

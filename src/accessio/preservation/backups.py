@@ -30,6 +30,7 @@ from accessio.shared.db.database import freeze
 from accessio.shared.db.tables.crawls import crawls
 from accessio.shared.db.tables.dumps import package_files
 from accessio.shared.db.tables.installation import backups
+from accessio.shared.db.tables.preservation import noted_digests
 from accessio.shared.errors import AccessioError, BadInput, Conflict, NotFound
 from accessio.shared.installation.marks import Mark, is_mark, marks_in
 from accessio.shared.installation.position import drop_marks_before, read_state, set_state
@@ -90,6 +91,8 @@ async def back_up(context: Context, folder: Path, advance: Advance) -> tuple[Lab
             async with Context(_settings(database, folder)) as copy:
                 made_at = time.time()
                 rows = await _copy_installation(context, copy, advance)
+                if sound_at and await copy.database.read(_has_rewritten_files, folder):
+                    audited_at = sound_at = None
                 done = await _checked(copy, context.store, advance, sound_at)
                 needless = await _needless(copy, done)
                 state = await copy.database.read(read_state)
@@ -226,6 +229,22 @@ def _last_audit(context: Context, folder: Path) -> tuple[float | None, float | N
         if 0 <= time.time() - (label.audited_at or 0) < 0.9 * min(days, MOST_DAYS_UNREAD) * DAY:
             return label.audited_at, label.sound_at
     return None, None
+
+
+def _has_rewritten_files(connection: Connection, folder: Path) -> bool:
+    """Since the earlier backup, whose copies are then outdated: a takedown writes over WARCs."""
+    noted, earlier = sa.select(*noted_digests.c["key", "sha256"]), read_label(folder).database
+    url = sa.URL.create(
+        "sqlite",
+        database=(folder.absolute() / earlier).as_uri(),
+        query={"uri": "true", "mode": "ro", "immutable": "1"},
+    )
+    try:
+        with sa.create_engine(url, poolclass=sa.NullPool).connect() as old:
+            before = dict(old.execute(noted).all())
+    except sa.exc.DatabaseError:
+        return True
+    return any(before.get(key, sha256) != sha256 for key, sha256 in connection.execute(noted))
 
 
 def _time_on_disk(folder: Path) -> float:

@@ -1,5 +1,6 @@
 """Published crawls: who sees what, by date, and after a takedown."""
 
+import base64
 import gzip
 import io
 import zipfile
@@ -8,6 +9,7 @@ from hashlib import sha256
 
 import httpx
 import pytest
+from PIL import Image
 
 from accessio.client import Client
 from accessio.shared.db.database import Database
@@ -193,3 +195,63 @@ def test_a_takedown_from_before_the_upgrade_closes_a_capture_and_deletes_nothing
             seen(client, capture_path("port", crawl_id, site.url("/report.pdf"))).status_code == 404
         )
     assert report in stored_bytes(installation.folder / "data")
+
+
+def test_backups_keep_up_with_a_takedown_that_was_lifted(installation, sites, tmp_path):
+    (site,) = sites(1)
+    site["/"], site["/letter"] = "<a href=letter>.</a>Kept words", "Libellous"
+    data, nightly, older = installation.folder / "data", tmp_path / "nightly", tmp_path / "older"
+    with installation.serve() as client:
+        crawl_id = crawl(client, "port", seed_list=site.url())
+        publish(client, "port")
+        eventually(lambda: is_found(client, "libellous"))
+        installation.run("backup", nightly), installation.run("backup", older)
+        order = {"url": site.url("/letter"), "reason": "Libel"}
+        number = call(client, "POST", "/capture-takedowns", order)["id"]
+        quality(client, crawl_id)
+        call(client, "POST", f"/capture-takedowns/{number}/lift")
+        installation.run("verify")  # it notes the digest of the WARC as it is now
+        installation.run("backup", nightly)
+        assert b"Libellous" not in stored_bytes(nightly)
+
+    for file in data.glob("*.db*"):
+        file.unlink()
+    installation.run("restore", older)
+    with installation.serve() as client:
+        eventually(lambda: b"Libellous" not in stored_bytes(data), 10)
+        assert not is_found(client, "libellous")
+
+
+def test_a_closed_picture_and_a_withdrawn_edition_show_in_no_crawl(installation, sites):
+    (site,) = sites(1)
+    Image.new("RGB", (400, 400), "teal").save(chart := io.BytesIO(), "PNG")
+    site["/"] = "<img src=chart.png><a href=report.pdf>.</a>"
+    site["/chart.png"] = message(chart.getvalue(), kind="image/png")
+    site["/report.pdf"] = message(report := make_pdf(), kind="application/pdf")
+
+    def added(name, content):
+        started = client.post(f"/api/v1/additions/files?name={name}", content=content).json()
+        record = eventually(
+            lambda: call(client, "GET", f"/additions/{started['run_id']}")["record"]
+        )
+        call(client, "POST", f"/records/{record['id']}/approve")
+        return f"/records/{record['id']}"
+
+    def capture(path):
+        return seen(client, capture_path("port", crawl_id, site.url(path)))
+
+    with installation.serve() as client:
+        crawl_id = crawl(client, "port", seed_list=site.url())
+        publish(client, "port")
+        picture, inlined = added("chart.png", chart.getvalue()), base64.b64encode(chart.getvalue())
+        assert inlined in capture("/").content
+        call(client, "PATCH", picture, {"access": "staff"})
+        assert capture("/").is_success and inlined not in capture("/").content
+
+        record = added("report.pdf", report)
+        assert capture("/report.pdf").status_code == 200
+        held = call(client, "GET", record)
+        redacted = {"content": make_pdf("redacted"), "params": {"revision": held["revision"]}}
+        assert client.put(f"/api/v1{record}/file", **redacted).is_success
+        call(client, "POST", f"{record}/withdraw"), call(client, "POST", f"{record}/approve")
+        assert capture("/report.pdf").status_code == 403
