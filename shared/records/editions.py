@@ -108,3 +108,9 @@ def withdrawn_version(connection: Connection, record_id: int) -> Row | None:
 
 def public_numbers(published: Sequence[Edition]) -> list[int]:
     return [edition.number for edition in published if not edition.is_withdrawn]
+
+
+def withdrawn_numbers(connection: Connection, record_id: int) -> set[int]:
+    return {
+        edition.number for edition in editions_of(connection, record_id) if edition.is_withdrawn
+    }

@@ -22,6 +22,7 @@ from accessio.shared.errors import Conflict
 from accessio.shared.marc.from_mods import Holding, deletion
 from accessio.shared.marc.record import Status
 from accessio.shared.records import items
+from accessio.shared.records.editions import withdrawn_numbers
 from accessio.shared.records.items import Item
 from accessio.shared.tabular.csv_writing import csv_line
 
@@ -99,6 +100,10 @@ def _items(connection: Connection, entries: Sequence[Entry]) -> list[Item | str]
     for number in {entry.version for entry in entries}:
         own = records.c.id.in_([entry.record_id for entry in entries if entry.version == number])
         then |= {i.id: i for i in items.find_items(connection, own, version=sa.literal(number))}
+    for record_id, item in now.items():
+        is_earlier = record_id in then and then[record_id].version < item.version
+        if is_earlier and then[record_id].version in withdrawn_numbers(connection, record_id):
+            del then[record_id]
     return [as_listed(e, then.get(e.record_id), now.get(e.record_id)) for e in entries]
 
 

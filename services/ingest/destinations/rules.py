@@ -59,7 +59,7 @@ def as_listed(entry: Entry, then: Item | None, now: Item | None) -> Item | str:
     if now is None:
         return "It is no longer public, and was left out."
     if then is None or then.version > now.version or digest_of(then) != entry.digest:
-        return "That version's approval was undone, and it was left out."
+        return "That version was withdrawn or its approval undone, and it was left out."
     was, is_now = entry.terms, now.terms
     if was.is_open > is_now.is_open or was.is_open_on_campus > is_now.is_open_on_campus:
         return replace(then, terms=is_now.with_addresses_of(was))

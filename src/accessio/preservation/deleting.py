@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from accessio.services.ingest.destinations import register
 from accessio.shared.context import Context
 from accessio.shared.db.database import lock, where_in
 from accessio.shared.db.tables import whole_schema
@@ -61,6 +62,12 @@ def _require_deletable(tx: Connection, source_id: str, revisions: dict[int, int]
             f"{source_id} cannot be deleted, since its record {found.record_id} was once "
             f"{found.action}. Archive it instead."
         )
+    for destination in register.find_all(tx):
+        if source_id in destination.sources:
+            raise Conflict(
+                f"The destination {destination.id} takes the records of {source_id}. "
+                "Change its sources or remove it first."
+            )
     own_runs = tx.scalars(sa.select(runs.c.id).filter_by(source_id=source_id, finished_at=None))
     awaited = {message.record_id for message in inspection.queued(tx, WriteManifest)}
     if own_runs.first() or awaited & revisions.keys():

@@ -98,6 +98,28 @@ def test_a_later_restriction_holds_for_new_batches_and_for_old(operator, office,
     assert sent(operator, "send", "ia", "open-too") == {1: "new"}
 
 
+def test_an_old_batch_lacks_a_version_that_was_withdrawn_and_corrected(operator):
+    operator.run("destination", "add", "ir", "--format", "dspace")
+    operator.run("destination", "send", "ir", "1")
+    operator.run("records", "withdraw", 1)
+    operator.run("records", "approve", 1)
+    operator.run("records", "edit", 1, "--set", "title=Tides", "--approve")
+    operator.run("records", "edit", 2, "--set", "title=No names")
+    operator.run("records", "withdraw", 2)
+    operator.run("records", "approve", 2)
+    assert sent(operator, "again", "ir", 1, "again") == {1: "new", 3: "new"}
+    assert "was withdrawn" in notes_in(operator.folder / "again")[2]
+
+
+def test_a_source_that_a_destination_names_is_not_deleted(operator, office):
+    """Without it the destination's form would name none, which stands for all."""
+    operator.run("source", "add", office.source_file(operator.folder, id="other"))
+    operator.run("destination", "add", "ir", "--format", "dspace", "--source", "other")
+    assert "The destination ir takes" in operator.refusal("source", "delete", "other")
+    operator.run("destination", "change", "ir", "--source", "reports")
+    operator.run("source", "delete", "other")
+
+
 def test_what_did_not_go_stays_on_offer(operator, office, monkeypatch):
     good = office.site.pages["/a.pdf"]
     [name] = (p for p in files_under(operator.store) if hashlib.sha256(good).hexdigest() in p.name)
