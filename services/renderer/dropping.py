@@ -1,13 +1,16 @@
 """Deletes the documents that no record came to hold, or whose source was deleted."""
 
 from collections.abc import Collection
+from functools import partial
 
 from sqlalchemy import Connection
 
 from accessio.shared.context import Context
 from accessio.shared.db.database import freeze, in_chunks
+from accessio.shared.derivatives.keeping import delete_with_derivatives
 from accessio.shared.processes.batching import each_at_once
 from accessio.shared.queue import inspection, outbox
+from accessio.shared.queue.messages.bringing import DocumentsBrought, ItemsFound
 from accessio.shared.queue.messages.pipeline import (
     CaptureDocument,
     DocumentCaptured,
@@ -21,7 +24,7 @@ from accessio.shared.service import Commit
 FILES_AT_ONCE = 100
 WAIT_SECONDS = 60
 
-_CAPTURING = (CaptureDocument, RefillDraft, DocumentCaptured)
+_CAPTURING = (DocumentsBrought, ItemsFound, CaptureDocument, RefillDraft, DocumentCaptured)
 
 
 async def drop_files(context: Context, batch: list[DropFiles]) -> Commit:
@@ -32,7 +35,9 @@ async def drop_files(context: Context, batch: list[DropFiles]) -> Commit:
         if (free := await context.database.read(_unheld, some)) is None:
             later += some
         else:
-            await each_at_once(context.store.delete, list(map(document_key, free)))
+            await each_at_once(
+                partial(delete_with_derivatives, context.store), list(map(document_key, free))
+            )
     return lambda tx: outbox.send(tx, [DropFiles(sha256s=later)] * bool(later), delay=WAIT_SECONDS)
 
 

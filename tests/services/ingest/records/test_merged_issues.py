@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from accessio.adding.additions import start_addition
+from accessio.adding.items import item_of_file
 from accessio.preservation.deleting import delete_source
 from accessio.preservation.verifying import audit
 from accessio.running import drain, run_source
@@ -13,7 +15,8 @@ from accessio.services.ingest.review.decisions import approve, upload
 from accessio.services.publisher import reading
 from accessio.services.renderer.documents import _fingerprint_of
 from accessio.shared.db.tables.records import record_files, records, versions
-from accessio.shared.records.captures import Document, document_key
+from accessio.shared.derivatives.texts import text_of
+from accessio.shared.records.captures import PDF, Document, document_key
 from tests.support.documents import make_pdf, saved_again
 
 pytestmark = [
@@ -94,6 +97,18 @@ async def test_a_deleted_source_leaves_only_the_files_that_others_hold(library, 
     office.items.pop()
     await library.watch(office.source(id="others"))
     await run_source(library.context, "others")
+    await text_of(library.context, library.context.pool, issue["sha256"], PDF)
     await delete_source(library.context, "reports")
     await drain(library.context, ["renderer"], {"DropFiles"})
     assert await stored(library) == {document_key(issue["files"][1]["sha256"])}
+    assert not [key async for key in library.context.store.keys("derivatives")]
+
+
+async def test_a_file_that_is_being_added_is_not_dropped_with_its_old_source(library, issue):
+    context = library.context
+    with context.store.spool() as path:
+        await context.store.download(key := document_key(issue["sha256"]), path)
+        await delete_source(context, "reports")
+        await library.write(start_addition, await item_of_file(context, path, "a.pdf", "ann"))
+    await drain(context, ["renderer"], {"DropFiles"})
+    assert key in await stored(library)
