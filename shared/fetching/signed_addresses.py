@@ -15,7 +15,7 @@ _TERMS = re.compile(
     r"(?i)x-(amz|goog)-.*|expires?|expiry|exp|ts|timestamp|nonce|policy|key-pair-id"
     r"|awsaccesskeyid|googleaccessid|s[etpvr]|spr|sk(oid|tid|[tesv])"
 )
-_NAMES_FILE = re.compile(r"(?i)\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|zip|epub)$")
+NAMES_FILE = re.compile(r"(?i)\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|zip|epub)$")
 _SESSION = r"(?:jsessionid|phpsessid|aspsessionid[a-z]*|cfid|cftoken|oscsid|zenid)=[^&;?#/]*"
 # These may name a meeting or a file too, so they count only where the path names the file.
 _PERHAPS_SESSION = re.compile(r"(?i)(?:sid|sessid|session_?id)=(?=.*\d)(?=.*[a-z])[a-z0-9]{24,}")
@@ -36,7 +36,7 @@ def without_session(url: str) -> str:
     path, _, query = address.partition("?")
     path, pairs = _SESSION_IN_PATH.sub("", path), query.split("&")
     kept = [pair for pair in pairs if not _SESSION_IN_QUERY.fullmatch(pair)]
-    if _NAMES_FILE.search(path):
+    if NAMES_FILE.search(path):
         kept = [pair for pair in kept if not _PERHAPS_SESSION.fullmatch(pair)]
     has_query = "?" in address and (kept == pairs or any(kept))
     return f"{path}{'?' * has_query}{'&'.join(kept)}{mark}{fragment}"
@@ -48,7 +48,7 @@ def unsigned(url: str) -> str:
     address, mark, fragment = url.partition("#")
     path, _, query = address.partition("?")
     pairs = [(pair.partition("=")[0], pair) for pair in query.split("&")]
-    signs = [_SIGNATURE, _TOKEN] if _NAMES_FILE.search(path) else [_SIGNATURE]
+    signs = [_SIGNATURE, _TOKEN] if NAMES_FILE.search(path) else [_SIGNATURE]
     rest = [(name, pair) for name, pair in pairs if not any(s.fullmatch(name) for s in signs)]
     if len(rest) == len(pairs):
         return url

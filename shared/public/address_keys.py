@@ -5,15 +5,13 @@ from html import unescape
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from accessio.shared.db.tables import short_hash
-from accessio.shared.fetching.signed_addresses import unsigned
+from accessio.shared.fetching.signed_addresses import NAMES_FILE, unsigned
 from accessio.shared.fetching.urls import resolve
 from accessio.shared.warc.indexes import index_key
 
 LONGEST_PASTED = 4000
 _TRACKING = re.compile(r"(?i)(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|_ga|_gl|_hs\w+)(=.*)?")
-_SESSION = re.compile(r"(?i);jsessionid=[^?/]*")
 _FOLDER_PAGE = re.compile(r"(?i)/(index|default)\.(html?|php|aspx?)$")
-_NAMES_FILE = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|zip|epub)$")
 # As the Wayback Machine, Archive-It and our own snapshots write it.
 _IN_ARCHIVE = re.compile(r"(?i)/(?:[0-9]{4,14}(?:[a-z]{2}_)?|\*)/(https?:/.*|www\..*)")
 _WRAPPING = re.compile(r"(?i)[?&](?:url|qurl|q|u)=(https?:.*)")
@@ -23,14 +21,14 @@ def address_keys(url: str) -> list[str]:
     """Its own key. A file's address also has a looser one, without its query."""
     key = index_key(plain_address(resolve(url) or url))
     path = key.partition("?")[0]
-    return [short_hash(key), *([short_hash(path, "?")] if _NAMES_FILE.search(path) else [])]
+    return [short_hash(key), *([short_hash(path, "?")] if NAMES_FILE.search(path) else [])]
 
 
 def plain_address(url: str) -> str:
     """Without what names a visit or a campaign and not the document."""
     path, _, query = unsigned(url).partition("#")[0].partition("?")
     kept = "&".join(pair for pair in query.split("&") if not _TRACKING.fullmatch(pair))
-    return _FOLDER_PAGE.sub("/", _SESSION.sub("", path)) + "?" * bool(kept) + kept
+    return _FOLDER_PAGE.sub("/", path) + "?" * bool(kept) + kept
 
 
 def readings(pasted: str) -> list[str]:

@@ -13,15 +13,15 @@ from accessio.shared.db.database import where_in
 from accessio.shared.db.tables import short_hash
 from accessio.shared.db.tables.records import holdings, record_files, records
 from accessio.shared.describing.stand_ins import is_stand_in, words_in
+from accessio.shared.fetching.signed_addresses import NAMES_FILE
 from accessio.shared.files.paths import pdf_name, safe_value
+from accessio.shared.public.address_keys import plain_address
 from accessio.shared.records.holdings import holding_hash
 
 _r, _h = records.c, holdings.c
 _HOLDER = (_r.id, _r.source_id, _r.status)
-# These say how a file is to be sent, or who followed the link, and not which file it is.
-_IDLE_PARAMETER = re.compile(
-    r"(?i)(?:utm_\w+|fbclid|gclid|download|dl|inline|sfvrsn|ver|la|hash|jsessionid|phpsessid)(?:=|$)"
-)
+# These say how a file is to be sent. Where the path names none, they may say which is meant.
+_IDLE_PARAMETER = re.compile(r"(?i)(?:download|dl|inline|sfvrsn|ver|la|hash)(?:=|$)")
 _COMMON_NAMES = re.compile(r"(?i)(?:annual |final )?(?:report|agenda|minutes|summary|paper|main)")
 
 
@@ -59,12 +59,13 @@ def holders_of(connection: Connection, sha256s: Collection[str]) -> dict[str, sa
 
 def address_variants(url: str) -> list[str]:
     """With and without https, www, escapes and idle parameters. Its own form comes first."""
-    host, _, target = url.partition("://")[2].partition("#")[0].partition("/")
-    path, _, query = target.partition("?")
-    kept = "&".join(p for p in query.split("&") if p and not _IDLE_PARAMETER.match(p))
-    plain, bare = path.partition(";")[0], host.removeprefix("www.")
-    paths = (path, plain, quote(unquote(plain)), quote(unquote(plain), safe="/~!$&'()*+,=:@"))
-    targets = [f"{p}?{q}" if q else p for p in dict.fromkeys(paths) for q in {query, kept}]
+    host, _, given = url.partition("://")[2].partition("#")[0].partition("/")
+    path, _, query = plain_address(f"/{given}")[1:].partition("?")
+    if NAMES_FILE.search(path := path.partition(";")[0]):
+        query = "&".join(pair for pair in query.split("&") if not _IDLE_PARAMETER.match(pair))
+    paths = (path, quote(unquote(path)), quote(unquote(path), safe="/~!$&'()*+,=:@"))
+    targets = [given, *(f"{one}?{query}" if query else one for one in paths)]
+    bare = host.removeprefix("www.")
     forms = (
         f"{scheme}://{name}/{target}"
         for scheme in ("https", "http")

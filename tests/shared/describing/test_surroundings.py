@@ -83,6 +83,9 @@ def test_an_address_is_sought_in_its_usual_variants():
     variants = address_variants("https://www.a.example/My%20Report.pdf?utm_source=x&id=3")
     assert "http://a.example/My%20Report.pdf?id=3" in variants
     assert not any("id=3" not in variant for variant in variants)
+    assert "https://a.example/a.pdf" in address_variants("https://a.example/a.pdf?download=1&ver=2")
+    # Here the parameter is all that tells the file from the page that lists it.
+    assert "https://a.example/list" not in address_variants("https://a.example/list?download=12")
 
 
 def test_a_word_file_is_read_by_its_styles(tmp_path):
