@@ -241,7 +241,7 @@ def _has_rewritten_files(connection: Connection, folder: Path) -> bool:
     )
     try:
         with sa.create_engine(url, poolclass=sa.NullPool).connect() as old:
-            before = dict(old.execute(noted).all())
+            before = dict[str, str](old.execute(noted).all())
     except sa.exc.DatabaseError:
         return True
     return any(before.get(key, sha256) != sha256 for key, sha256 in connection.execute(noted))
