@@ -60,7 +60,7 @@ WALK = {
 ELSEWHERE = (
     r"/memento/.*|/ldn|/inbox/|/login.*|/welcome|/static/.*|/healthz|/readyz"
     r"|/api/v1/(sessions|account-links).*"
-    r"|/published/search|/published/web/.*"  # tested with their services
+    r"|/published/search|/published/web/.*|/replay/.*"  # tested with their services
 )
 
 
