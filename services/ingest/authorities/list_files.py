@@ -228,7 +228,7 @@ def _entry(row: Row, columns: dict[str, list[str]], left: list[str]) -> Entry | 
 
 def _identified(column: str, text: str) -> str | None:
     for authority, (shape, address) in _NUMBERS.items():
-        number = re.sub(rf"(?i)^\(?{authority}\W*(id\W*)?|\s|\(\w+\)$", "", text)
+        number = re.sub(rf"(?i)^\(?{authority}\W*(id\W*)?|\s|(\(\w+\)|\.0)$", "", text)
         if authority in column.casefold() and re.fullmatch(shape, number):
             return address + number
     return as_uri(text)

@@ -59,7 +59,7 @@ def read_marc(data: bytes, name: str) -> tuple[list[str], list[str]]:
                 if chunk.strip(b" \r\n\0\x1a"):
                     take(_binary_record(chunk.lstrip() + b"\x1d"))
         elif _MARCEDIT.match(text := decode_text(data).lstrip("\ufeff")):
-            lines = "\n".join(text.replace("{dollar}", "%24").strip().splitlines())
+            lines = "\n".join(map(str.rstrip, text.replace("{dollar}", "%24").strip().splitlines()))
             for record in pymarc.MARCMakerReader(io.StringIO(re.sub(r"\n\s*\n", "\n\n", lines))):  # type: ignore[arg-type]
                 take(record)
         else:

@@ -20,6 +20,8 @@ from tests.support.journal import Issue
         ("VIAF", "https://viaf.org/viaf/12345", "https://viaf.org/viaf/12345"),
         ("VIAF", "12345", "http://viaf.org/viaf/12345"),
         ("VIAF ID", "VIAF ID: 12345 (Personal)", "http://viaf.org/viaf/12345"),
+        ("VIAF", "12345.0", "http://viaf.org/viaf/12345"),
+        ("VIAF", "12.345", None),
         ("viafURI", "12345", "http://viaf.org/viaf/12345"),
         ("ISNI", "0000 0000 0000 001X", "https://isni.org/isni/000000000000001X"),
         ("Wikidata", "Q42", "http://www.wikidata.org/entity/Q42"),

@@ -80,7 +80,7 @@ def test_marc_gives_the_same_addresses_in_each_form(corpora):
     )
     xml = b"<collection>%s</collection>" % b"".join(map(pymarc.record_to_xml, records))
     text = "\n".join(map(str, records)).replace("\n", "\r\n").encode()
-    for form in (xml, text, binary.replace(b"\x1d", b"\x1d\r\n")):
+    for form in (xml, text, text.replace(b"\r", b" \r"), binary.replace(b"\x1d", b"\x1d\r\n")):
         assert read_holdings(form, "held").values == held.values
 
 
