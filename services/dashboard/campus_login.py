@@ -10,7 +10,7 @@ from fastapi import Response
 from fastapi.responses import RedirectResponse
 
 from accessio.services.dashboard.accounts import campus_accounts, oidc
-from accessio.services.dashboard.accounts.campus_settings import CampusSettings
+from accessio.services.dashboard.accounts.campus_settings import OidcSettings
 from accessio.services.dashboard.login import login_form, signed_in
 from accessio.services.dashboard.visits import HEADERS, NO_PAGE, Staff, Visit, page_router
 from accessio.shared.api.tokens import digest
@@ -63,8 +63,8 @@ async def finish(visit: Staff, context: Ctx) -> Response:
     return response
 
 
-def _campus(context: Context) -> CampusSettings:
-    if not (campus := context.settings.of(CampusSettings)).oidc_issuer:
+def _campus(context: Context) -> OidcSettings:
+    if not (campus := context.settings.of(OidcSettings)).oidc_issuer:
         raise NotFound(NO_PAGE)
     return campus
 

@@ -2,7 +2,7 @@
 
 from fastapi import Response
 
-from accessio.services.dashboard.accounts.campus_settings import CampusSettings
+from accessio.services.dashboard.accounts.campus_settings import OidcSettings
 from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
 from accessio.shared.api.access import SESSION_COOKIE
@@ -26,7 +26,7 @@ def chosen_password(visit: Visit) -> str:
 
 async def login_form(visit: Visit, error: AccessioError | None = None) -> Response:
     onward = {"next": visit.query.get("next")}
-    has_campus = visit.request.app.state.context.settings.of(CampusSettings).oidc_issuer
+    has_campus = visit.request.app.state.context.settings.of(OidcSettings).oidc_issuer
     # At the public address, where the provider returns the browser and its cookie is then needed.
     campus = has_campus and own_address(visit.request, address("/login/campus", onward))
     action = address("/login", onward)

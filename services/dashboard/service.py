@@ -1,6 +1,6 @@
 """The dashboard has the staff's pages and accounts."""
 
-from accessio.services.dashboard.accounts.campus_settings import CampusSettings
+from accessio.services.dashboard.accounts.campus_settings import OidcSettings
 from accessio.services.dashboard.accounts.sessions import forget_expired
 from accessio.services.dashboard.settings import DashboardSettings
 from accessio.shared.service import Routers, Service, writing
@@ -17,5 +17,5 @@ def _routers() -> Routers:
 SERVICE = Service(
     routers=_routers,
     periodic_tasks=[writing(3600, forget_expired)],
-    settings=[CampusSettings, DashboardSettings],
+    settings=[OidcSettings, DashboardSettings],
 )

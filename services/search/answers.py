@@ -7,13 +7,14 @@ from typing import Any
 from tantivy import DocAddress, Query, Searcher
 
 from accessio.services.search.documents import having, view_in
-from accessio.services.search.entries import Audience, Facet, View
+from accessio.services.search.entries import Facet, View
 from accessio.services.search.facets import facets_of
 from accessio.services.search.following import follower_of
 from accessio.services.search.scoring import Scales, comparable, phrase_query
 from accessio.services.search.snippets import Span, snippet
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
+from accessio.shared.records.access import Audience
 from accessio.shared.records.captures import PDF
 from accessio.shared.records.files import File
 from accessio.shared.search.index import Snapshot, all_of, any_of

@@ -7,10 +7,11 @@ from pydantic import Field
 
 from accessio.answers import SearchHit
 from accessio.services.search.answers import Question, search
-from accessio.services.search.entries import Audience, Facet
+from accessio.services.search.entries import Facet
 from accessio.shared.api.access import Reader
 from accessio.shared.api.web import API, Ctx, Limit, Page
 from accessio.shared.errors import BadInput
+from accessio.shared.records.access import Audience
 
 router = APIRouter(prefix=API, tags=["search"])
 

@@ -10,8 +10,9 @@ import msgspec
 import tantivy
 from tantivy import Document
 
-from accessio.services.search.entries import Audience, Entry, Facet, View
+from accessio.services.search.entries import Entry, Facet, View
 from accessio.shared.derivatives.reading import Text
+from accessio.shared.records.access import Audience
 from accessio.shared.search.index import Snapshot, schema_builder, terms_filter
 from accessio.shared.search.words import TOKENIZER, tidied
 

@@ -10,6 +10,7 @@ from accessio.shared.db.database import Row
 from accessio.shared.derivatives.reading import Text, passages
 from accessio.shared.errors import BadInput
 from accessio.shared.records import searchable
+from accessio.shared.records.access import Audience
 from accessio.shared.records.files import File, files_of
 from accessio.shared.records.mods.reading import Description, describe, parse_mods
 from accessio.shared.search.pages import page_states, whole_pages
@@ -19,12 +20,6 @@ from accessio.shared.search.words import tidied
 LONGEST_FACET = 200
 OWN_TEXT = "own"  # in place of a file's checksum, for a page that is no record
 ARCHIVED = "archived"  # such a page's status
-
-
-class Audience(StrEnum):
-    STAFF = auto()
-    PUBLIC = auto()
-    CAMPUS = auto()
 
 
 class Facet(StrEnum):

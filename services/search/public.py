@@ -6,10 +6,10 @@ from fastapi import APIRouter, Request, Response
 
 from accessio.services.search.answers import Question, search
 from accessio.services.search.api import Filters, offset_in
-from accessio.services.search.entries import Audience
 from accessio.shared.api.web import Ctx
 from accessio.shared.public.campus import is_on_campus
 from accessio.shared.public.pages import public_page
+from accessio.shared.records.access import Audience
 from accessio.shared.records.browsing import with_thumbnails
 from accessio.shared.records.mods.choices import LANGUAGES
 from accessio.shared.search.marks import marked_pieces

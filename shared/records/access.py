@@ -25,6 +25,7 @@ class Aspect(Enum):
 class Audience(StrEnum):
     STAFF = auto()
     PUBLIC = auto()
+    CAMPUS = auto()  # the public, on the library's networks
 
 
 def today() -> str:

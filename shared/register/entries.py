@@ -236,7 +236,7 @@ def _remark(result: Compared, passages: Sequence[object]) -> str:
 def _versions(
     connection: Connection, ids: Collection[int], numbers: Iterable[int], audience: Audience
 ) -> dict[tuple[int, int | None], Row]:
-    is_open = may_see(Aspect.FILES) if audience is Audience.PUBLIC else sa.true()
+    is_open = sa.true() if audience is Audience.STAFF else may_see(Aspect.FILES)
     query = sa.select(*_v["record_id", "number", "status"], *_FILES, is_open.label("is_open"))
     query = query.join_from(records, versions, _v.record_id == _r.id)
     found = connection.execute(query.where(_r.id.in_(ids), _v.number.in_(list(numbers))))
@@ -244,9 +244,9 @@ def _versions(
 
 
 def _copy(audience: Audience, record_id: int, version: int, file: File) -> str:
-    if audience is Audience.PUBLIC:
-        return record_path(record_id, version) + file.public_name
-    return f"/api/v1/records/{record_id}/files/{file.number}?version={version}"
+    if audience is Audience.STAFF:
+        return f"/api/v1/records/{record_id}/files/{file.number}?version={version}"
+    return record_path(record_id, version) + file.public_name
 
 
 def _instant(moment: float) -> datetime:

@@ -39,11 +39,6 @@ def put_pages(
     _note(tx, where_in(tx, ours, _p.url_hash, rows))
 
 
-def set_pages_public(tx: Connection, collection: str, is_public: bool) -> None:
-    others = search_pages.update().filter_by(collection=collection, is_public=not is_public)
-    _note(tx, tx.execute(others.values(is_public=is_public).returning(_p.id)))
-
-
 def remove_pages(tx: Connection, collection: str, urls: Collection[str] | None = None) -> None:
     """These, or else all of the collection. No later answer has them."""
     delete = search_pages.delete().filter_by(collection=collection).returning(_p.id)

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from accessio.services.dashboard.accounts import log, sessions, users
-from accessio.services.dashboard.accounts.campus_settings import CampusSettings
+from accessio.services.dashboard.accounts.campus_settings import OidcSettings
 from accessio.services.dashboard.accounts.log import Action, Actor
 from accessio.services.dashboard.accounts.tables import campus_identities
 from accessio.shared.db.database import lock
@@ -24,7 +24,7 @@ class NotAdmitted(BadInput):
 
 
 def admit(
-    tx: Connection, campus: CampusSettings, claims: Mapping[str, Any], address: str
+    tx: Connection, campus: OidcSettings, claims: Mapping[str, Any], address: str
 ) -> str | NotAdmitted:
     """A session's token. A refusal is returned, so that what it did and logged is committed.
 

@@ -9,7 +9,7 @@ from accessio.shared.errors import BadInput
 from accessio.shared.settings import FromEnvironment, Settings
 
 
-class CampusSettings(FromEnvironment, frozen=True, kw_only=True):
+class OidcSettings(FromEnvironment, frozen=True, kw_only=True):
     oidc_issuer: str = ""
     oidc_client_id: str = ""
     oidc_client_secret: str = ""

@@ -11,7 +11,7 @@ import httpx
 import msgspec
 from msgspec import Struct, field
 
-from accessio.services.dashboard.accounts.campus_settings import CampusSettings, is_protected
+from accessio.services.dashboard.accounts.campus_settings import OidcSettings, is_protected
 from accessio.shared.errors import AccessioError
 
 T = TypeVar("T")
@@ -59,7 +59,7 @@ class _Refusal(Struct):
     error: str
 
 
-async def sign_in_address(campus: CampusSettings, attempt: Attempt, return_to: str) -> str:
+async def sign_in_address(campus: OidcSettings, attempt: Attempt, return_to: str) -> str:
     from authlib.oauth2.rfc6749.parameters import prepare_grant_uri
     from authlib.oauth2.rfc7636 import create_s256_code_challenge
 
@@ -81,7 +81,7 @@ async def sign_in_address(campus: CampusSettings, attempt: Attempt, return_to: s
 
 
 async def claims_for(
-    campus: CampusSettings, attempt: Attempt, return_to: str, code: str
+    campus: OidcSettings, attempt: Attempt, return_to: str, code: str
 ) -> dict[str, Any]:
     """Of the ID token, with what the provider tells only when asked."""
     async with httpx.AsyncClient(timeout=SECONDS) as client:
@@ -102,7 +102,7 @@ async def claims_for(
     return more | claims
 
 
-async def _discover(client: httpx.AsyncClient, campus: CampusSettings) -> _Provider:
+async def _discover(client: httpx.AsyncClient, campus: OidcSettings) -> _Provider:
     issuer = campus.oidc_issuer.rstrip("/")
     provider = await _ask(client, _Provider, "GET", f"{issuer}/.well-known/openid-configuration")
     if provider.issuer.rstrip("/") != issuer:
@@ -111,7 +111,7 @@ async def _discover(client: httpx.AsyncClient, campus: CampusSettings) -> _Provi
 
 
 async def _redeem(
-    client: httpx.AsyncClient, campus: CampusSettings, provider: _Provider, grant: dict[str, str]
+    client: httpx.AsyncClient, campus: OidcSettings, provider: _Provider, grant: dict[str, str]
 ) -> _Tokens:
     from authlib.oauth2.auth import ClientAuth
 
@@ -124,7 +124,7 @@ async def _redeem(
 
 
 def _verified(
-    campus: CampusSettings, provider: _Provider, tokens: _Tokens, keys: Any, nonce: str
+    campus: OidcSettings, provider: _Provider, tokens: _Tokens, keys: Any, nonce: str
 ) -> dict[str, Any]:
     from authlib.oidc.core import CodeIDToken
     from joserfc import jwt

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from accessio import assembly
 from accessio.cli.terminal import local_time
-from accessio.services.dashboard.accounts.campus_settings import CampusSettings
+from accessio.services.dashboard.accounts.campus_settings import OidcSettings
 from accessio.services.ingest.alerts.mail import MailSettings
 from accessio.services.ingest.exports.delivery import DeliverySettings
 from accessio.services.ingest.preservation.audits import known_faults, last_audit
@@ -192,7 +192,7 @@ async def _accounts(context: Context) -> str:
     active = users.select().where(users.c.role == "administrator", ~users.c.disabled)
     if not await _count(context, active):
         raise Caution("There is no administrator's account.")
-    has_campus = context.settings.of(CampusSettings).oidc_issuer
+    has_campus = context.settings.of(OidcSettings).oidc_issuer
     if has_campus and not await _count(context, active.where(users.c.password_hash.is_not(None))):
         raise Caution("No administrator has a password, for when campus sign-in is down.")
     return "There is an administrator."

@@ -22,10 +22,9 @@ from accessio.services.linkrobust.documents import views
 from accessio.services.linkrobust.exports.files import file_stem
 from accessio.services.linkrobust.exports.formats import robust_link
 from accessio.services.search.answers import Question, search
-from accessio.services.search.entries import Audience
 from accessio.services.search.following import follower_of
 from accessio.shared.context import Context
-from accessio.shared.records import access
+from accessio.shared.records.access import Audience
 from accessio.shared.register.entries import Part, entries
 from accessio.shared.sources.source import load_source
 
@@ -114,7 +113,7 @@ async def _search(context: Context, query: str) -> Step:
 async def _register(context: Context) -> Step:
     await index_all(context)
     await compare_waiting(context)
-    found = (await context.database.read(entries, Part.CHANGED, access.Audience.STAFF))["items"]
+    found = (await context.database.read(entries, Part.CHANGED, Audience.STAFF))["items"]
     lines = ["7. The register of changes shows what the office altered."]
     for entry in found:
         lines.append(f"   {entry.title}")

@@ -8,7 +8,7 @@ from joserfc import jwt
 from joserfc.jwk import ECKey, KeySet
 
 from accessio.services.dashboard.accounts import oidc
-from accessio.services.dashboard.accounts.campus_settings import CampusSettings
+from accessio.services.dashboard.accounts.campus_settings import OidcSettings
 from accessio.shared.errors import BadInput
 from accessio.shared.settings import Settings
 from tests.support.site import Reply
@@ -17,7 +17,7 @@ from tests.support.site import Reply
 @pytest.mark.anyio
 async def test_only_a_sound_token_is_believed(site):
     key, attempt = ECKey.generate_key(auto_kid=True), oidc.Attempt("/")
-    campus = CampusSettings(oidc_issuer=site.origin, oidc_client_id="us", oidc_client_secret="s")
+    campus = OidcSettings(oidc_issuer=site.origin, oidc_client_id="us", oidc_client_secret="s")
     endpoints = {name: site.url(f"/{name}") for name in ("token_endpoint", "jwks_uri")}
     provider = {"issuer": site.origin, "authorization_endpoint": site.url(), **endpoints}
     site["/.well-known/openid-configuration"] = json.dumps(provider)
@@ -49,10 +49,10 @@ async def test_only_a_sound_token_is_believed(site):
 def test_settings_that_could_not_work_are_named():
     whole = {"oidc_issuer": "https://id.example", "oidc_client_id": "a", "oidc_client_secret": "s"}
     whole |= {"oidc_viewers": "staff", "oidc_groups_claim": "realm_access.roles"}
-    common, campus = Settings(public_url="https://library.example"), CampusSettings(**whole)
+    common, campus = Settings(public_url="https://library.example"), OidcSettings(**whole)
     campus.check_against(common)
     assert campus.role_of(campus.groups_in({"realm_access": {"roles": ["staff"]}})) == "viewer"
     assert campus.role_of([""]) is None
     for name, value in {"issuer": "http://id.example", "client_secret": "", "viewers": ";"}.items():
         with pytest.raises(BadInput, match="ACCESSIO_OIDC_"):
-            CampusSettings(**whole | {f"oidc_{name}": value}).check_against(common)
+            OidcSettings(**whole | {f"oidc_{name}": value}).check_against(common)

@@ -1,8 +1,8 @@
 """A stocked library, and questions to it."""
 
 from accessio.services.search.answers import Question, search
-from accessio.services.search.entries import Audience
 from accessio.services.search.following import follower_of
+from accessio.shared.records.access import Audience
 from tests.support.office import Library
 from tests.support.pdfs import paragraph, pdf_of
 

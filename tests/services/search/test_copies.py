@@ -13,7 +13,6 @@ from PIL import Image
 from accessio.cli.commands import describe
 from accessio.running import drain
 from accessio.services.search.copying import Copier
-from accessio.services.search.entries import Audience
 from accessio.services.search.following import follower_of
 from accessio.shared.context import Context
 from accessio.shared.derivatives.converting import write_reading_copy
@@ -26,6 +25,7 @@ from accessio.shared.files.formats import FORMATS
 from accessio.shared.pdf.orientation import likely_turn
 from accessio.shared.pdf.reading import opened, page_texts
 from accessio.shared.processes.offline import go_offline
+from accessio.shared.records.access import Audience
 from accessio.shared.records.captures import Document
 from accessio.shared.records.files import File
 from accessio.shared.storage.checksums import sha256_of

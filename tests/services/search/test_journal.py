@@ -1,16 +1,19 @@
 """The index follows the journal: at once, at a cost that does not grow, and for other pages too."""
 
+from functools import partial
+
 import pytest
 import sqlalchemy as sa
 
 from accessio.services.ingest.review import decisions
 from accessio.services.search.documents import SCHEMA
-from accessio.services.search.entries import Audience, Facet, states
+from accessio.services.search.entries import Facet, states
 from accessio.services.search.following import follower_of
 from accessio.shared.records import access
+from accessio.shared.records.access import Audience
 from accessio.shared.search import journal, tracking
 from accessio.shared.search.index import Index
-from accessio.shared.search.pages import WebPage, put_pages, remove_pages, set_pages_public
+from accessio.shared.search.pages import WebPage, put_pages, remove_pages
 from accessio.shared.search.tracking import Tracker
 from tests.services.search.stock import ask, stocked, titles
 
@@ -71,7 +74,7 @@ async def test_other_pages_come_and_go(context, office):
     assert (await ask(context, "zander")).facets[Facet.YEAR] == {"2020": 1, "2023": 1}
     await library.write(remove_pages, "crawl:1", ["http://a.test/zander"])
     assert [await titles(context, word) for word in ("zander", "perch")] == [["Har"], ["htt"]]
-    await library.write(set_pages_public, "crawl:1", False)
+    await library.write(partial(put_pages, is_public=False), "crawl:1", pages[1:])
     assert await titles(context, "perch") == []
     await follower.catch_up()
     assert [len(await titles(context, "perch", who)) for who in Audience] == [1, 0, 0]

@@ -9,11 +9,12 @@ import sqlalchemy as sa
 
 from accessio.services.ingest.preservation.takedowns import take_down
 from accessio.services.search.copying import Copier
-from accessio.services.search.entries import Audience, Facet, entries_of
+from accessio.services.search.entries import Facet, entries_of
 from accessio.services.search.following import follower_of
 from accessio.services.search.snippets import snippet
 from accessio.shared.db.tables.records import records, versions
 from accessio.shared.db.tables.search import search_journal
+from accessio.shared.records.access import Audience
 from accessio.shared.records.files import files_of
 from accessio.shared.search.words import parse, tidied
 from tests.services.search.stock import ask, pages, stocked, titles

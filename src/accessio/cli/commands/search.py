@@ -7,11 +7,12 @@ from accessio.cli.session import in_context, require_installation
 from accessio.cli.terminal import note, progress, report
 from accessio.services.search.answers import Question, search
 from accessio.services.search.copying import Copier
-from accessio.services.search.entries import Audience, Facet
+from accessio.services.search.entries import Facet
 from accessio.services.search.following import follower_of
 from accessio.shared.context import Context
 from accessio.shared.derivatives import backlog
 from accessio.shared.errors import BadInput
+from accessio.shared.records.access import Audience
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
