@@ -48,14 +48,13 @@ async def static_file(name: str) -> FileResponse:
     return FileResponse(_FILES[name], headers=headers)
 
 
-# In the order in which their entries and panels are shown.
+# In the order of their menu entries and panels. Of two routes that fit a path, the first answers.
 SECTIONS = (
-    review, review_record, adding, crawl_documents,
-    search, batches, sources, source_adding, source_editing, runs, alerts,
-    names,
-    links, harvests, destinations, histories, holdings, source_rows, crawl_curating, crawls,
+    overview, review, review_record, search, adding, batches,
+    sources, source_adding, source_editing, source_rows, runs, alerts,
+    names, links, harvests, destinations, histories, holdings,
+    crawl_documents, crawl_curating, crawls,
     register, reports, serials, accounts, manual,
-    overview,
 )  # fmt: skip
 router.include_router(login.router)
 for section in SECTIONS:

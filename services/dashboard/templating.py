@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 
 from accessio.services.dashboard import wording
 from accessio.shared.records.mods import indented
-from accessio.shared.text.dates import parse_date
+from accessio.shared.text.wording import counted, issued
 
 STATIC = Path(__file__).with_name("static")
 
@@ -41,12 +41,6 @@ def when(moment: str | float | None) -> Markup:
     )
 
 
-def issued(date: str | None) -> str:
-    """A date of publication, as precise as it was given."""
-    parsed = parse_date(date or "")
-    return parsed.display if parsed else ""
-
-
 def spaced(name: str) -> str:
     """A message's kind, such as CaptureDocument, as words."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).capitalize()
@@ -55,10 +49,6 @@ def spaced(name: str) -> str:
 def with_record_links(text: str) -> Markup:
     linked = re.sub(r"\b[Rr]ecord ([0-9]+)\b", r'<a href="/review/\1">\g<0></a>', escape(text))
     return Markup(linked)
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def bar_paths(values: list[int]) -> tuple[str, str]:
@@ -84,7 +74,12 @@ def static(name: str) -> str:
 
 
 templates = _Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    loader=jinja2.ChoiceLoader(
+        [
+            jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+            jinja2.PackageLoader("accessio.shared.public"),
+        ]
+    ),
     autoescape=True,
     auto_reload=False,
     lstrip_blocks=True,

@@ -12,8 +12,8 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from accessio.shared.public.links import ROOT, record_path, source_path
 from accessio.shared.public.settings import PublicSettings, library_name
 from accessio.shared.settings import Settings
-from accessio.shared.text.dates import parse_date
 from accessio.shared.text.w3c_time import write_time
+from accessio.shared.text.wording import counted, issued
 
 HEADERS = {
     "Cache-Control": "no-cache",
@@ -60,16 +60,6 @@ def clock(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, UTC):%H:%M} UTC"
 
 
-def issued(w3c_date: str | None) -> str:
-    """A date of publication, as precise as it was given."""
-    parsed = parse_date(w3c_date or "")
-    return parsed.display if parsed else ""
-
-
-def _counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 @cache
 def _templates(package: str) -> Environment:
     templates = Environment(
@@ -78,7 +68,7 @@ def _templates(package: str) -> Environment:
         auto_reload=False,
         lstrip_blocks=True,
     )
-    templates.filters.update(day=day, issued=issued, counted=_counted, number="{:,}".format)
+    templates.filters.update(day=day, issued=issued, counted=counted, number="{:,}".format)
     templates.filters.update(clock=clock, iso_day=lambda moment: write_time(moment, "days"))
     templates.globals.update(record_path=record_path, source_path=source_path)
     return templates

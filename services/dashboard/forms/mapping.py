@@ -12,7 +12,6 @@ from accessio.shared.sources.slots import PARTS, Definition, Slot, read_slot, wi
 from accessio.shared.sources.source import parse_source
 from accessio.shared.sources.web_scraper import expand_range
 
-OWN_WORDING = "own"
 EXAMPLE_LENGTH = 60
 
 _LISTING = ("sitemap", "feed", "api", "browser")

@@ -3,10 +3,16 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from zoneinfo import available_timezones
 
 from accessio.shared.errors import BadInput
 
 WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
+ZONES = {
+    zone: zone.replace("_", " ")
+    for zone in sorted(available_timezones())
+    if "/" in zone or zone == "UTC"
+}
 
 # By name: the choice's label, its cron line, and the sentence for a chosen one.
 RHYTHMS = {

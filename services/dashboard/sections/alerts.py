@@ -2,12 +2,12 @@
 
 from datetime import date, timedelta
 from typing import Any
-from zoneinfo import available_timezones
 
 from fastapi import Response
 from markupsafe import Markup
 
 from accessio.services.dashboard.extension import Entry, Panel, Section
+from accessio.services.dashboard.forms.schedules import ZONES
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError
@@ -74,14 +74,13 @@ async def _recipients(
     visit: Visit, error: AccessioError | None = None, made: Any = None
 ) -> Response:
     subscriptions = await visit.api.get("/subscriptions")
-    zones = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
     return await visit.page(
         "alerts/recipients.html",
         error,
         subscriptions=subscriptions,
         made=made,
         digests=DIGESTS,
-        zones={zone: zone.replace("_", " ") for zone in zones},
+        zones=ZONES,
     )
 
 

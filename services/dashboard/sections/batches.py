@@ -11,11 +11,11 @@ from accessio.services.dashboard.extension import Entry, Panel, Section
 from accessio.services.dashboard.imports import Upload
 from accessio.services.dashboard.sections.review import filters_of, search_of
 from accessio.services.dashboard.sections.sources import load_source, path_of, source_names
-from accessio.services.dashboard.templating import counted
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
 from accessio.shared.api.web import API, Id
 from accessio.shared.errors import AccessioError, BadInput
 from accessio.shared.records.mods.fields import FIELDS
+from accessio.shared.text.wording import counted
 
 router = page_router()
 

@@ -4,10 +4,11 @@ from fastapi import Response
 
 from accessio.services.dashboard.extension import Section
 from accessio.services.dashboard.sections.crawls import source_for_documents
-from accessio.services.dashboard.templating import counted, segment
+from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError
+from accessio.shared.text.wording import counted
 
 router = page_router()
 

@@ -3,12 +3,12 @@
 import re
 import zlib
 from typing import Any
-from zoneinfo import available_timezones
 
 from fastapi import Response
 
 from accessio.services.dashboard.extension import Section
 from accessio.services.dashboard.forms.overtaking import marks, refuse_if_overtaken
+from accessio.services.dashboard.forms.schedules import ZONES
 from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.api.web import Id
@@ -133,7 +133,6 @@ async def _destination(
 
 async def _form(visit: Visit, destination: Any, error: AccessioError | None = None) -> Response:
     visit.require("admin")
-    zones = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
     cron = destination and destination["cron"]
     return await visit.page(
         "destinations/form.html",
@@ -143,7 +142,7 @@ async def _form(visit: Visit, destination: Any, error: AccessioError | None = No
         has_folder=(await visit.api.get("/destinations"))["has_folder"],
         sources=await visit.api.get("/source-names"),
         schedules={cron or "": cron} | SCHEDULES,
-        zones={zone: zone.replace("_", " ") for zone in zones},
+        zones=ZONES,
     )
 
 

@@ -8,9 +8,10 @@ from markupsafe import Markup
 from accessio.services.dashboard.extension import Panel, Section
 from accessio.services.dashboard.imports import Upload
 from accessio.services.dashboard.sections.sources import source_names
-from accessio.services.dashboard.templating import counted, segment
+from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, address, page_router
 from accessio.shared.errors import AccessioError
+from accessio.shared.text.wording import counted
 
 router = page_router()
 

@@ -8,10 +8,10 @@ from markupsafe import Markup
 from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Entry, Panel, Section
 from accessio.services.dashboard.imports import Upload
-from accessio.services.dashboard.templating import counted
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.api.web import Id
 from accessio.shared.errors import AccessioError, BadInput
+from accessio.shared.text.wording import counted
 
 router = page_router()
 

@@ -4,9 +4,10 @@ from fastapi import Response
 
 from accessio.services.dashboard.extension import Entry, Section
 from accessio.services.dashboard.sections.sources import source_names
-from accessio.services.dashboard.templating import counted, segment
+from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, page_router
 from accessio.shared.api.web import Id
+from accessio.shared.text.wording import counted
 
 router = page_router()
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
-from zoneinfo import available_timezones
 
 import msgspec
 from fastapi import Response
@@ -15,15 +14,15 @@ from starlette.datastructures import FormData
 from accessio.services.dashboard.client import Refused
 from accessio.services.dashboard.extension import Section
 from accessio.services.dashboard.forms import mapping, schedules
+from accessio.services.dashboard.forms.description import OWN_WORDING
 from accessio.services.dashboard.forms.histories import refined_example
-from accessio.services.dashboard.forms.mapping import OWN_WORDING
 from accessio.services.dashboard.forms.meanwhile import (
     Line,
     changed_lines,
     merged_text,
     merged_values,
 )
-from accessio.services.dashboard.forms.schedules import Schedule
+from accessio.services.dashboard.forms.schedules import ZONES, Schedule
 from accessio.services.dashboard.sections.batches import apply_edit
 from accessio.services.dashboard.sections.sources import (
     load_source,
@@ -42,7 +41,6 @@ router = page_router()
 LINKED_PDF = 'a[href*=".pdf" i]'
 SELECTOR_LABELS = {"item": "The items", "documents": "The items", "page": "Next page"}
 REQUIRED = {"title": "A title", "date": "A date", "names": "An author", "rights": "Rights"}
-_ZONES = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
 
 
 async def editor(
@@ -91,7 +89,7 @@ async def editor(
         linked_pdf=LINKED_PDF,
         schedules=schedules,
         schedule=Schedule.of_cron(definition.get("cron")),
-        zones={z: z.replace("_", " ") for z in (*_ZONES, definition.get("timezone", "UTC"))},
+        zones=ZONES | {(zone := definition.get("timezone", "UTC")): zone.replace("_", " ")},
         **await _next_times(visit, definition.get("cron"), definition.get("timezone", "UTC")),
     )
 

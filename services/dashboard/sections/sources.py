@@ -7,10 +7,11 @@ from fastapi import Response
 
 from accessio.services.dashboard.extension import Entry, Section
 from accessio.services.dashboard.forms.schedules import Schedule
-from accessio.services.dashboard.templating import counted, segment
+from accessio.services.dashboard.templating import segment
 from accessio.services.dashboard.visits import Staff, Visit, page_router
 from accessio.shared.errors import AccessioError, Conflict, NotFound
 from accessio.shared.sources.web_scraper import start_urls
+from accessio.shared.text.wording import counted
 
 router = page_router()
 

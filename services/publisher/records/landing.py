@@ -29,6 +29,7 @@ from accessio.shared.records.mods.fields import FIELDS, values_of
 from accessio.shared.register.entries import Part, entries
 from accessio.shared.serials.runs import serial_of_record
 from accessio.shared.sources.saved import name_of
+from accessio.shared.text.wording import counted
 
 MOST_LINKS = 500
 # Notes are left out: cataloguers write them for each other.
@@ -125,7 +126,7 @@ def _facts(
     known = {
         "date": [summary.said.date_text],
         "language": [LANGUAGES.get(code, code) for code in fields["language"]],
-        "extent": fields["extent"] or ([f"{pages:,} page{'s' * (pages > 1)}"] if pages else []),
+        "extent": fields["extent"] or ([counted(pages, "page")] if pages else []),
     }
     for name in _FACTS:
         if values := [value for value in known.get(name, fields[name]) if value]:
