@@ -12,7 +12,7 @@ from accessio.services.publisher.addresses import EVERYTHING, Addresses
 from accessio.services.publisher.dumps import KINDS, Dumps
 from accessio.services.publisher.handlers import catch_up
 from accessio.services.publisher.web import HEADERS, READ, Here
-from accessio.shared.api.web import Ctx, read_body, stored_file
+from accessio.shared.api.web import Ctx, not_modified, read_body, stored_file
 from accessio.shared.context import Context
 from accessio.shared.db.database import storable
 from accessio.shared.errors import NotFound
@@ -75,9 +75,9 @@ async def package(request: Request, context: Ctx, here: Here, name: str) -> Resp
     await catch_up(context)
     file = await _dumps(request, context).file(int(named[1]), int(named[2]), here)
     headers = HEADERS | {"ETag": f'"{file.sha256}"'}
-    if headers["ETag"] in request.headers.get("if-none-match", ""):
-        return Response(status_code=304, headers=headers)
-    return await stored_file(request, context.store, file.key, "application/zip", headers=headers)
+    return not_modified(request, headers) or await stored_file(
+        request, context.store, file.key, "application/zip", headers=headers
+    )
 
 
 @router.api_route(ROOT + "/{name}.xml", methods=READ)

@@ -33,6 +33,9 @@ async def _context(request: Request) -> Context:
 
 Ctx = Annotated[Context, Depends(_context)]
 Id = Annotated[int, fastapi.Path(ge=1, le=LARGEST_ID)]
+OptionalId = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
+After = Annotated[int | None, Query(ge=0, le=LARGEST_ID)]
+VersionNumber = Annotated[int | None, Query(ge=1, lt=2**31)]
 Limit = Annotated[int, Query(ge=1, le=1000, description="Items on a page")]
 
 
@@ -69,6 +72,12 @@ async def _limited(request: Request, limit: int) -> AsyncIterator[bytes]:
             yield chunk
     if max(size, declared) > limit:
         raise TooLarge(f"The request is larger than the limit of {limit:,} bytes")
+
+
+def not_modified(request: Request, headers: Mapping[str, str]) -> Response | None:
+    """If the caller has what the `ETag` among the headers names."""
+    is_held = headers["ETag"] in request.headers.get("if-none-match", "")
+    return Response(status_code=304, headers=headers) if is_held else None
 
 
 async def stored_document(

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from fastapi import Request, Response
 
-from accessio.shared.api.web import stored_file
+from accessio.shared.api.web import not_modified, stored_file
 from accessio.shared.context import Context
 from accessio.shared.derivatives import backlog
 from accessio.shared.derivatives.backlog import CopyStatus
@@ -47,9 +47,9 @@ async def served_thumbnail(
     for file in files:
         if picture := await _thumbnail(context, file):
             sent = {**headers, "ETag": f'"{file.sha256}-thumbnail"'}
-            if sent["ETag"] in request.headers.get("if-none-match", ""):
-                return Response(status_code=304, headers=sent)
-            return Response(picture, headers=sent, media_type="image/jpeg")
+            return not_modified(request, sent) or Response(
+                picture, headers=sent, media_type="image/jpeg"
+            )
     raise NotFound("This record has no thumbnail")
 
 

@@ -20,7 +20,7 @@ from accessio.services.crawler.reports import changes
 from accessio.services.crawler.statuses import CrawlStatus
 from accessio.services.crawler.tables import crawl_seeds
 from accessio.shared.api.access import Admin, Reader
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, stored_file
+from accessio.shared.api.web import API, LARGEST_ID, After, Ctx, Id, Limit, Page, stored_file
 from accessio.shared.db.database import storable
 from accessio.shared.db.paging import page_by_id
 from accessio.shared.db.tables.crawls import crawls
@@ -29,7 +29,6 @@ from accessio.shared.storage.crawl_keys import crawl_folder
 
 router = APIRouter(prefix=f"{API}/crawls", tags=["crawls"])
 
-After = Annotated[int | None, Query(ge=0, le=LARGEST_ID)]
 
 _MEDIA_TYPES = {
     "gz": "application/gzip",

@@ -7,14 +7,13 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Query, Request, Response
 
 from accessio.services.crawler.crawls import state
-from accessio.services.crawler.crawls.api import After
 from accessio.services.crawler.crawls.views import CaptureView
 from accessio.services.crawler.frontier.visits import decode_visit
 from accessio.services.crawler.recording import captures, showing
 from accessio.services.crawler.tables import crawl_visits
 from accessio.shared.api.access import Reader
 from accessio.shared.api.notices import is_from_browser, notice
-from accessio.shared.api.web import API, Ctx, Id, Limit, Page
+from accessio.shared.api.web import API, After, Ctx, Id, Limit, Page
 from accessio.shared.db.database import storable
 from accessio.shared.db.paging import page_by_id
 from accessio.shared.errors import NotFound, TooLarge

@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from accessio.services.crawler.crawls import control, manifests, state
-from accessio.services.crawler.crawls.api import After
 from accessio.services.crawler.crawls.plans_api import PlanId
 from accessio.services.crawler.crawls.views import PdfsSent
 from accessio.services.crawler.documents import reading, sending
@@ -17,7 +16,7 @@ from accessio.services.crawler.documents.comparison import Compared, Standing, c
 from accessio.services.crawler.documents.rules import USUAL_RULES, checked_rules
 from accessio.services.crawler.messages import ReadDocuments
 from accessio.shared.api.access import Admin, Reader
-from accessio.shared.api.web import API, Ctx, Id, Limit, Page
+from accessio.shared.api.web import API, After, Ctx, Id, Limit, Page
 from accessio.shared.db.paging import page_of
 from accessio.shared.db.tables.crawls import crawl_plans
 from accessio.shared.describing.stand_ins import title_in

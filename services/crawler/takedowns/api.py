@@ -7,11 +7,10 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from accessio.answers import Time
-from accessio.services.crawler.crawls.api import After
 from accessio.services.crawler.takedowns import orders
 from accessio.services.crawler.takedowns.tables import capture_takedowns
 from accessio.shared.api.access import Admin
-from accessio.shared.api.web import API, Ctx, Id, Limit, Page, StrictModel
+from accessio.shared.api.web import API, After, Ctx, Id, Limit, Page, StrictModel
 from accessio.shared.db.paging import page_by_id
 
 router = APIRouter(prefix=f"{API}/capture-takedowns", tags=["crawls"])

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Header, Query, Request
+from fastapi import APIRouter, Depends, Header, Request
 from pydantic import BaseModel, Field
 
 from accessio.answers import Time
@@ -13,7 +13,7 @@ from accessio.services.dashboard.accounts.passwords import hash_password
 from accessio.shared.api import tokens
 from accessio.shared.api.access import Admin, NotSignedIn, Reader
 from accessio.shared.api.tokens import Role, Scope
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page
+from accessio.shared.api.web import API, Ctx, Id, Limit, OptionalId, Page
 from accessio.shared.errors import BadInput
 
 router = APIRouter(prefix=API, tags=["accounts"])
@@ -234,7 +234,7 @@ async def list_account_events(
     _: Admin,
     subject: str | None = None,
     action: Action | None = None,
-    after: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
+    after: OptionalId = None,
     limit: Limit = 50,
 ) -> Any:
     """Sign-ins, and changes to accounts and tokens. The newest first."""

@@ -4,7 +4,7 @@ import time
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from pydantic import AfterValidator, BaseModel, Field
 
 from accessio.answers import Time
@@ -13,12 +13,10 @@ from accessio.services.ingest.alerts.events import EventType
 from accessio.services.ingest.alerts.mail import MailSettings
 from accessio.services.ingest.alerts.tables import NoticeStatus
 from accessio.shared.api.access import Admin, Reader, Reviewer
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, StrictModel
+from accessio.shared.api.web import API, Ctx, Id, Limit, OptionalId, Page, StrictModel
 from accessio.shared.sources.cron import checked_cron, checked_zone
 
 router = APIRouter(prefix=API, tags=["alerts"])
-
-OptionalId = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
 
 
 class Alert(BaseModel):

@@ -13,7 +13,17 @@ from accessio.services.ingest.authorities.lookups import read_manifest
 from accessio.services.ingest.authorities.matching import State, load_setup
 from accessio.shared.api.access import Admin, Reader, Reviewer
 from accessio.shared.api.uploads import Encoding, read_upload
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, StrictModel, read_body
+from accessio.shared.api.web import (
+    API,
+    LARGEST_ID,
+    Ctx,
+    Id,
+    Limit,
+    OptionalId,
+    Page,
+    StrictModel,
+    read_body,
+)
 from accessio.shared.errors import BadInput
 from accessio.shared.fetching import FetchError, normalise, redacted
 from accessio.shared.tabular.encodings import recoded
@@ -147,7 +157,7 @@ async def list_record_names(context: Ctx, _: Reader, record_id: Id) -> Any:
 async def list_name_matches(
     context: Ctx,
     _: Reader,
-    after: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
+    after: OptionalId = None,
     limit: Limit = 50,
 ) -> Any:
     return await context.database.read(decisions.find_matches, after, limit)

@@ -15,7 +15,7 @@ from accessio.services.ingest.batches.orders import Action, Change, Order, Outco
 from accessio.services.ingest.records.searching import Search
 from accessio.shared.api.access import Reader, Reviewer
 from accessio.shared.api.uploads import Encoding, read_upload
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Id, Limit, Page, StrictModel
+from accessio.shared.api.web import API, LARGEST_ID, After, Ctx, Id, Limit, Page, StrictModel
 
 MOST_CHANGES = 100
 MEDIA_TYPES = {
@@ -25,7 +25,6 @@ MEDIA_TYPES = {
 
 router = APIRouter(prefix=f"{API}/batches", tags=["batches"])
 
-After = Annotated[int | None, Query(ge=0, le=LARGEST_ID)]
 Filename = Annotated[str, Query(max_length=255, description="For messages")]
 
 

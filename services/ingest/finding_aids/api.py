@@ -1,12 +1,10 @@
 """Serials and their gaps, for staff."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 
 from accessio.services.ingest.finding_aids.indexing import index_some
 from accessio.shared.api.access import Reader
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Page
+from accessio.shared.api.web import API, Ctx, OptionalId, Page
 from accessio.shared.records.access import Audience
 from accessio.shared.serials import runs
 from accessio.shared.serials.runs import Run, Serial
@@ -19,7 +17,7 @@ async def list_serials(
     context: Ctx,
     _: Reader,
     source: str = "",
-    record: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
+    record: OptionalId = None,
 ) -> Page[Serial]:
     """The serials of a source, or the one that a record belongs to."""
     if record:

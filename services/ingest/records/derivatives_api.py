@@ -1,20 +1,16 @@
 """REST routes for what is made from a record's files."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
-from accessio.services.ingest.records.views import version_of
+from accessio.services.ingest.records.views import file_of, version_of
 from accessio.shared.api.access import Reader
-from accessio.shared.api.web import API, Ctx, Id, Page
+from accessio.shared.api.web import API, Ctx, Id, Page, VersionNumber
 from accessio.shared.derivatives.serving import Copy, copies_of, served_copy, served_thumbnail
-from accessio.shared.errors import NotFound
 from accessio.shared.records.files import files_of
 
 router = APIRouter(prefix=f"{API}/records", tags=["records"])
 
-VersionNumber = Annotated[int | None, Query(ge=1, lt=2**31)]
 _HEADERS = {"Cache-Control": "private, no-cache"}
 
 
@@ -52,8 +48,5 @@ async def read_copy(
     version: VersionNumber = None,
 ) -> Response:
     """The PDF that was made from the file of this number."""
-    held = await context.database.read(version_of, record_id, version)
-    for file in files_of(held):
-        if file.number == number:
-            return await served_copy(request, context, file, held.filename, _HEADERS)
-    raise NotFound(f"Record {record_id} has no file {number}")
+    file, filename = await context.database.read(file_of, record_id, version, number)
+    return await served_copy(request, context, file, filename, _HEADERS)

@@ -16,7 +16,7 @@ from accessio.shared.db.tables.records import history, records, versions, with_v
 from accessio.shared.describing.layer import proposed_fields, proposed_in
 from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.records.access import EMBARGO, LEVEL
-from accessio.shared.records.files import MAIN, files_of
+from accessio.shared.records.files import MAIN, File, files_of
 from accessio.shared.records.flags import FLAG_LABELS
 from accessio.shared.records.mods.layers import edited_fields
 from accessio.shared.records.queries import OUTGOING
@@ -147,6 +147,16 @@ def show_record(connection: Connection, record_id: int) -> dict[str, Any]:
     shown["edited"] = edited_fields(edits)
     shown["proposed"] = proposed_fields(given, proposed_in(files_of(row)), edits)
     return shown
+
+
+def file_of(
+    connection: Connection, record_id: int, version: int | None, number: int
+) -> tuple[File, str]:
+    """With the record's file name."""
+    held = version_of(connection, record_id, version)
+    if file := next((each for each in files_of(held) if each.number == number), None):
+        return file, held.filename
+    raise NotFound(f"Record {record_id} has no file" + ("" if number == MAIN else f" {number}"))
 
 
 def version_of(connection: Connection, record_id: int, number: int | None) -> Row:

@@ -1,13 +1,13 @@
 """The register of changes, for staff."""
 
-from typing import Annotated, Any
+from typing import Any
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from accessio.services.ingest.finding_aids.indexing import index_some
 from accessio.shared.api.access import Reader
-from accessio.shared.api.web import API, LARGEST_ID, Ctx, Limit, Page, own_address
+from accessio.shared.api.web import API, Ctx, Limit, OptionalId, Page, own_address
 from accessio.shared.context import Context
 from accessio.shared.public.settings import library_name
 from accessio.shared.records.access import Audience
@@ -17,15 +17,13 @@ from accessio.shared.sources.saved import saved_source
 
 router = APIRouter(prefix=f"{API}/register", tags=["register"])
 
-OfRecord = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
-
 
 @router.get("/changed", response_model=Page[Changed])
 async def list_changed(
     context: Ctx,
     _: Reader,
     source: str | None = None,
-    record: OfRecord = None,
+    record: OptionalId = None,
     after: str | None = None,
     limit: Limit = 25,
 ) -> Any:
@@ -38,7 +36,7 @@ async def list_gone(
     context: Ctx,
     _: Reader,
     source: str | None = None,
-    record: OfRecord = None,
+    record: OptionalId = None,
     after: str | None = None,
     limit: Limit = 25,
 ) -> Any:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi import APIRouter, Depends, Path, Request, Response
 from fastapi.responses import StreamingResponse
 from sqlalchemy import Connection
 
@@ -13,12 +13,12 @@ from accessio import answers
 from accessio.services.ingest.exports import zip_files
 from accessio.services.ingest.exports.copies import outgoing_mods
 from accessio.services.ingest.records import views
-from accessio.services.ingest.records.searching import Search
-from accessio.services.ingest.review import counting, decisions, differences, shapes
+from accessio.services.ingest.records.searching import Search, count_matching
+from accessio.services.ingest.review import decisions, differences, shapes
 from accessio.services.ingest.review.pictures import page_as_jpeg
 from accessio.shared.api.access import Reader, Reviewer
 from accessio.shared.api.files import served_file
-from accessio.shared.api.web import API, Ctx, Id, Limit, Page, save_body
+from accessio.shared.api.web import API, Ctx, Id, Limit, Page, VersionNumber, save_body
 from accessio.shared.context import Context
 from accessio.shared.db.tables.records import records
 from accessio.shared.errors import BadInput, NotFound
@@ -41,8 +41,8 @@ DECISIONS = {
 
 router = APIRouter(prefix=f"{API}/records", tags=["records"])
 
+MOST_MATCHES = 10_000  # so that a list's count takes no longer as the collection grows
 Number = Annotated[int, Path(ge=1, lt=2**31)]
-VersionNumber = Annotated[int | None, Query(ge=1, lt=2**31)]
 
 
 @router.get("", response_model=Page[answers.Summary])
@@ -81,7 +81,8 @@ async def count_records(
 @router.get("/matches", response_model=shapes.Matches)
 async def count_matches(context: Ctx, _: Reader, search: Annotated[Search, Depends()]) -> Any:
     """How many records the same search lists."""
-    return await context.database.read(counting.count_matches, search)
+    count = await context.database.read(count_matching, search, MOST_MATCHES)
+    return {"count": count, "most": MOST_MATCHES}
 
 
 @router.post("/decisions", response_model=answers.Decided)
@@ -158,13 +159,8 @@ async def read_numbered_file(
     number: int,
     version: VersionNumber = None,
 ) -> Response:
-    held = await context.database.read(views.version_of, record_id, version)
-    for file in files_of(held):
-        if file.number == number:
-            return await served_file(
-                request, context, file, held.filename, {"ETag": f'"{file.sha256}"'}
-            )
-    raise NotFound(f"Record {record_id} has no file" + ("" if number == MAIN else f" {number}"))
+    file, filename = await context.database.read(views.file_of, record_id, version, number)
+    return await served_file(request, context, file, filename, {"ETag": f'"{file.sha256}"'})
 
 
 @router.put("/{record_id}/file", response_model=answers.Record)

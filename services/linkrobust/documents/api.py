@@ -25,6 +25,7 @@ from accessio.shared.api.web import (
     Ctx,
     Id,
     Limit,
+    OptionalId,
     Page,
     StrictModel,
     bearer_token,
@@ -40,7 +41,6 @@ from accessio.shared.queue.messages.links import Recipient
 
 router = APIRouter(prefix=API, tags=["links"])
 
-_After = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
 _Address = Annotated[str, Field(max_length=4000)]
 _Addresses = Annotated[list[_Address], Field(max_length=20)]
 _DATE = r"^[12]\d{3}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?$"
@@ -193,9 +193,9 @@ async def submit_address(
 async def list_link_documents(
     context: Ctx,
     caller: Reader,
-    record_id: _After = None,
+    record_id: OptionalId = None,
     status: statuses.DocumentStatus | None = None,
-    after: _After = None,
+    after: OptionalId = None,
     limit: Limit = 50,
 ) -> Page[DocumentView]:
     """Newest first."""
@@ -257,7 +257,7 @@ async def notify_of_links(context: Ctx, caller: Reviewer, document_id: Id, given
 
 @router.get("/links")
 async def list_links(
-    context: Ctx, caller: Reader, health: views.Health, after: _After = None, limit: Limit = 50
+    context: Ctx, caller: Reader, health: views.Health, after: OptionalId = None, limit: Limit = 50
 ) -> Page[LinkView]:
     """Links of all documents, by what their live pages were last seen to do."""
     where = [
@@ -313,8 +313,8 @@ async def remove_link(context: Ctx, caller: Reviewer, link_id: Id) -> LinkView:
 async def list_deliveries(
     context: Ctx,
     caller: Reader,
-    document_id: _After = None,
-    after: _After = None,
+    document_id: OptionalId = None,
+    after: OptionalId = None,
     limit: Limit = 50,
 ) -> Page[Delivery]:
     """The log of notifications, newest first."""

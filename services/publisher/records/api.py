@@ -22,7 +22,7 @@ from accessio.services.publisher.records.memento import memento_headers, origina
 from accessio.services.publisher.records.showing import Shown, shown
 from accessio.services.publisher.web import HEADERS, READ, Here, discovery, page_router
 from accessio.shared.api.files import served_file
-from accessio.shared.api.web import Ctx
+from accessio.shared.api.web import Ctx, not_modified
 from accessio.shared.context import Context
 from accessio.shared.derivatives.serving import served_copy, served_thumbnail
 from accessio.shared.errors import BadInput, NotFound
@@ -69,9 +69,9 @@ async def record_or_part(request: Request, context: Ctx, here: Here, name: str) 
         f', <{uri}>; rel="describedby", <{uri}.html>; rel="collection"; type="text/html"'
     )
     headers = _for_files(record, headers | {"ETag": f'"{file.sha256}"'})
-    if headers["ETag"] in request.headers.get("if-none-match", ""):
-        return Response(status_code=304, headers=headers)
-    return await served_file(request, context, file, filename, headers)
+    return not_modified(request, headers) or await served_file(
+        request, context, file, filename, headers
+    )
 
 
 async def _in_time(context: Context, here: Addresses, record: Shown, ending: str) -> dict[str, str]:
@@ -131,9 +131,9 @@ async def _description(
         text = await asyncio.to_thread(_written, record, offer, here)
         return Response(text, headers=headers, media_type=offer.media_type)
     headers["ETag"] = f'"{record.publication.mods_sha256}"'
-    if headers["ETag"] in request.headers.get("if-none-match", ""):
-        return Response(status_code=304, headers=headers)
-    return Response(record.publication.mods, headers=headers, media_type=offer.media_type)
+    return not_modified(request, headers) or Response(
+        record.publication.mods, headers=headers, media_type=offer.media_type
+    )
 
 
 def _written(record: Shown, offer: Representation, here: Addresses) -> str:
