@@ -9,9 +9,9 @@ from msgspec import Struct
 from accessio.services.publisher.addresses import Addresses
 from accessio.shared.db.database import Row
 from accessio.shared.derivatives.drawable import has_thumbnail
-from accessio.shared.records.access import notice
+from accessio.shared.records.access import notice_in_mods
 from accessio.shared.records.files import File
-from accessio.shared.records.mods.provenance import with_provenance
+from accessio.shared.records.mods.provenance import end_of, with_provenance
 from accessio.shared.records.mods.reading import (
     NS,
     Description,
@@ -21,7 +21,6 @@ from accessio.shared.records.mods.reading import (
     parse_mods,
     text_of,
 )
-from accessio.shared.records.mods.vocabulary import NAMESPACE
 
 OAI_DC = "http://www.openarchives.org/OAI/2.0/oai_dc/"
 OAI_DC_SCHEMA = "http://www.openarchives.org/OAI/2.0/oai_dc.xsd"
@@ -31,7 +30,6 @@ DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 THUMBNAIL = "/thumbnail.jpg"
 
 _DECLARATION = re.compile(r"\s*<\?xml[^>]*>\s*")
-_END = re.compile(r"</([\w.-]+:|)mods\s*>")
 _DC_START = (
     f'<oai_dc:dc xmlns:oai_dc="{OAI_DC}" xmlns:dc="http://purl.org/dc/elements/1.1/" {XSI} '
     f'xsi:schemaLocation="{OAI_DC} {OAI_DC_SCHEMA}">'
@@ -83,8 +81,7 @@ def outgoing_mods(
     """Of a published version. `files` are those that the reader may have."""
     pdf = next((file.sha256 for file in files if file.is_main_pdf), None)
     mods = published_mods(row.mods, row.id, pdf, addresses, files, version)
-    told = None if row.restriction and not row.opens_on else notice(row.access, row.opens_on)
-    return with_provenance(mods, files, told, row.pages)
+    return with_provenance(mods, files, notice_in_mods(row), row.pages)
 
 
 def published_mods(
@@ -98,8 +95,7 @@ def published_mods(
     """The approved record, with what only the publisher knows. Adding that twice adds nothing."""
     if declared := _DECLARATION.match(mods):
         mods = mods[declared.end() :]
-    *_, end = _END.finditer(mods, max(mods.rfind("mods") - 100, 0))
-    own = f' xmlns="{NAMESPACE}"' if end[1] else ""
+    end, own = end_of(mods)
     added = ""
     if pdf_sha256 and pdf_sha256 not in mods:
         # So that whoever harvests only metadata learns of a revised file.
@@ -123,7 +119,7 @@ def published_mods(
         if not has_provider:
             source = f"<recordContentSource>{escape(addresses.name)}</recordContentSource>"
             added += f"<recordInfo{own}>{source}</recordInfo>"
-    return mods[: end.start()] + added + mods[end.start() :]
+    return mods[:end] + added + mods[end:]
 
 
 def summarise(

@@ -17,7 +17,7 @@ from accessio.shared.fetching.served_names import served_name
 from accessio.shared.fetching.urls import host_of
 from accessio.shared.files import formats
 from accessio.shared.files.formats import BINARY, TEXTUAL, BadFile, Format
-from accessio.shared.files.pronom import puid_of
+from accessio.shared.files.pronom import with_puid
 from accessio.shared.pdf.signature import HEAD_BYTES, header_offset, looks_like_html
 from accessio.shared.processes.pool import ChildFailed, ProcessPool
 from accessio.shared.records.captures import Absence, Document
@@ -142,9 +142,7 @@ class Finder:
             is_named = bool(promised or formats.extension_of(called))
             if (words := error_message(head, kind, is_named=is_named)) is not None:
                 raise TurnedAway(f"{name} gave a message instead of a file: “{words}”.")
-        with suppress(ChildFailed):  # the file is kept all the same
-            kind = kind._replace(puid=await self.pool.call(puid_of, found.path) or kind.puid)
-        return kind
+        return await with_puid(self.pool, kind, found.path)
 
     async def _fetch(self, url: str, path: Path, headers: dict[str, str] | None) -> Found:
         request = Request(url, headers=headers, to_file=path, max_bytes=LARGEST_DOCUMENT)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +12,7 @@ from accessio.shared.errors import BadInput, NotFound
 from accessio.shared.fetching import FetchError, redacted
 from accessio.shared.fetching.served_names import served_name
 from accessio.shared.files.formats import identify
-from accessio.shared.files.pronom import puid_of
-from accessio.shared.processes.pool import ChildFailed
+from accessio.shared.files.pronom import with_puid
 from accessio.shared.records.brought import WarcCopy
 from accessio.shared.records.captures import Document
 from accessio.shared.storage.checksums import sha256_of
@@ -40,8 +38,7 @@ class WarcPieceMaker(PieceMaker):
             raise CaptureFailed(
                 f"The crawl's copy of {redacted(url)} cannot be read: {error}"
             ) from None
-        with suppress(ChildFailed):
-            kind = kind._replace(puid=await self.tools.pool.call(puid_of, path) or kind.puid)
+        kind = await with_puid(self.tools.pool, kind, path)
         piece = await self._from_file(
             url, Found(url, response, path, kind), by_bytes_of(known, None)
         )

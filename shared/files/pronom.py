@@ -1,9 +1,19 @@
-"""A file's format in PRONOM, by Siegfried's signatures. Runs in a child process."""
+"""A file's format in PRONOM, by Siegfried's signatures."""
 
+from contextlib import suppress
 from pathlib import Path
+
+from accessio.shared.files.formats import Format
+from accessio.shared.processes.pool import ChildFailed, ProcessPool
 
 # Any text matches the first, and a ZIP file of any kind the second.
 _VAGUE = ("x-fmt/111", "x-fmt/263", "UNKNOWN")
+
+
+async def with_puid(pool: ProcessPool, kind: Format, path: Path) -> Format:
+    with suppress(ChildFailed):  # the file is kept all the same
+        return kind._replace(puid=await pool.call(puid_of, path) or kind.puid)
+    return kind
 
 
 def puid_of(path: Path) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from accessio.shared.marc.headings import child_text, stopped, without_article
 from accessio.shared.marc.record import Field, field, one_line
-from accessio.shared.records.mods.reading import NS, Element, main_title, text_of
+from accessio.shared.records.mods.reading import NS, Element, main_title, text_of, wholes_in
 from accessio.shared.text.standard_numbers import is_issn
 
 _CAPTIONS = {"volume": "volume", "issue": "number"}
@@ -24,13 +24,9 @@ class Whole(NamedTuple):
 def wholes_of(mods: Element) -> list[Whole]:
     """Numbering that is stated of the work itself goes to the first."""
     wholes: list[Whole] = []
-    for item in mods.iterchildren(NS + "relatedItem"):
+    for item in wholes_in(mods):
         info = main_title(item)
-        if (
-            info is None
-            or item.get("type") not in ("series", "host")
-            or not (title := _title(info))
-        ):
+        if info is None or not (title := _title(info)):
             continue
         issn = next(filter(is_issn, map(text_of, item.iterchildren(NS + "identifier"))), None)
         is_series = item.get("type") == "series" or not _holds_articles(mods, item, bool(issn))

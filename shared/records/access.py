@@ -77,3 +77,8 @@ def notice(level: str, opens_on: str | None) -> str | None:
         Access.STAFF: "For staff only.",
     }.get(Access(level))
     return " ".join(filter(None, (said, opens_on and f"Under embargo until {opens_on}."))) or None
+
+
+def notice_in_mods(row: Any) -> str | None:
+    """Of a row of `queries.OUTGOING`. A record's own restriction is not said twice."""
+    return None if row.restriction and not row.opens_on else notice(row.access, row.opens_on)

@@ -25,7 +25,7 @@ from accessio.shared.sources.runs import RowOutcome
 Expression = sa.ColumnElement[Any]
 
 _r, _v, _h, _log = records.c, versions.c, holdings.c, run_log.c
-_PUBLISHED_VERSION = (_v.record_id == _r.id) & (_v.number == _r.published_version)
+PUBLISHED_VERSION = (_v.record_id == _r.id) & (_v.number == _r.published_version)
 
 
 # What an outlet needs of a record that is joined to one of its versions.
@@ -42,7 +42,7 @@ def published_versions(
 ) -> dict[int, Row]:
     """Those whose description is public. `is_open` says whether their files are."""
     is_open = may_see(Aspect.FILES, on_campus=on_campus).label("is_open")
-    query = sa.select(*OUTGOING, is_open).join_from(records, versions, _PUBLISHED_VERSION)
+    query = sa.select(*OUTGOING, is_open).join_from(records, versions, PUBLISHED_VERSION)
     query = query.where(_r.id.in_(ids), may_see(Aspect.DESCRIPTION))
     return {row.id: row for row in connection.execute(query)}
 
@@ -53,7 +53,7 @@ def is_published(
     """Whether anyone may see it. With `sha256`, only while that is its public main file."""
     published = (
         sa.exists()
-        .where(_r.id == record_id, _PUBLISHED_VERSION, may_see(aspect))
+        .where(_r.id == record_id, PUBLISHED_VERSION, may_see(aspect))
         .correlate_except(records, versions)
     )
     return published if sha256 is None else published.where(_v.sha256 == sha256)

@@ -10,9 +10,9 @@ from accessio.shared.db.tables.preservation import takedowns
 from accessio.shared.db.tables.records import record_files, records, versions
 from accessio.shared.db.tables.search import file_copies
 from accessio.shared.records.access import EMBARGO, Aspect, may_see
+from accessio.shared.records.queries import PUBLISHED_VERSION
 
 _r, _v = records.c, versions.c
-_PUBLISHED = (_v.record_id == _r.id) & (_v.number == _r.published_version)
 _RECOGNISED_AT = (
     sa.select(sa.func.max(file_copies.c.finished_at))
     .join_from(record_files, file_copies, record_files.c.sha256 == file_copies.c.sha256)
@@ -26,7 +26,7 @@ _STATES = sa.select(
     (_v.number.is_not(None) & may_see(Aspect.FILES, on_campus=True)).label("is_open_on_campus"),
     sa.exists().where(takedowns.c.record_id == _r.id).label("is_down"),
     _RECOGNISED_AT.scalar_subquery(),
-).outerjoin_from(records, versions, _PUBLISHED)
+).outerjoin_from(records, versions, PUBLISHED_VERSION)
 
 
 def states(connection: Connection, ids: Collection[int] | None) -> Iterable[Row]:

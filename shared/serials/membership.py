@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 from accessio.shared.db.tables import short_hash
 from accessio.shared.errors import BadInput
-from accessio.shared.records.mods.reading import NS, Element, describe, parse_mods, text_of
+from accessio.shared.records.mods.reading import (
+    NS,
+    Element,
+    describe,
+    parse_mods,
+    text_of,
+    wholes_in,
+)
 
 LONGEST_TITLE, LONGEST_LABEL = 300, 100
 NUMBER_IN_TITLE = re.compile(
@@ -29,8 +36,7 @@ def issue_of(mods: str, *, is_periodical: bool = False) -> Membership | None:
         said = describe(root := parse_mods(mods))
     except BadInput:
         return None
-    related = (r for r in root.iterfind(NS + "relatedItem") if r.get("type") in ("host", "series"))
-    stated = next(filter(None, map(_numbering, related)), "") or _numbering(root)
+    stated = next(filter(None, map(_numbering, wholes_in(root))), "") or _numbering(root)
     in_title = NUMBER_IN_TITLE.search(said.title)
     label = stated or (in_title[0] if in_title else "")
     if said.host:

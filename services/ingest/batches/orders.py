@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Literal
 
 from accessio.services.ingest.review import editing
+from accessio.services.ingest.review.editing import label_of
 from accessio.shared.errors import BadInput
 from accessio.shared.records.mods import apply_edits
 from accessio.shared.records.mods.elements import name_and_role, with_role
@@ -154,7 +155,3 @@ def _said(change: Change) -> str:
         "replace": f"replace {value} by {new} in {label}",
         "replace_text": f"replace the text {value} by {new} in {label}",
     }[change.verb]
-
-
-def label_of(name: str) -> str:
-    return FIELDS[name].label if name in FIELDS else name.replace("filen", "file n").capitalize()

@@ -10,9 +10,10 @@ from accessio.answers import BatchPreview, Example
 from accessio.services.ingest.batches import orders
 from accessio.services.ingest.batches.acting import NO_DOCUMENT, stays_waiting
 from accessio.services.ingest.batches.choosing import Choice, chosen
-from accessio.services.ingest.batches.orders import Action, Order, Values, label_of
+from accessio.services.ingest.batches.orders import Action, Order, Values
 from accessio.services.ingest.records import versioning
 from accessio.services.ingest.review import editing
+from accessio.services.ingest.review.editing import label_of
 from accessio.shared.db.database import Row, in_chunks
 from accessio.shared.db.tables.records import records, versions, with_version
 from accessio.shared.errors import BadInput

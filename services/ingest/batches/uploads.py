@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from accessio.answers import BatchPreview
 from accessio.services.ingest.batches import orders, previews, starting
 from accessio.services.ingest.batches.downloads import Shown, shown_records
-from accessio.services.ingest.batches.orders import Action, Order, Values, label_of
+from accessio.services.ingest.batches.orders import Action, Order, Values
 from accessio.services.ingest.batches.sheet_cells import (
     CHECKED,
     COLUMNS,
@@ -24,6 +24,7 @@ from accessio.services.ingest.batches.sheet_cells import (
     values_in,
 )
 from accessio.services.ingest.review import editing
+from accessio.services.ingest.review.editing import label_of
 from accessio.shared.db.tables.records import history
 from accessio.shared.errors import BadInput
 from accessio.shared.records.mods.fields import FIELDS

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from accessio.services.ingest.records.filenames import paths_of
 from accessio.shared.db.database import Row
-from accessio.shared.records.access import notice
+from accessio.shared.records.access import notice_in_mods
 from accessio.shared.records.files import File, files_of
 from accessio.shared.records.mods import indented
 from accessio.shared.records.mods.provenance import with_provenance
@@ -19,8 +19,7 @@ class Copy(NamedTuple):
 
 def outgoing_mods(row: Row) -> str:
     """`row` has the columns of `queries.OUTGOING`, here and below."""
-    told = None if row.restriction and not row.opens_on else notice(row.access, row.opens_on)
-    return indented(with_provenance(row.mods, files_of(row), told, row.pages))
+    return indented(with_provenance(row.mods, files_of(row), notice_in_mods(row), row.pages))
 
 
 def placed_files(row: Row) -> dict[str, File]:

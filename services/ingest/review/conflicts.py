@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from accessio.services.ingest.records.model import Record, Version
+from accessio.services.ingest.review.editing import label_of
 from accessio.shared.errors import BadInput, Conflict
 from accessio.shared.records.files import MAIN, files_of
 from accessio.shared.records.mods import check_mods
 from accessio.shared.records.mods.fields import FIELDS, Operation, values_after, values_of
 from accessio.shared.records.mods.merging import merged
 from accessio.shared.text.spelling import suggestion
-
-_LABELS = {"mods": "MODS", "filename": "File name"} | {n: f.label for n, f in FIELDS.items()}
 
 
 def reconciled(
@@ -37,7 +36,7 @@ def reconciled(
             fields.pop(name, None)
             operations = [each for each in operations if each.field != name]
     if clashing:
-        labels = ", ".join(_LABELS.get(name, name.capitalize()) for name in clashing)
+        labels = ", ".join(map(label_of, clashing))
         raise Conflict(
             f"Nothing was saved: record {record.id} was changed after you opened it, "
             f"in what you changed too ({labels})."

@@ -26,6 +26,11 @@ from accessio.shared.text.spelling import suggestion
 
 # What staff can set besides the description.
 OWN = ("filename", "access", "embargo")
+_LABELS = {"mods": "MODS", "filename": "File name"} | {n: f.label for n, f in FIELDS.items()}
+
+
+def label_of(name: str) -> str:
+    return _LABELS.get(name, name.capitalize())
 
 
 def sorted_out(

@@ -20,6 +20,7 @@ from accessio.shared.records.mods.reading import (
     subject_text,
     text_of,
     title_text,
+    wholes_in,
 )
 from accessio.shared.records.mods.vocabulary import URI, allows
 from accessio.shared.text.dates import parse_date
@@ -277,17 +278,13 @@ def _place_text(place: Element) -> str:
     return next((text_of(term) for term in place if term.get("type") != "code"), "")
 
 
-def _wholes(root: Element) -> list[Element]:
-    return [item for item in _all(root, "relatedItem") if item.get("type") in ("host", "series")]
-
-
 def _whole_or(root: Element) -> Element:
-    return (_wholes(root) or [root])[0]
+    return (wholes_in(root) or [root])[0]
 
 
 def _series(root: Element, value: str, before: Element | None) -> Element:
     """One that takes another's place keeps its numbering."""
-    untitled = [whole for whole in _wholes(root) if not _title_of(whole)]
+    untitled = [whole for whole in wholes_in(root) if not _title_of(whole)]
     spare = untitled if before is None else [before]
     set_title(whole := (spare or [_element(root, "relatedItem", type="series")])[0], value)
     return whole
@@ -299,18 +296,18 @@ def _numbers(parents: Iterable[Element], *kinds: str) -> list[Element]:
 
 
 def _series_numbers(root: Element) -> list[Element]:
-    wholes = _wholes(root)[:1]
+    wholes = wholes_in(root)[:1]
     return [n for whole in wholes for n in _part_numbers(whole)] + _numbers(wholes, "number")
 
 
 def _new_series_number(root: Element) -> Element:
-    whole = (_wholes(root) or [child(root, "relatedItem", type="series")])[0]
+    whole = (wholes_in(root) or [child(root, "relatedItem", type="series")])[0]
     return child(_title_info(whole), "partNumber")
 
 
 def detail(kind: str) -> Plain:
     return _first(
-        lambda root: _numbers([*_wholes(root), root], kind),
+        lambda root: _numbers([*wholes_in(root), root], kind),
         lambda root: child(child(_wrapper(_whole_or(root), "part"), "detail", type=kind), "number"),
     )
 
@@ -325,7 +322,7 @@ def identifiers(kind: str) -> Listed:
     written = {"type": "report number" if kind == "report" else kind} if kind else {}
 
     def find(root: Element) -> list[Element]:
-        parents = [*_wholes(root), root] if kind == "issn" else [root]
+        parents = [*wholes_in(root), root] if kind == "issn" else [root]
         found = (each for parent in parents for each in _all(parent, "identifier"))
         return [each for each in found if _kind_of(each) == kind and not each.get("invalid")]
 
@@ -364,7 +361,7 @@ PLACES = Listed(
     _place_text,
     lambda root: _wrapper(root, "originInfo"),
 )
-SERIES = Listed(_wholes, _series, _title_of)
+SERIES = Listed(wholes_in, _series, _title_of)
 SERIES_NUMBER = _first(_series_numbers, _new_series_number)
 EDITION = _first(
     lambda root: _all(root, "originInfo/edition"),

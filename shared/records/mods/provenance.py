@@ -58,10 +58,15 @@ def with_provenance(
         )
     if not added:
         return mods
-    *_, end = _END.finditer(mods)
-    own = f' xmlns="{NAMESPACE}"' if end[1] else ""
+    end, own = end_of(mods)
     text = "".join(f"<{tag}{own}{more}>{content}</{tag}>" for tag, more, content in added)
-    return mods[: end.start()] + NOT_IN_XML.sub(" ", text) + mods[end.start() :]
+    return mods[:end] + NOT_IN_XML.sub(" ", text) + mods[end:]
+
+
+def end_of(mods: str) -> tuple[int, str]:
+    """Where elements can be added without parsing, and any attribute that they then need."""
+    *_, end = _END.finditer(mods, max(mods.rfind("mods") - 100, 0))
+    return end.start(), f' xmlns="{NAMESPACE}"' if end[1] else ""
 
 
 def without_provenance(mods: str, stored: str) -> str:

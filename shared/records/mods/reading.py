@@ -130,6 +130,12 @@ def _read_element(element: Element, found: Description) -> None:
                 _add(found.urls, text_of(url))
 
 
+def wholes_in(root: Element) -> list[Element]:
+    """The series, journals or books that the work is a part of."""
+    related = root.iterchildren(NS + "relatedItem")
+    return [item for item in related if item.get("type") in ("host", "series")]
+
+
 def subject_text(subject: Element) -> str:
     return "--".join(filter(None, (term for part in subject for term in _subject_terms(part))))
 

@@ -3,7 +3,6 @@
 import asyncio
 import re
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,7 +16,7 @@ from accessio.shared.errors import BadInput
 from accessio.shared.fetching import FetchError, Request, redacted
 from accessio.shared.fetching.urls import host_of, resolve
 from accessio.shared.files.formats import FORMATS, extension_of, identify
-from accessio.shared.files.pronom import puid_of
+from accessio.shared.files.pronom import with_puid
 from accessio.shared.pdf import reading
 from accessio.shared.processes.pool import ChildFailed
 from accessio.shared.queue.messages.bringing import Item
@@ -49,8 +48,7 @@ async def item_of_file(context: Context, spooled: Path, name: str, actor: str) -
             sha256 = await asyncio.to_thread(sha256_of, spooled)
     except (BadInput, ChildFailed) as fault:
         raise BadInput(f"{name} {str(fault).rstrip('.')}.") from None
-    with suppress(ChildFailed):  # the file is kept all the same
-        kind = kind._replace(puid=await context.pool.call(puid_of, spooled) or kind.puid)
+    kind = await with_puid(context.pool, kind, spooled)
     await keep_document(context, sha256, spooled)
     document = Document(
         sha256=sha256, size=size, pages=pages, captured_at=time.time(), **kind._asdict()
