@@ -12,6 +12,7 @@ from accessio import answers
 from accessio.services.ingest.batches import downloads, previews, starting, uploads, views
 from accessio.services.ingest.batches.choosing import MOST_NAMED, Choice
 from accessio.services.ingest.batches.orders import Action, Change, Order, Outcome
+from accessio.services.ingest.batches.sheet_reading import LARGEST_SHEET, read_sheet
 from accessio.services.ingest.records.searching import Search
 from accessio.shared.api.access import Reader, Reviewer
 from accessio.shared.api.uploads import Encoding, read_upload
@@ -128,7 +129,7 @@ async def preview_spreadsheet(
 
 
 async def _plan(context: Ctx, request: Request, name: str, encoding: str | None) -> uploads.Plan:
-    sheet = await read_upload(request, uploads.LARGEST_SHEET, uploads.read_sheet, name, encoding)
+    sheet = await read_upload(request, LARGEST_SHEET, read_sheet, name, encoding)
     return await context.database.read(uploads.plan_edits, sheet)
 
 

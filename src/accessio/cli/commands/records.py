@@ -13,6 +13,7 @@ from accessio.running import follow_up
 from accessio.services.ingest.batches import downloads, previews, starting, uploads
 from accessio.services.ingest.batches.choosing import Choice
 from accessio.services.ingest.batches.orders import Action, Change, Order
+from accessio.services.ingest.batches.sheet_reading import LARGEST_SHEET, read_sheet
 from accessio.services.ingest.records.searching import Search
 from accessio.services.ingest.records.views import each_record, show_record, summaries
 from accessio.services.ingest.review import decisions
@@ -217,8 +218,8 @@ async def _batch(context: Context, args: argparse.Namespace, choice: Choice, ord
 
 
 async def _edit_by_spreadsheet(context: Context, args: argparse.Namespace, path: Path) -> int:
-    data = read_bytes(path, uploads.LARGEST_SHEET)
-    sheet = uploads.read_sheet(data, path.name, args.encoding)
+    data = read_bytes(path, LARGEST_SHEET)
+    sheet = read_sheet(data, path.name, args.encoding)
     plan = await context.database.read(uploads.plan_edits, sheet)
     if not args.preview:
         require_encoding(args, data, sheet.spellings, map(str, plan.edits.values()))

@@ -10,6 +10,7 @@ import pytest
 
 from accessio.services.ingest.batches import downloads, uploads
 from accessio.services.ingest.batches.sheet_cells import CHECKED, key_of
+from accessio.services.ingest.batches.sheet_reading import read_sheet
 from accessio.services.ingest.records.searching import Search
 from accessio.shared.errors import BadInput
 from accessio.shared.records.mods.fields import FIELDS
@@ -50,7 +51,7 @@ class Desk:
             return list(csv.DictReader(file))
 
     def plan(self, data, encoding=None):
-        return self.stacks.do(uploads.plan_edits, uploads.read_sheet(data, "it", encoding))
+        return self.stacks.do(uploads.plan_edits, read_sheet(data, "it", encoding))
 
     def changes(self, data, encoding=None):
         plan = self.plan(data, encoding)
