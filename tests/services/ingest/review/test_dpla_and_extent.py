@@ -6,9 +6,8 @@ from msgspec.structs import replace
 from accessio.services.harvester.sources.saving import save_source
 from accessio.services.ingest.identity.listed import compare_drafts
 from accessio.services.ingest.records import views
-from accessio.services.ingest.records.searching import Search
+from accessio.services.ingest.records.searching import Search, count_matching
 from accessio.services.ingest.review import decisions
-from accessio.services.ingest.review.counting import count_matches
 from accessio.services.ingest.review.dpla import drop_unwanted_flags
 from accessio.services.transformer.drafting import make_drafts
 from accessio.shared.context import Context
@@ -32,7 +31,7 @@ def arrive(tx, *titles):
 
 
 def flagged(connection):
-    return [count_matches(connection, Search(flag=code))["count"] for code in ("dpla", "any")]
+    return [count_matching(connection, Search(flag=code), 100) for code in ("dpla", "any")]
 
 
 @pytest.mark.anyio
