@@ -44,8 +44,12 @@ def show_addition(connection: Connection, run_id: str) -> dict[str, Any]:
     run = show_run(connection, run_id)
     entries = read_log(connection, run_id, [], 0, _MOST_ENTRIES)["items"]
     failures = [entry for entry in entries if entry["outcome"] == RowOutcome.FAILED]
-    entry = next((entry for entry in entries if entry not in failures), None)
-    messages = [each["reason"] for each in (entry, *failures) if each]
+    others = [entry for entry in entries if entry not in failures]
+    # The rest are notes, and the refusal of what was taken down.
+    entry = next(
+        (e for e in others if e["record_id"] or e["outcome"] == RowOutcome.ALREADY_HELD), None
+    )
+    messages = [each["reason"] for each in (*([entry] if entry else others), *failures)]
     if run["status"] == RunStatus.RUNNING:
         outcome = "working"
     elif entry is None:

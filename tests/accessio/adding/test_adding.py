@@ -272,3 +272,11 @@ def test_a_saved_email_gives_its_attachment_and_not_its_message(api, saved):
     mail.add_attachment(b"a,b", "text", "csv", filename="tables.csv")
     with pytest.raises(BadInput, match=r"two.eml is an email with several files .*tables.csv"):
         api.add(saved("two.eml", bytes(mail)))
+
+
+def test_a_file_that_was_taken_down_is_not_said_to_be_held(api, http, saved):
+    file = saved("names.pdf", report("Residents of the Upper Valley"))
+    order = {"records": [api.add(file).record.id], "reason": "Personal data"}
+    assert http.post("/api/v1/takedowns", json=order).is_success
+    again = api.add(file)
+    assert (again.outcome, again.record) == ("failed", None) and "taken down" in again.message
