@@ -35,7 +35,7 @@ _OTHER_ROLE = re.compile(
 _PARTIES = re.compile(r"(?im)^\W*(?:vs?\.|(?:plaintiff|petitioner|appellant|defendant)s?\b)\W*$")
 _MEETING = re.compile(
     r"(?i)^(?:\w+ ){0,4}(?:agenda|minutes|meeting)$"
-    r"|\bminutes\b|procès-verbal|protokoll|niederschrift|^acta de"
+    r"|\bminutes\b|procès-verbal|protokoll|niederschrift|^acta de|\b(?:address|speech|remarks) by\b"
 )
 # A government's cover names those in office, who did not write it.
 _IN_OFFICE = re.compile(
@@ -58,6 +58,8 @@ def find_authors(front: FrontMatter, title: Title | None, vocabulary: Vocabulary
         return []
     at = title.page if title else 0
     page = front.pages[at]
+    if title and _is_unsigned(title.lines, page):
+        return _after_label(_SENDER, page, vocabulary)[:1]
     stated = people_in(front.properties.get("Author", ""), frozenset())
     printed = letters_of(page.text) if stated else ""
     is_confirmed = all(letters_of(name.split()[-1]) in printed for name in stated)
@@ -75,7 +77,7 @@ def find_authors(front: FrontMatter, title: Title | None, vocabulary: Vocabulary
         found = found or _after_label(BYLINE, later, vocabulary)
         if not found and title and (again := _repeated(title, later)):
             found = _near_title(again, later, vocabulary)
-    if not found and title and title.lines and not _is_unsigned(title.lines, page):
+    if not found and title and title.lines:
         found = _named_twice(front, title, vocabulary)
     return list(dict.fromkeys(found))
 
@@ -140,8 +142,6 @@ def _repeated(title: Title, page: Page) -> list[Line]:
 
 
 def _near_title(title: Sequence[Line], page: Page, vocabulary: Vocabulary) -> list[str]:
-    if _is_unsigned(title, page):
-        return []
     below = _after(title[-1], page)
     is_near = any(people_in(line.text, vocabulary) for line in below[:_FIRST_NAME_WITHIN])
     if (is_near or page.is_cover) and (names := _listed(below, page, vocabulary)):

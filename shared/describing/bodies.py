@@ -34,7 +34,7 @@ WEIGHTS = {
     "own_line": 3.0,
     "copyright": 3.1,
     "sender": 2.6,  # of a memo
-    "mention": 0.5,  # each time that the running text names it, up to MOST_MENTIONS
+    "mention": 0.45,  # each time that the running text names it, up to MOST_MENTIONS
     "in_properties": 1.5,  # the file's Author
     "own_address": 1.0,  # the document gives a web or mail address with its name or initials
     "letterhead": 0.8,  # above the title
@@ -46,6 +46,7 @@ WEIGHTS = {
     "amid_text": -2.0,  # a heading or an item, far from the title and the margins
     "affiliation": -3.0,  # in an article, an author's employer did not issue it
     "addressee": -3.0,
+    "in_a_list": -2.0,
 }
 
 ENOUGH = 1.4
@@ -54,7 +55,10 @@ _HEAD_LINES = 6  # beneath the title
 _FOOT_LINES = 5
 _FULL_LINE = 70  # characters
 _MOST_ALIKE = 2  # lines on a page that is no table
-_TIGHT = 1.7  # in heights of the type, as is the next
+_ALIGNED = 0.01  # of the page's width
+_MOST_BODIES = 4  # on a page that is no list of them
+_TIGHT = 1.7  # in heights of the type, as are the next two
+_NEAR = 2.0
 _UNDER_A_NAME = 2.6
 _PUBLISHER = (
     r"(?:published|issued) by\b|(?:publisher(?: and \w+)?|herausgeber(?:in)?|éditeur|utgiver) ?:"
@@ -69,7 +73,10 @@ _ADDRESSEE = re.compile(
     r"(?i)(?:to|cc|applies to|client|customer) ?(?::|$)|(?:submitted|presented) to\b:?"
     r"|prepared for ?:|the honorable"
 )
-_COPYRIGHT = re.compile(r"(?:©(?: ?Copyright)?|Copyright)[ ©\d,–-]*(?:by )?([^\d.;©\n]{3,90})")
+_COPYRIGHT = re.compile(
+    r"(?:(?:©|(?<!\S)c(?= (?:19|20)\d\d [A-Z]))(?: ?Copyright)?|Copyright)[ ©\d,–-]*"
+    r"(?:[^;©\n]{3,40}; licensee |by )?([^\d.;©(\n]{3,90})"
+)
 _RIGHTS_RESERVED = re.compile(r"(?i)[, ]*all rights reserved.*")
 _NAME = re.compile(
     r"(?:U\.S\. )?[A-Z][\w-]+(?: (?:(?:of|for|on|and|&) (?:the )?)?[A-Z][\w-]+){1,7}"
@@ -78,6 +85,12 @@ _OWN_WORK = re.compile(
     r"This (?:\w+ ){1,2}(?:was|is|has been) (?:published|issued|produced|prepared|developed) by "
     rf"(?:the )?({_NAME.pattern})"
 )
+_OWNER = re.compile(
+    r"(?i)(.{5,80}?)\W+(?:regular|special|annual|(?:general |public )?meeting|minutes|agenda"
+    r"|proceedings|newsletter)\b"
+)
+_ABOUT = re.compile(r"About (?=[Tt]he |[A-Z])|ABOUT ")
+_POST = re.compile(r"(?i)^[^,]{0,25}\b(?:chair\w*|chief|director|secretary|president), ")
 _ARTICLE = re.compile(r"(?im)^abstract\b|\b10\.\d{4,9}/")
 _IN_SERIES = re.compile(r"(?im)^.{0,30}(?:(?:working|discussion) paper|technical report).{0,20}$")
 _HOST = re.compile(r"(?:@|www\.|//)([\w.-]+)\.[a-z]{2,}")
@@ -108,12 +121,15 @@ def find_body(
         between = front.pages[min(at, first) : max(at, first)]
         later = sum(bool(other.lines) for other in between)
         heading = title.lines if title and at == first else ()
-        named = [
-            *_credited(page, is_article, vocabulary),
-            *_on_own_lines(page, heading, authors, is_article, hosts),
-        ]
+        alone = list(_on_own_lines(page, heading, authors, is_article, hosts))
+        if len({name for name, _ in alone}) > _MOST_BODIES and not page.is_cover:
+            alone = [
+                (name, signs | {"in_a_list": not signs["letterhead"]}) for name, signs in alone
+            ]
+        named = [*_credited(page, is_article, vocabulary), *_opening_the_title(heading), *alone]
         found += [(name, signs | {"later_page": later}) for name, signs in named]
-    found += _mentioned(text, is_article)
+    addressees = {name for name, signs in found if signs.get("addressee")}
+    found += (named for named in _mentioned(text, is_article) if named[0] not in addressees)
     # The Author is often a template's, so the pages must bear it out, unless they are illegible.
     if is_body(author := _tidy(stated.partition(", ")[0])):
         ending = letters_of("".join(author.split()[-2:]))
@@ -170,7 +186,7 @@ def _credited(page: Page, is_article: bool, vocabulary: Vocabulary) -> Iterator[
         return is_proper and is_short and not (is_other or is_article or is_label(name))
 
     for label, lines in labelled(_ISSUER, page):
-        name = _tidy(_whole_name(lines[0], page).split(", ")[0])
+        name = _tidy(re.split(r", | \(| and the ", _whole_name(lines[0], page))[0])
         is_publisher = re.match(rf"(?i)(?:{_PUBLISHER})(?::| +\w)", label.text)
         if is_body(name, ANY_HEAD) or (is_publisher and is_name(name)):
             yield name, {"named_as_issuer": 1}
@@ -178,23 +194,35 @@ def _credited(page: Page, is_article: bool, vocabulary: Vocabulary) -> Iterator[
         name = _tidy(lines[0].text.split(" on behalf of ")[-1])
         if is_body(name, ANY_HEAD) and not people_in(name, vocabulary):
             yield name, {"sender": 1}
+    for line in page.lines:
+        if (about := _ABOUT.match(line.text)) and is_body(name := _tidy(line.text[about.end() :])):
+            yield name, {"sender": 1}
     for found in _COPYRIGHT.finditer(page.text):
         holder = _tidy(_RIGHTS_RESERVED.sub("", found[1]))
         # The credit of a picture has no year.
         notice = page.text[found.start() : found.end() + 4]
         is_dated = "©" in notice and re.search(r"\b(?:19|20)\d\d\b", notice)
-        if is_body(holder, ANY_HEAD) or (is_dated and is_name(holder)):
+        is_society = is_dated and re.fullmatch("[A-Z]{3,6}", holder)
+        if is_body(holder, ANY_HEAD) or is_society or (is_dated and is_name(holder)):
             yield holder, {"copyright": 1}
+
+
+def _opening_the_title(title: Sequence[Line]) -> Iterator[_Named]:
+    """ "Sample Town Council Meeting Minutes" are that council's."""
+    if (found := _OWNER.match(joined(title))) and is_body(name := _tidy(found[1]), ANY_HEAD):
+        yield name, {"sender": 1, "common_name": 3 * (is_body(name) and len(name.split()) < 3)}
 
 
 def _on_own_lines(
     page: Page, title: Sequence[Line], authors: Sequence[str], is_article: bool, hosts: set[str]
 ) -> Iterator[_Named]:
     employers = _employers(page, authors)
-    addressed = {line for _, lines in labelled(_ADDRESSEE, page) for line in lines}
+    addressed = _addressed(page)
     alike = Counter(line.text for line in page.lines)
     end_of_head = sum(line.baseline <= title[-1].baseline for line in page.lines) if title else 0
     for number, line in enumerate(page.lines):
+        if _ABOUT.match(line.text):
+            continue
         if line in title or not line.text[0].isupper() or alike[line.text] > _MOST_ALIKE:
             continue
         is_placed = (
@@ -219,6 +247,19 @@ def _on_own_lines(
             yield name, signs
 
 
+def _addressed(page: Page) -> set[Line]:
+    """The lines after "To:", and a letter's address just above its "Dear"."""
+    lines = {line for _, value in labelled(_ADDRESSEE, page) for line in value}
+    if page.is_cover:  # a person's employer may follow in other type
+        lines |= {under for line in lines if (under := line_beneath(line, page, _NEAR))}
+    dear = next((line for line in page.lines if line.text.startswith("Dear ")), None)
+    above = dear and line_above(dear, page, 2 * _UNDER_A_NAME)
+    while dear and above and abs(above.left - dear.left) < _ALIGNED and same_size(above, dear):
+        lines.add(above)
+        above = line_above(above, page, _TIGHT)
+    return lines
+
+
 def _names_in(line: Line, page: Page) -> list[str]:
     """A footer may hold a name, an address and a date, with bullets between them."""
     parts = _PARTS.split(line.text)
@@ -228,7 +269,7 @@ def _names_in(line: Line, page: Page) -> list[str]:
         name
         for part in parts
         if len(part) <= 120 and not _NO_NAME.search(part)
-        if (name := _tidy(_PLACE.sub("", part)))[:1].isupper()
+        if (name := _tidy(_PLACE.sub("", _POST.sub("", part))))[:1].isupper()
         if "," not in name or not people_in(name, frozenset())
     ]
 
@@ -278,5 +319,5 @@ def _short_forms(name: str) -> list[str]:
 
 def _tidy(name: str) -> str:
     return re.sub(
-        r"^(?:[Tt]he|THE) |[ ,;*¹²³⁰-⁹´˜ˆ]+$|(?<=[a-z]{4})\.$", "", " ".join(name.split())
+        r"^(?:[Tt]he|(?:IN )?THE) |[ ,;*¹²³⁰-⁹´˜ˆ]+$|(?<=[a-z]{4})\.$", "", " ".join(name.split())
     )

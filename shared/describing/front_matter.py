@@ -15,6 +15,7 @@ _INDENT = 0.04  # of the page's width
 _LOWER_CASE_WORDS = 4  # more in a line make it running text
 _MARGIN = 0.1  # of the page's height
 _COVER_LINES = 25
+_COVER_CHARACTERS = 400  # a map on it may have many short lines
 _FULL_LINE = 50  # characters
 _USUAL = 11  # points, where there is too little running text to tell
 _FIELD = re.compile(r"(?i)(?:to|from|cc|date|subject|re|via|through|ref\w*|purpose) ?:")
@@ -42,7 +43,7 @@ class Page(NamedTuple):
 
     @property
     def is_cover(self) -> bool:
-        return len(self.lines) <= _COVER_LINES
+        return len(self.lines) <= _COVER_LINES or len(self.text) < _COVER_CHARACTERS
 
 
 class FrontMatter(NamedTuple):
@@ -64,6 +65,11 @@ def step(above: Line, below: Line) -> float:
     return (below.baseline - above.baseline) / max(above.height, below.height)
 
 
+def _is_lower(above: Line, below: Line) -> bool:
+    """Small type may hang close under large."""
+    return below.baseline - above.baseline > NEXT_ROW * below.height
+
+
 def beneath(line: Line, page: Page) -> Iterator[Line]:
     """The lines further down in its column."""
     return (
@@ -72,7 +78,7 @@ def beneath(line: Line, page: Page) -> Iterator[Line]:
         if other.baseline > line.baseline
         and other.left < line.right
         and line.left < other.right
-        and step(line, other) > NEXT_ROW
+        and _is_lower(line, other)
     )
 
 
@@ -84,8 +90,8 @@ def line_beneath(line: Line, page: Page, reach: float) -> Line | None:
 def line_above(line: Line, page: Page, reach: float) -> Line | None:
     for other in reversed(page.lines):
         is_over = other.baseline < line.baseline and other.left < line.right
-        if is_over and line.left < other.right and (distance := step(other, line)) > NEXT_ROW:
-            return other if distance <= reach else None
+        if is_over and line.left < other.right and _is_lower(other, line):
+            return other if step(other, line) <= reach else None
     return None
 
 
@@ -104,7 +110,7 @@ def paragraph(first: Line, page: Page, widest_step: float) -> list[Line]:
     for line in beneath(first, page):
         distance = step(lines[-1], line)
         limit = min(widest_step, step(*lines[:2]) * _UNEVEN) if lines[1:] else widest_step
-        if distance <= NEXT_ROW:
+        if not _is_lower(lines[-1], line):
             continue
         if distance > limit or not same_size(first, line) or line.bold != lines[-1].bold:
             break

@@ -49,23 +49,26 @@ _YEAR = r"(?:1[89]|20)\d\d"
 _DATE = re.compile(
     rf"(?<![\w/.-])(?:{_YEAR}[./-]\d\d[./-]\d\d|\d\d?[./-]\d\d?[./-]{_YEAR}|\d\d?/\d\d?/\d\d"
     rf"|{_YEAR} ?年 ?\d\d? ?月(?: ?\d\d? ?日)?"
-    rf"|(?:\d\d?(?:[-–]\d\d?)?(?i:st|nd|rd|th|er|\.)?[ -](?:de |of )?)?(?P<name>{_NAME})"
-    rf"(?: \d\d?(?i:st|nd|rd|th)?(?:[-–]\d\d?)?)?(?: de)?(?:, ?|[ -]| [–-] | del ){_YEAR}|{_YEAR})"
+    rf"|(?:\d\d?(?:[-–]\d\d?)?(?i:st|nd|rd|th|er|\.)?[ -](?i:de |of )?)?(?P<name>{_NAME})"
+    rf"(?: \d\d?(?i:st|nd|rd|th)?(?:[-–]\d\d?)?)?(?i: del?)?(?:, ?|[ -]| [–-] ){_YEAR}|{_YEAR})"
     r"(?![\w/]|[.–-]\d)"
 )
 _PUBLISHED = re.compile(
-    r"(?i)\b(?:published(?: online)?|publication|issued?|released?|dated?|datum|fecha|online"
-    r"|publié|publicado|veröffentlicht|adopted|stand|abgabe\w*|eingereicht|soutenue?)"
-    r"(?: on| le| am| in)?\W{0,3}$"
+    r"(?i)\b(?:published(?: online)?|publication|issued?|released?|date/time|dated?|datum|fecha"
+    r"|online|filed|decided|publié|publicado|veröffentlicht|adopted|stand|abgabe\w*|eingereicht"
+    r"|soutenue?)(?: on| le| am| in)?\W{0,3}$|^vom $"
     r"|^(?:date|tag|datum|fecha) (?:of|der|de) (?:\w+ ){0,2}(?:defen[cs]\w|prüfung|disputation"
     r"|verteidigung|soutenance|submission|report|approval)\W{0,3}$"
     r"|\b(?:for release|embargoed until)\b.{0,40}(?:day|[ap]\.?m\.?|\)),? $"
 )
-_REVISED = re.compile(r"(?i)\b(?:revised|updated|this (?:version|draft)|current as of)\W{0,3}$")
+_REVISED = re.compile(
+    r"(?i)\b(?:revised|updated|this (?:version|draft|edition)|current as of)\W{0,3}$"
+)
 _OTHER_EVENT = re.compile(
     r"(?i)\b(?:received|accepted|effective|expir\w+|archived?|accessed|retrieved|due"
     r"|downloaded|approved for release|end(?:ed|ing)|through|until|since|born|act of|fiscal year|fy"
-    r"|deadline|first (?:version|draft)|supersedes|next \w+|review date|birth|geboren)"
+    r"|deadline|first (?:version|draft)|supersedes|next \w+|review date|birth|geboren"
+    r"|from(?= $)|incident)"
     r"\b[^\d]{0,12}$|(?:\d{4}|^\W*\d\d?|\d[./]\d\d?),? ?(?:[–—-]|to) $"
 )
 # A thesis is dated by its submission. An article or a repository's copy is not.
@@ -74,11 +77,12 @@ _HANDLED_LATER = re.compile(r"(?i)\b(?:accepted|published|deposit)\b")
 _HISTORY = re.compile(r"(?i)(?:document )?(?:revision|version|document|change) ?(?:history|log)\W*")
 _HOW_TO_CITE = re.compile(
     r"(?im)^\W*(?:(?:\w+ )?citation ?(?::|$)|(?:please |how to |to )cite\b|cite (?:as|this)\b"
-    r"|(?:this \w+ )?(?:should|may) be cited as|published (?:in|on) (?=[A-Z][a-z]+ [A-Za-z])"
+    r"|(?:this \w+ )?(?:should|may) be cited as(?! the)"
+    r"|published (?:in|on) (?=[A-Z][a-z]+ [A-Za-z])"
     r"|pour citer|zitiervorschlag|cómo citar|cita sugerida)"
     r"(?s:.){0,300}?(?<![\w/.–-])((?:19|20)\d\d)(?![\d/–-])"
 )
-_STAMP = re.compile(r"arXiv:\S+ +\[\S+\] +(\d\d? \w{3} \d{4})")
+_STAMP = re.compile(r"arXiv:\S+ +(?:\[\S+\] +)?(\d\d? \w{3} \d{4})")
 _ADOPTED = re.compile(r"(?i)(?:approved|adopted) by .{3,60} on $")
 # Of two months the first counts, and of the years of a copyright the last.
 _SPARE = re.compile(
@@ -92,6 +96,10 @@ _HELD = re.compile(
 )
 _VOLUME_AND_PAGES = re.compile(r"\d ?(?:\(\d+\))?[:,] ?\d+[–-]\d+[,.]? \(?$")
 _PAGES = re.compile(r"\),? \d+(?:[,:] ?\d+)? ?[–-] ?\d+$")
+# A footnote, a file's path, or a typesetter's stamp.
+_NOT_ITS_OWN = re.compile(r"^[¹²³⁰-⁹]+ |\w:\\|\.ind[db] ")
+_PRINTED = re.compile(r"[\d/.]{6,10}(?:,? \d\d?:\d\d(?: [AP]M)?)?")
+_DATELINE = re.compile(r"\)? ?(?:[–—]|--?) ?[A-Z]\w* (?:\S+ ){4}")  # it opens a news release
 _MEETING = re.compile(r"(?i)\b(?:agenda|minutes|meeting|séance|sitzung)\b")
 _COPYRIGHT = re.compile(r"(?i)(?:©|copyright|\(c\))[^\d]{0,40}$")
 
@@ -139,6 +147,8 @@ def _score(date: Date, made: Date | None, signs: Mapping[str, float]) -> float:
         "month_of_file": is_that_year and bool(made and made.month == date.month),
         "after_the_file": bool(made and date.year > made.year + 1),
     }
+    if not any(WEIGHTS[name] * strength > 0 for name, strength in signs.items()):
+        return 0  # it is only mentioned
     return sum(WEIGHTS[name] * strength for name, strength in {**signs, **own}.items())
 
 
@@ -148,7 +158,7 @@ def _rows_of_table(page: Page, dated: list[tuple[Line, Date]]) -> list[Line]:
         latest = max((date.iso for _, date in rows), default="")
         return [line for line, date in rows if date.iso != latest]
     alone = [line for line, _ in dated if _DATE.fullmatch(line.text)]
-    return alone if len(alone) > _MOST_ALONE else []
+    return [line for line in alone if line not in page.lines[:1]] if alone[_MOST_ALONE:] else []
 
 
 def _order(line: Line, made: Date | None, language: str | None) -> str | None:
@@ -164,7 +174,7 @@ def _order(line: Line, made: Date | None, language: str | None) -> str | None:
 def _dates_in(
     line: Line, page: Page, made: Date | None, language: str | None
 ) -> Iterator[tuple[Date, dict[str, int]]]:
-    if not re.search(r"(?:1[89]|20|/)\d\d", line.text):
+    if not re.search(r"(?:1[89]|20|/)\d\d", line.text) or _NOT_ITS_OWN.search(line.text):
         return
     text, order = _SPARE.sub("", " ".join(line.text.split())), _order(line, made, language)
     for found in _DATE.finditer(text):
@@ -177,20 +187,26 @@ def _dates_in(
         part = f"{_PARTS.split(before)[-1]} {_PARTS.split(after)[0]}"
         others = len(re.findall(r"\w+(?:\.\d+)*", part))
         label = before or ("" if after else _label_of(line, page))
+        if _is_aside(before, after):
+            continue
         until = _OPENS_PERIOD.match(after)
         since = re.search(r"(\w+) ?(?:[–—-]|to) ?$", before)
         is_period = any(end and fold(end[1]) in MONTHS for end in (until, since))
         is_period = is_period or bool(re.match(r" ?(?:[–—-]|to) ?\d\d?[./]", after))
-        is_sentence = bool(re.search(r"\b[a-z]+ [a-z]+ [a-z]+\W*$|^[a-z]{1,4} ", before))
+        is_sentence = bool(re.search(r"\b[a-z]+ [a-z]+ [a-z]+\W*$|^(?!vom $)[a-z]{1,4} ", before))
         is_revised = bool(_REVISED.search(label)) and not re.search("(?i)received|page", label)
         is_revised |= after.lower() in (" (revised)", " (updated)")
         is_published = bool(_PUBLISHED.search(label)) and not is_sentence
+        is_published &= not re.search("(?i)this edition|revised|updated", after)
         is_published |= bool(date.day and line.baseline < _HEAD and _HELD.search(before))
         is_alone = (
             others <= _SHORT_LINE if date.month or date.period else _is_imprint(before, after)
         )
+        is_dateline = _DATELINE.match(after) and not re.search(r"\b[a-z]", before)
+        is_alone |= bool(is_dateline and date.day and line.baseline < 0.5)
         is_adopted = bool(date.month and _ADOPTED.match(before))
-        is_last = bool(date.month) and not after.strip(" .)") and before[-2:-1] in (",", "–", "—")
+        is_last = bool(date.month) and not after.strip(" .)") and before[-2:-1] in (*",–—:-",)
+        is_at_front = page.is_cover or line in page.lines[:2]
         is_wrapped = is_within_text(line, page)
         is_handed_in = bool(_SUBMITTED.search(label)) and (
             not page.is_cover or bool(_HANDLED_LATER.search(page.text))
@@ -202,7 +218,7 @@ def _dates_in(
                 "revised": is_revised and not is_sentence,
                 "alone": is_alone and not (is_published or is_revised) and not is_sentence,
                 "ends_the_line": is_adopted
-                or (is_last and page.is_cover and not (is_alone or is_sentence or is_wrapped)),
+                or (is_last and is_at_front and not (is_alone or is_sentence or is_wrapped)),
                 "own_citation": bool(_VOLUME_AND_PAGES.search(before))
                 or (before.endswith("(") and bool(_PAGES.match(after))),
                 "copyright": bool(_COPYRIGHT.search(before)),
@@ -210,9 +226,26 @@ def _dates_in(
                 "margin": is_in_margin(line)
                 and not (is_alone or is_sentence or text.endswith((".", ";")) or text[0].islower())
                 and not (is_wrapped or "et al" in before[-10:]),
-                "other_event": is_period or is_handed_in or bool(_OTHER_EVENT.search(label)),
+                "other_event": is_period
+                or is_handed_in
+                or _is_printed_out(line, page)
+                or bool(_OTHER_EVENT.search(label)),
             },
         )
+
+
+def _is_aside(before: str, after: str) -> bool:
+    """In brackets within a sentence, it dates another work."""
+    if before.count("(") > before.count(")"):
+        return bool(re.search(r"\b[a-z]{3}", after))
+    return after.startswith(")") and "(" not in before
+
+
+def _is_printed_out(line: Line, page: Page) -> bool:
+    """A browser puts the day of printing, in figures, at the edge, as it does the address."""
+    if not (abs(line.baseline - 0.5) > 0.46 and _PRINTED.fullmatch(line.text)):
+        return False
+    return any(is_in_margin(other) and other.text.startswith("http") for other in page.lines)
 
 
 def _is_imprint(before: str, after: str) -> bool:
@@ -220,6 +253,8 @@ def _is_imprint(before: str, after: str) -> bool:
     opening = (
         r"\(?|(?:[A-Z][\w.]+,? ){0,2}(?:\w+,|D\.C\.,?) |(?i:\w+ edition,?|printed in .{3,30}) "
     )
+    if ")" in after and "(" not in before:
+        return False
     return after.strip(" .)").lower() in ("", "edition") and bool(re.fullmatch(opening, before))
 
 

@@ -1,6 +1,7 @@
 """Tells the names of people from other capitalised phrases."""
 
 import re
+from itertools import pairwise
 
 from accessio.shared.describing.front_matter import FrontMatter
 from accessio.shared.describing.wording import BODY_HEADS, is_label, word_set, words_of
@@ -21,10 +22,11 @@ BYLINE = re.compile(
 # Too common to count anywhere but on a cover, before a name.
 SHORT_BYLINE = re.compile(r"(?:von|par|por|di|door|av|af|Name ?:) (?=[^\W\d])")
 _PARTICLES = word_set(
-    "al bin da das de del della den der di do dos du el la las le los t ten ter van von y"
+    "al bin da das de del dela della den der di do dos du el la las le los t ten ter van von y"
 )
 # Words of covers that a short document need not also use in lower case.
 _NO_NAMES = word_set(
+    "address building details diagram drive floor local projekt projet proyecto "
     "abstract act acting admin administrator advisor analyst and annual anonymous assistant "
     "associate author avenue branch chair chairman chief city commissioner county data date dear "
     "december deputy director district draft eastern edition editor engineer executive facts "
@@ -54,13 +56,14 @@ _PLACE = re.compile(
 # Most lines fail this, and so need not be split into names.
 _TWO_CAPITALS = re.compile(r"\S+ +(?:[a-z’']{1,5} ){0,2}(?:[a-z]{1,2}[’'-]?)?[^a-z\d\s]")
 _ADDRESS = re.compile(r"[ ,]+[<(]?\S+@\S+")
+_GRADE = re.compile(r"(?i), (?:\w+ )?(?:member|fellow), [A-Z]{3,5}\b")  # in a learned society
 _PREFIX = re.compile(r"^(?:[dl][’']|(?:al|el)-|de(?=[A-Z]))")
 _NO_SURNAME = re.compile(r"\w\.?|[IVX]+|SAS|SARL|SRL|AG|AB|BV|SA|\w+\.[a-z]+")
 _ABSTRACT_NOUN = re.compile(
     r"\w{3}(?:tions?|sions?|ments?|ities|olog(?:y|ic)|ical|ics|ships?|ness|ives?|[mn]ance|liance"
     r"|ference|gence|ility)$"
 )
-_MARKS = re.compile(r"[*∗†‡§¶⋆♠♣♦♢♡¹²³⁰-⁹]+(?:,?\d)*|  +|(?<=[a-zà-ÿ]{2}),?\d(?:,\d)*(?=,? |$)")
+_MARKS = re.compile(r"[*∗†‡§¶⋆♠♣♦♢♡¹²³⁰-⁹]+(?:,?\d)*|  +|(?<=[^\W\d][a-zà-ÿ]),?\d(?:,\d)*(?=,? |$)")
 _ACRONYM = re.compile(
     r"[a-z][A-Z]{2}|[a-z] (?:[B-DF-HJ-NP-TV-XZ]{3}|[BCDFGMPTV][BCDFGKMPT])[A-Z]{0,2}$"
 )
@@ -85,6 +88,7 @@ def people_in(text: str, vocabulary: Vocabulary) -> list[str]:
         return []
     people: list[str] = []
     text = _ADDRESS.sub("  ", text) if "@" in text else text
+    text = _GRADE.sub("", text)
     text = re.split(r" (?:on behalf of|for the|[–—-]) ", text)[0]
     text = re.sub(r"(?<=\b[A-Z]\.)(?=[A-Z][a-z])", " ", re.sub(r"(?<=\w) -(?=\w)", "-", text))
     if not _TWO_CAPITALS.match(text) or _PLACE.fullmatch(text):
@@ -119,6 +123,8 @@ def _is_person(name: str, vocabulary: Vocabulary, is_in_list: bool) -> bool:
     if not 2 <= len(parts) <= 5 or re.search(r"[^\w .,'’-]|[\d_]", name):
         return False
     surname = parts[-2] if len(parts) > 2 and parts[-1] in ("II", "III", "IV") else parts[-1]
+    if parts[0] in ("A", "AN") and len(parts) == 2:
+        return False
     if _NO_SURNAME.fullmatch(surname) or _ACRONYM.search(name):
         return False
     if (
@@ -133,7 +139,9 @@ def _is_person(name: str, vocabulary: Vocabulary, is_in_list: bool) -> bool:
         and re.search(r"^[^AEIOUY\W]{3}\b|^US[A-Z]{0,3} ", name)
     ):
         return False
-    if not name.isupper() and any(len(p) > 2 and p.isalpha() and p.isupper() for p in parts[:-1]):
+    if any(
+        len(p) > 2 and p.isalpha() and p.isupper() and not q.isupper() for p, q in pairwise(parts)
+    ):
         return False  # an acronym; a surname in capitals comes last
     words = [word for word in words_of(name) if len(word) > 2 and word not in _PARTICLES]
     if not words or not (_NO_NAMES.isdisjoint(words) and BODY_HEADS.isdisjoint(words)):

@@ -20,7 +20,7 @@ ENOUGH_CHARACTERS = 4000  # once this much is read, the front matter is over
 MOST_CHARACTERS = 12_000  # of a page
 MOST_LINES = 250  # of a page
 _PROPERTIES = ("Title", "Author", "Subject", "CreationDate")
-_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi$|cmbx|sfbx|[-,]bd|\.b$|TB$")
+_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi?$|cmbx|sfbx|[-,]bd|[.-]b$|TB$")
 _COLUMN_GAP = 2.5  # in font sizes
 _SAME_ROW = 0.55  # in font sizes: raised marks of footnotes stay in their line
 _WORD_GAP = 0.1  # in font sizes
@@ -198,8 +198,13 @@ class _View:
             return None
         if not (word and size > 1 and 0 <= y <= self.height and right > 0 and x < self.width):
             return None
-        bold = bool(_BOLD.search(self._font.value))
+        bold = bool(_BOLD.search(self._font.value)) or self._is_thickened(start)
         return _Word(word, size, bold, x, max(x, right), y, text[start - 1 : start] == " ")
+
+    def _is_thickened(self, at: int) -> bool:
+        """Without a bold font, a word processor draws each letter's outline too."""
+        mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(self._text, at))
+        return bool(mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
 
     def _baseline(self, at: int) -> float:
         raw.FPDFText_GetCharOrigin(self._text, at, self._x, self._y)

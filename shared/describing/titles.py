@@ -3,14 +3,15 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from accessio.shared.describing.front_matter import (
     FrontMatter,
     Line,
     Page,
+    beneath,
     joined,
-    labelled,
     line_above,
     line_beneath,
     paragraph,
@@ -19,10 +20,12 @@ from accessio.shared.describing.front_matter import (
     text_size,
 )
 from accessio.shared.describing.people import BYLINE, SHORT_BYLINE, Vocabulary, people_in
+from accessio.shared.describing.set_forms import title_by_form
 from accessio.shared.describing.wording import (
     ANY_HEAD,
     LINKING,
     LONGEST_BODY,
+    is_address,
     is_body,
     is_furniture,
     is_kind_of_work,
@@ -42,9 +45,13 @@ WEIGHTS = {
     "unmarked": -1.4,  # set just as the running text is
     "small_print": -1.5,
     "opens_the_page": 0.7,
+    "after_text": -1.2,  # it heads a section
     "foot_of_page": -3.0,  # times the square of how far down it is
     "later_page": -1.6,  # for each page with text before it
     "in_properties": 2.5,  # the file's own Title says the same
+    "stands_again": 1.2,  # on a title page or in a running head
+    "before_names": 1.2,
+    "before_address": -1.5,  # a letterhead
     "one_word": -2.5,  # a logo or a masthead
     "two_words": -1.3,
     "meeting_paper": 4.0,  # "Agenda" or "Minutes" is a whole title
@@ -56,6 +63,7 @@ WEIGHTS = {
     "section": -1.5,  # heads running text, after a cover with larger type
     "people": -1.5,  # mild, since a short title can look like a name
     "prose": -4.0,
+    "address": -3.0,
     "fragment": -2.0,  # starts in lower case, or as an item or a numbered section
     "journal": -3.5,
 }
@@ -67,26 +75,37 @@ _DISPLAY_SPACED = 2.1
 _SUBTITLE_REACH = 2.6
 _SMALLEST = 9.5  # points, for a subtitle
 _SPARSE = 10  # lines on a cover that has room to spare
-_SET_OFF = 1.12  # times the size of the running text, as is the next
+_SAME_START = 30  # letters
+_FULL_LINE = 70  # characters
+_OPENING = 6  # lines
+_SET_OFF = 1.12  # times the size of the running text, as are the next two
 _SMALL_PRINT = 0.75
-_SUBJECT = re.compile(r"(?i)(?:subject|subj|re|title|objet|betreff|asunto|oggetto) ?:|SUBJECT$")
+_DISPLAY = 1.5
 _FRAGMENT = re.compile(
-    r"[a-z]+\b|[•●▪■–-]|(?:\d\.?){1,3}\.? [A-Z]|[IVX]+\. |(?i:fig\w*|table)\.? \d"
+    r"[a-z]+\b|[A-Z]\) |\([^()]*\)$|[•●▪■–-]|(?:\d\.?){1,3}\.? [A-Z]|[IVX]+\. "
+    r"|(?i:section) \d+:|(?i:fig\w*|table)\.? \d"
 )
+_SECTION = re.compile(r"(?i:part|section|chapter|annex|appendix) [\dA-Z]+\b|\w+ \d\. ")
 _JOURNAL = re.compile(r"(?i)(?:the )?(?:\w+ ){0,2}(?:journal|revista|revue|zeitschrift)\b")
 _MEETING_PAPER = re.compile(r"(?i)agenda|minutes|procès-verbal|protokoll|niederschrift")
 _PERIODICAL = re.compile(r"(?i)\b(?:budget|newsletter|update|\w+bericht)\b(?!:)")
 _GOES_ON = re.compile(
     r"(?i)(?:for|of|and)\b(?! (?:immediate|official|release|public|more|the (?:year|period)))"
 )
+_CONTINUES = re.compile(r"BY |\([^()]*\) \w")
 _CREDIT = re.compile(
     r"(?i)(?:by|a report|before the|on behalf of|in (?:\w+ )?\w+(?:ion|ship) with)(?: |$)"
 )
 _OCCASION = re.compile(r"(?i)\b(?:meeting|conference|workshop|symposium), .*\b(?:19|20)\d\d$")
-_STAMP = re.compile(r"(?i)draft|confidential|embargoed|entwurf|borrador")
+_STAMP = re.compile(
+    r"(?i)draft|confidential|not (?:to be|for) .{5,50}|embargoed.*|entwurf|borrador"
+)
 _SURELY_A_PERSON = re.compile(
     r", (?:Ph\.? ?D|M\.?D|P\.E|MPH)\b|^(?:Dr|Prof)\. |^\w+ [A-Z]\. \w+(?:,|$)"
 )
+_YEAR = r"\b(?:19|20)\d\d\b"
+_YEARS = re.compile(rf"{_YEAR}(?: ?[-–/] ?\d{{2,4}})?")
+_CITED = re.compile(r"(?i)(?:recommended|suggested) citation[^“]{0,200}“([^”]{10,250})”")
 _FILE_NAME = re.compile(r"(?i)\.[a-z]{3,4}$|^microsoft |_|untitled|template|powerpoint|^slide ")
 
 
@@ -98,22 +117,43 @@ class Title(NamedTuple):
 
 def find_title(front: FrontMatter, vocabulary: Vocabulary) -> Title | None:
     pages = [(at, page) for at, page in enumerate(front.pages) if page.lines]
-    if pages and (subject := _subject(*pages[0]) or _before_agency(*pages[0])):
-        return subject
+    if pages and (fixed := title_by_form(pages[0][1])):
+        return Title(_tidy(fixed[0]), pages[0][0], tuple(fixed[1]))
     stated, size = front.properties.get("Title", ""), text_size(front.pages)
     at, lines = _most_set_off(pages[:3], size, stated, vocabulary)
     if not lines:
+        if pages and (cited := _CITED.search(" ".join(pages[0][1].text.split()))):
+            return Title(cited[1].rstrip(".,"))
         is_sound = len(stated.split()) > 2 and is_legible(stated) and not _FILE_NAME.search(stated)
         return Title(stated) if is_sound else None
     lines = _whole_phrase(lines, front.pages[at], size)
     text = _tidy(joined(lines))
     if len(text.split()) < 4 and _completes(stated, text, front.pages[at]):
         return Title(stated, at, tuple(lines))
-    if subtitle := _subtitle(lines, front.pages[at], size, vocabulary):
-        second = _tidy(joined(subtitle))
-        runs_on = _runs_on(text, second) or text[-1] in "?!.–—-"
-        text += f" {second}" if runs_on else f": {second}"
+    if upper := _heading_above(lines, front.pages[at], size, stated, vocabulary):
+        text, lines = _run_together(_tidy(joined(upper)), text), [*upper, *lines]
+    if subtitle := _subtitle(lines, front.pages[at], size, stated, vocabulary):
+        text = _run_together(text, _tidy(joined(subtitle)))
+    elif year := _year_with(lines, front.pages[at]):
+        is_first = year.baseline < lines[0].baseline
+        text = f"{year.text} {text}" if is_first else f"{text} {year.text}"
     return Title(text, at, (*lines, *subtitle))
+
+
+def _year_with(lines: list[Line], page: Page) -> Line | None:
+    """A year that is set as large as "Annual Report", and beside it, is part of the title."""
+    if not page.is_cover or re.search(_YEAR, joined(lines)):
+        return None
+    for line in page.lines:
+        is_near = max(step(line, lines[0]), step(lines[-1], line)) < _DISPLAY_SPACED
+        if is_near and line.size > lines[-1].size * _SMALL_PRINT and _YEARS.fullmatch(line.text):
+            return line
+    return None
+
+
+def _run_together(first: str, second: str) -> str:
+    runs_on = _runs_on(first, second) or first[-1] in "?!.–—-" or " " not in second
+    return f"{first} {second}" if runs_on else f"{first}: {second}"
 
 
 def _most_set_off(
@@ -121,15 +161,22 @@ def _most_set_off(
 ) -> tuple[int, list[Line]]:
     best, enough = (0, list[Line]()), ENOUGH
     on_cover = max((line.size for _, p in pages[:1] if p.is_cover for line in p.lines), default=0)
+    heads = [letters_of(joined(page.lines[:_OPENING])) for _, page in pages]
     for before, (at, page) in enumerate(pages):
         for lines in _passages(page, size):
             is_stated = _is_stated(joined(lines), stated)
             signs = _signs_of_setting(lines, page, size)
             signs["section"] = not page.is_cover and lines[0].size < on_cover
             score = _weighed(signs | {"in_properties": is_stated, "later_page": before})
-            # Wording costs more to judge, and only counts against.
-            if score > enough:
-                score += _weighed(_signs_of_wording(lines, is_stated, known))
+            # The other signs cost more to judge.
+            if score + WEIGHTS["stands_again"] + WEIGHTS["before_names"] <= enough:
+                continue
+            signs = _signs_of_wording(lines, is_stated, known)
+            if signs["label"] or signs["body"] or signs["journal"]:
+                score -= is_stated * WEIGHTS["in_properties"]
+            else:
+                signs |= _signs_around(lines, page, heads[before + 1 :], known)
+            score += _weighed(signs)
             if score > enough:
                 best, enough = (at, lines), score
     return best
@@ -160,6 +207,27 @@ def _whole_phrase(lines: list[Line], page: Page, size: float) -> list[Line]:
     return lines
 
 
+def _heading_above(
+    lines: list[Line], page: Page, size: float, stated: str, known: Vocabulary
+) -> list[Line]:
+    """The passage above it, if the two are equals or it says little alone, as "User Guide"."""
+    above = line_above(lines[0], page, _SUBTITLE_REACH)
+    if not above or above.size < max(min(size * _SET_OFF, lines[0].size), lines[0].size / 2.5):
+        return []
+    upper = next((each for each in _passages(page, size) if each[-1] == above), [])
+    if not upper:
+        return []
+    text, words = joined(upper), joined(lines).split()
+    is_stated = letters_of(joined([*upper, *lines])) in letters_of(stated)
+    signs = _signs_of_wording(upper, is_stated, known)
+    if any(signs[name] for name in ("body", "label", "prose", "journal")):
+        return []
+    is_equal = text[-1] in ":?" or (same_size(above, lines[0]) and above.size > size * _DISPLAY)
+    says_little = len(words) < 3 or (len(words) == 3 and is_kind_of_work(words[-1]))
+    is_other = signs["names_a_body"] or (signs["people"] and not text.isupper())
+    return upper if is_stated or says_little or (is_equal and not is_other) else []
+
+
 def _is_one_phrase(before: str, after: str) -> bool:
     is_open = not LINKING.isdisjoint(words_of(before.split()[-1])[-1:]) and len(before) > 1
     return is_open or bool(_GOES_ON.match(after) or re.match(r"(?i)(?:in|on) ", after))
@@ -170,26 +238,6 @@ def _completes(stated: str, text: str, page: Page) -> bool:
     own, whole = set(words_of(text)), set(words_of(stated))
     printed = set(words_of(joined(page.lines)))
     return page.is_cover and own < whole <= printed and not _FILE_NAME.search(stated)
-
-
-def _subject(at: int, page: Page) -> Title | None:
-    for label, lines in labelled(_SUBJECT, page):
-        if label.baseline < 0.65 and is_legible(text := joined(lines)) and len(text) < 300:
-            return Title(_tidy(text), at, tuple(lines))
-    return None
-
-
-def _before_agency(at: int, page: Page) -> Title | None:
-    """A gazette's notice has its title just above "AGENCY:"."""
-    agency = next((line for line in page.lines if line.text.startswith("AGENCY:")), None)
-    column = [line for line in page.lines if agency and abs(line.left - agency.left) < 0.02]
-    lines: list[Line] = []
-    for line in reversed(column[: column.index(agency)] if agency else []):
-        if lines and (step(line, lines[0]) > 1.4 or not same_size(line, lines[0])):
-            break
-        lines.insert(0, line)
-    is_in_columns = all(line.right - line.left < 0.35 for line in lines)
-    return Title(_tidy(joined(lines)), at, tuple(lines)) if lines and is_in_columns else None
 
 
 def _passages(page: Page, size: float) -> Iterator[list[Line]]:
@@ -220,20 +268,27 @@ def _may_open(text: str) -> bool:
 def _cut(lines: list[Line]) -> list[Line]:
     for at, line in enumerate(lines[1:], 1):
         before = lines[at - 1].text
-        if BYLINE.match(line.text) and line.text.split()[0] != "by":
+        if _is_byline(line.text):
             return lines[:at]
-        if _runs_on(before, line.text):
+        is_tight = step(lines[at - 1], line) < 1.35
+        if _runs_on(before, line.text) or (is_tight and _CONTINUES.match(line.text)):
             continue
         if _SURELY_A_PERSON.search(line.text) and people_in(line.text, frozenset()):
             return lines[:at]
         above = joined(lines[:at])
         is_heading = (is_body(above) or is_series(above)) and len(joined(lines[at:]).split()) > 2
-        is_tight = step(lines[at - 1], line) < 1.35
         if is_heading or (is_furniture(line.text) and not (is_tight and len(line.text) < 10)):
             return lines[:at]
         if line.text.lower() == "by" or (is_body(line.text) and not is_tight):
             return lines[:at]
     return lines
+
+
+def _is_byline(text: str) -> bool:
+    """A title may itself go on with "by", as in "MEASURED / BY RADAR IMAGING"."""
+    if text.startswith("BY "):
+        return bool(people_in(text[3:], frozenset())) or is_body(text[3:], ANY_HEAD)
+    return bool(BYLINE.match(text)) and text.split()[0] != "by"
 
 
 def _runs_on(before: str, after: str) -> bool:
@@ -244,6 +299,8 @@ def _runs_on(before: str, after: str) -> bool:
 
 def _is_stated(text: str, stated: str) -> bool:
     shorter, longer = sorted((letters_of(text), letters_of(stated)), key=len)
+    if len(shorter) > _SAME_START and longer.startswith(shorter[:_SAME_START]):
+        return 3 * len(shorter) > len(longer)
     return len(shorter) > 7 and shorter in longer and 3 * len(shorter) > len(longer)
 
 
@@ -259,6 +316,7 @@ def _signs_of_setting(lines: list[Line], page: Page, size: float) -> dict[str, f
         "capitals": text.isupper() and not is_larger,
         "unmarked": not (is_larger or first.bold or is_centred or text.isupper()),
         "small_print": first.size < size * _SMALL_PRINT,
+        "after_text": _lines_of_text_above(first, page, size) > 3,
         "opens_the_page": first == page.lines[0],
         "foot_of_page": first.baseline**2,
         "one_word": words == 1,
@@ -269,20 +327,45 @@ def _signs_of_setting(lines: list[Line], page: Page, size: float) -> dict[str, f
     }
 
 
+def _lines_of_text_above(first: Line, page: Page, size: float) -> int:
+    above = page.lines[: page.lines.index(first)]
+    return sum(len(line.text) > _FULL_LINE and line.size > size / _SET_OFF for line in above)
+
+
 def _signs_of_wording(lines: list[Line], is_stated: bool, known: Vocabulary) -> dict[str, float]:
     text = joined(lines)
     # A long title may well end in a body's name.
     heading = lines if len(text.split()) <= LONGEST_BODY else lines[:1]
     names = [name for line in heading for name in (line.text, line.text.partition(", ")[0])]
+    fields = (line.text.partition(" : ") for line in lines)
     is_lead_in = bool(BYLINE.match(text)) or (text.endswith(":") and len(text.split()) < 3)
+    is_lead_in |= any(len(role.split()) < 4 and people_in(name, known) for role, _, name in fields)
     return {
         "body": is_body(text) or (len(lines) > 1 and all(is_body(line.text) for line in lines)),
         "names_a_body": not is_stated and any(is_body(name, ANY_HEAD) for name in names),
-        "label": is_label(text) or is_lead_in,
+        "label": is_label(text) or is_lead_in or text.count(" | ") > 1,
         "people": not is_stated and bool(people_in(text, known)),
         "prose": is_prose(text),
+        "address": len(lines) > 1 and is_address(lines[-1].text),
         "fragment": bool(_FRAGMENT.match(text)),
         "journal": bool(_JOURNAL.match(text) or _OCCASION.search(text)),
+    }
+
+
+def _signs_around(
+    lines: list[Line], page: Page, later_heads: list[str], known: Vocabulary
+) -> dict[str, float]:
+    text = joined(lines)
+    below = list(islice(beneath(lines[-1], page), 2))
+    if len(text.split()) < 4:
+        return {"before_address": any(is_address(line.text) for line in below)}
+    above = line_above(lines[0], page, _SUBTITLE_REACH)
+    is_subtitle = above and above.size > lines[0].size * _SET_OFF and " " in above.text
+    if above and is_subtitle and not any(f(above.text) for f in (is_label, is_body, is_furniture)):
+        return {}
+    return {
+        "stands_again": page.is_cover and any(letters_of(text) in head for head in later_heads),
+        "before_names": any(_is_byline(o.text) or people_in(o.text, known) for o in below[:1]),
     }
 
 
@@ -290,7 +373,9 @@ def _ideographs(text: str) -> int:
     return len(re.findall("[\u3040-\u9fff]", text))
 
 
-def _subtitle(title: list[Line], page: Page, size: float, known: Vocabulary) -> list[Line]:
+def _subtitle(
+    title: list[Line], page: Page, size: float, stated: str, known: Vocabulary
+) -> list[Line]:
     below = line_beneath(title[-1], page, _SUBTITLE_REACH)
     if not below or not _may_open(below.text) or below.size < min(_SMALLEST, title[-1].size * 0.8):
         return []
@@ -302,19 +387,29 @@ def _subtitle(title: list[Line], page: Page, size: float, known: Vocabulary) -> 
         return []
     if (by := SHORT_BYLINE.match(below.text)) and people_in(below.text[by.end() :], known):
         return []
-    if _runs_on(title[-1].text, text) and not text.endswith("."):
+    is_open = _runs_on(title[-1].text, text) or title[-1].text.endswith(("–", "—"))
+    if is_open and not text.endswith("."):
         return lines
-    is_other = is_label(text) or is_body(lines[0].text) or people_in(lines[0].text, known)
+    is_other = is_label(text) or is_body(lines[0].text) or is_body(text, ANY_HEAD)
+    is_other = is_other or bool(people_in(lines[0].text, known) or _SECTION.match(text))
     is_byline = sum(bool(people_in(line.text, known)) for line in lines) > 1
     is_no_phrase = re.search(r"[*¹²³⁰-⁹@]|[a-z]\.(?: |$)|\b[A-Z]\. |\b(?:19|20)\d\d\b", text)
     is_set_off = size * _SET_OFF < lines[0].size <= title[-1].size
+    is_set_off &= page.is_cover or lines[0].size < title[-1].size
+    if letters_of(stated).endswith(letters_of(joined([*title, *lines]))) and not is_other:
+        return lines
     is_subtitle = is_set_off and not (is_other or is_byline or is_no_phrase)
     is_needed = len(joined(title).split()) < 5 and is_kind_of_work(text)
+    if is_needed and " " not in text and lines[0].size > title[-1].size:
+        return lines
     return lines if is_subtitle and len(text.split()) > (1 if is_needed else 2) else []
 
 
 def _tidy(text: str) -> str:
     """Less the marks of footnotes, and the specks that a scan puts before it."""
     return (
-        re.sub(r"^[^\w\s\[(\"“‘'«¿¡#$]\S? |(?:[*∗†‡]|(?<=\w{3})[¹²³])+$", "", text).strip() or text
+        re.sub(
+            r"^[^\w\s\[(\"“‘'«¿¡#$]\S? |(?:[*∗†‡]|(?<=\w{3})[¹²³])[*∗†‡¹²³,]*$", "", text
+        ).strip()
+        or text
     )

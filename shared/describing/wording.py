@@ -19,6 +19,7 @@ LINKING = word_set(
 )
 # In these languages the head comes first, and adjectives follow it.
 _LEADING_HEADS = word_set(
+    "carrera coordinación corte decanato lehrstuhl "
     "agence autorité banque comité commissariat conseil cour direction école faculté fondation "
     "institut laboratoire ministère observatoire sénat agencia asociación ayuntamiento banco "
     "centro comisión consejo departamento dirección escuela facultad fundación gobierno instituto "
@@ -34,6 +35,7 @@ BODY_HEADS = (_LEADING_HEADS | _UNIVERSITIES) | word_set(
     "academy administration agency alliance archives assembly association authority bank board "
     "bureau center centers centre coalition college commission committee consortium corporation "
     "corps council court district department directorate division endowment faculty federation "
+    "incorporated lab labs "
     "foundation government inc inspectorate institute institutes institution laboratories "
     "laboratory legislature library limited llc ltd gmbh ministry museum nations observatory "
     "office ombudsman organisation organization parliament plc polytechnic school secretariat "
@@ -43,13 +45,15 @@ BODY_HEADS = (_LEADING_HEADS | _UNIVERSITIES) | word_set(
 )
 # The further ones end the names of bodies, and many titles too.
 ANY_HEAD = BODY_HEADS | word_set(
-    "consulting force fund group press program programme publishing service survey team trust"
+    "company consulting cooperative force forum fund group press program programme publishing "
+    "service survey team trust"
 )
 _GENERIC = word_set(
     "advisory city distribution executive main parish town product research review steering "
     "task working"
 )
-_POSTS = word_set("chair chairman clerk director head member members president secretary")
+_FIRMS = word_set("inc llc ltd plc gmbh")
+_POSTS = word_set("chair chairman chief clerk director head member members president secretary")
 _KINDS_OF_WORK = word_set(
     "act agenda analysis assessment audit bulletin charter framework guidance guide guidelines "
     "handbook manual minutes newsletter plan playbook proceedings regulations report results "
@@ -59,8 +63,9 @@ _LABEL_WORDS = word_set(
     "about abstract access acknowledgements acknowledgments analysis archived article bachelor "
     "bachelorarbeit bachelors background brief case communication confidential contents "
     "diplomarbeit discussion dissertation doctoral doctorat document draft editorial executive "
-    "fact final foreword immediate information inhalt inhaltsverzeichnis introduction "
+    "fact factsheet final foreword immediate information inhalt inhaltsverzeichnis introduction "
     "investigation issue job keywords letter market master masterarbeit masters memo memorandum "
+    "contenido índice matières media "
     "mémoire news note notes notice open original overview page paper papers phd policy preface "
     "preprint press release report reports research resumen review résumé s series sheet sommaire "
     "special staff summary table technical tesis thesis thèse unclassified white working"
@@ -71,10 +76,15 @@ _FURNITURE = re.compile(
     r"|^(?:version|ver\.|v\.?|revision|rev\.|release|vol\.|volume|issue|no\.|number)\W{0,2}\d"
     r"|\b[A-Z]{2},? \d{5}\b|^\d+ cfr\b|^(?:tel|fax|phone|date|billing code)\b.{0,2}[:\d]"
     r"|^(?:an? )?(?:\w+ )?(?:thesis|dissertation) (?:submitted|presented)|partial fulfil"
+    r"|^\d\d?(?:[.:]\d\d)? ?[ap]\.?m\b"
     r"|^zur erlangung|^(?:pour (?:l.obtention|obtenir)|para (?:optar|obtener|obtenção))\b"
 )
+_ADDRESS = re.compile(
+    r"(?i:^\d+ .*\b(?:street|st|avenue|ave|road|rd|drive|blvd|boulevard|way|lane|suite)\b"
+    r"|\bP\.? ?O\.? Box\b|^(?:tel|fax|phone)\b)|\b[A-Z]{2},? \d{5}\b|^\d{5} [A-Z]\w+$"
+)
 _SERIES = re.compile(
-    r"(?i)(?:\S+ ){0,4}(?:(?:working|discussion|occasional|staff|research) papers?"
+    r"(?i)(?:\S+[ -]){0,4}(?:(?:working|discussion|occasional|staff|research) papers?"
     r"|(?<!time )series)"
     r"(?: series)?(?:\W{1,3}(?:no\W{1,2})?[\w/-]*\d[\w/-]*)?|(?:an? )?(?:final )?report "
     r"(?:submitted |prepared )?to (?!.* on [A-Z]).{1,80}"
@@ -91,7 +101,8 @@ _GENRE = re.compile(
     r"|(?:master|bachelor|doctor) of (?:science|arts|philosophy|engineering)(?: in .{3,40})?"
     r"|(?:master|bachelor|diplom)arbeit|(?:tesis?|thèse|mémoire|dissertação|tese)"
     r"(?: (?:de|di) \w+(?: \w+| en .{3,40})?| doctoral)?|trabajo (?:de )?fin(?:al)? de \w+"
-    r"|rapport de stage|document de travail|documento de trabajo|communiqué de presse"
+    r"|(?:\w+ ){1,2}(?:white|position) ?paper|rapport de (?:stage|projet)(?: de fin d.\w+)?"
+    r"|document de travail|documento de trabajo|communiqué de presse"
     r"|nota de prensa|pressemitteilung|united states of america|proceedings of the \d.*"
 )
 # A year would make it a title, as in "Annual Report 2020".
@@ -108,7 +119,8 @@ _NUMBERED = re.compile(r"\d[-–/.]\w|\b[A-Z]+-\d|(?i:\b(?:no|nr|n°)\.? ?\d)")
 _LOCAL_GOVERNMENT = re.compile(
     r"(?i:city|town|village|township|borough|county|state|commonwealth|municipality|ville"
     r"|municipalité) (?i:of|de) (?!(?i:the|our|your)\b)[A-Z][\w.-]+(?: [A-Z][\w-]+)?"
-    r"|(?:[A-Z][a-z]+ ){1,2}County|(?:Statistics|NHS|Public Health) (?:[A-Z][a-z]+land|Canada|Wales"
+    r"(?:, [A-Z][a-z]+)?|(?:[A-Z][a-z]+ ){1,2}(?:County|Township|Borough)"
+    r"|(?:Statistics|NHS|Public Health) (?:[A-Z][a-z]+land|Canada|Wales"
     r"|Denmark|Norway|Sweden|Netherlands|Austria|Estonia|South Africa|New Zealand)"
 )
 _WORD = re.compile(r"[^\W\d_]+")
@@ -129,7 +141,7 @@ def letters_of(text: str) -> str:
 
 def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
     """ "Office of Samples" and "Samples Council" are bodies. "Council Budget" is not."""
-    name = re.sub(r" ?\(.*?\)", "", text) if "(" in text else text
+    name = re.sub(r" \(.*?\)", "", text, count=1) if "(" in text else text
     if heads is ANY_HEAD and _LOCAL_GOVERNMENT.fullmatch(name):
         return True
     if name.endswith(("t", "en", "um", "ö")) and _COMPOUND.fullmatch(name):
@@ -140,7 +152,7 @@ def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
         return False
     if words[0] in _POSTS:
         return False
-    if not 1 < len(words) <= LONGEST_BODY or re.search(r"^\d|:", name):
+    if not 1 < len(words) <= LONGEST_BODY or re.search(r"^\d|[:?]", name):
         return False
     if not _KINDS_OF_WORK.isdisjoint(words[:2] + words[-1:]) and words[0] not in heads:
         return words[-1] in BODY_HEADS and len(words) < 5 and LINKING.isdisjoint(words)
@@ -158,6 +170,7 @@ def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
         return False  # "Digital Government"
     leads = at < 5 and not (LINKING - {"at", "to", "with", "by"}).isdisjoint(words[at + 1 : at + 2])
     ends = words[-1] in heads and {"of", "for", "to", "in", "on"}.isdisjoint(words[:at])
+    ends = (ends or words[-1] in _FIRMS) and words[-2] not in LINKING
     opens = at == 0 and words[0].startswith(("universi", "minist", "bund"))
     is_english = words[0] == "direction" and name.isascii()
     is_foreign = words[0] in _LEADING_HEADS or (at < 4 and words[at] in _UNIVERSITIES)
@@ -167,7 +180,8 @@ def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
 def is_label(text: str) -> bool:
     """A kind of document or a section's heading, such as "Working Paper 12" or "Contents"."""
     words = [word for word in words_of(text) if word not in LINKING and word not in ("no", "nr")]
-    return (0 < len(words) <= 4 and _LABEL_WORDS.issuperset(words)) or is_series(text)
+    is_only_label = 0 < len(set(words)) <= 4 and _LABEL_WORDS.issuperset(words)
+    return is_only_label or is_series(text) or text.lower().endswith("table of contents")
 
 
 def is_series(text: str) -> bool:
@@ -182,15 +196,21 @@ def is_kind_of_work(text: str) -> bool:
 def is_date(text: str) -> bool:
     words = words_of(text)
     others = [w for w in words if w not in MONTHS and w not in SEASONS and len(w) > 2]
-    dated = len(others) <= (2 if len(words) > len(others) and re.search(r"\d,|:", text) else 1)
+    dated = len(others) <= (2 if len(words) > len(others) and re.search(r"\d,|:.", text) else 1)
     is_bare_year = len(others) == len(words) == 1
     return dated and not is_bare_year and bool(re.search(r"\d\d", text) and parse_date(text))
 
 
 def is_furniture(text: str) -> bool:
     """An address, a version, a number or a date: what stands around a title."""
+    # A number follows its label. "2019-20 Accounts" is a title.
     is_number = bool(_NUMBERED.search(text)) and len(_PLAIN_WORD.findall(text)) < 2
+    is_number = is_number and not re.fullmatch(r"\S+ [^\W\d]{4,}", text)
     return bool(_FURNITURE.search(text)) or is_number or is_date(text)
+
+
+def is_address(text: str) -> bool:
+    return bool(_ADDRESS.search(text))
 
 
 def is_legible(text: str) -> bool:
@@ -209,5 +229,7 @@ def is_prose(text: str) -> bool:
     words = text.split()
     sentences = len(re.findall(r"[a-z]{3}\.(?: [A-Z]|$)", text))
     return (
-        len(words) > 40 or (sentences > 0 and len(words) > 8 and text[-1] == ".") or sentences > 1
+        len(words) > 40
+        or (sentences > 0 and len(words) > 8 and text.rstrip("”")[-1] == ".")
+        or sentences > 1
     )

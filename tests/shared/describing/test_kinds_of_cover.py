@@ -200,3 +200,134 @@ def test_accents_that_are_drawn_apart_join_the_letters_beneath_them():
     name = pdfs.line(72, 500, "Jose Gunther") + pdfs.line(90, 500, "´") + pdfs.line(108, 500, "¨")
     cover = pdfs.line(72, 560, pdfs.run(TITLE, "H", 24)) + name
     assert describe_pdf(pdfs.pdf_of(cover)).names == ("José Günther",)
+
+
+def plain(*texts, top=80, apart=24):
+    return [(top + apart * n, text) for n, text in enumerate(texts)]
+
+
+@pytest.mark.parametrize(
+    ("texts", "title"),
+    [
+        (["Lock Board Meeting", "4 May 2020", "Minutes"], "Lock Board Meeting Minutes"),
+        (["Board Meeting Minutes", "Minutes of the meeting"], "Board Meeting Minutes"),
+        (["Sample Town Council", "AGENDA"], "Sample Town Council AGENDA"),
+        (["Subject: Dredging of the weir", "Council Meeting"], "Dredging of the weir"),
+    ],
+)
+def test_a_meetings_paper_is_named_above_its_business(texts, title):
+    business = [(220, "Present: Ann Example"), (250, "Minutes of the April Meeting", 16)]
+    assert described([*plain(*texts), *business, *prose()]).title == title
+
+
+def test_minutes_belong_to_the_body_in_their_title_and_have_no_author():
+    rows = plain("Sample Town Council Meeting Minutes", "Call to order", "Prepared by Ann Example")
+    found = described(rows)
+    assert (found.publisher, found.names) == ("Sample Town Council", ())
+
+
+def test_a_judgment_is_named_for_its_first_parties():
+    court = "IN THE COURT OF APPEAL OF UTOPIA"
+    caption = ["ANN EXAMPLE, and others,", "Plaintiffs,", "v.", "BO SAMPLE, keeper,", "Defendant."]
+    found = described([(60, court, 20), (100, "Filed 4 May 2020"), *plain(*caption, top=200)])
+    assert (found.title, found.date, found.names) == ("ANN EXAMPLE v. BO SAMPLE", "2020-05-04", ())
+    assert found.publisher == "COURT OF APPEAL OF UTOPIA"
+
+
+@pytest.mark.parametrize("cited", ["“Ann B. Example Locks Act”.", "Ann Example Locks Act."])
+def test_an_act_has_its_short_title(cited):
+    rows = plain("Be it enacted as follows", f"This Act may be cited as the {cited}", top=300)
+    assert described([(100, "First Sitting of the Year", 24), *rows]).title == cited.strip("“”.")
+
+
+@pytest.mark.parametrize(
+    ("rows", "title"),
+    [
+        ([(160, "Lock Timer", 16), (200, "User Guide", 22)], "Lock Timer: User Guide"),
+        ([(140, "INLAND WATERS", 24), HEAD, *prose()], f"INLAND WATERS: {TITLE}"),
+        ([(140, "Office of Sample Locks", 24), HEAD], TITLE),
+        ([(150, "RIVER TRADE", 22), (210, "BULLETIN", 60)], "RIVER TRADE BULLETIN"),
+        ([(200, "COVID-19 Response", 24), (300, "Locks and weirs", 12)], "COVID-19 Response"),
+        ([(200, "DEPTHS MEASURED", 20), (224, "BY SONAR IMAGERY EQUIPMENT", 20)], None),
+        ([(40, "Embargoed until noon on the day", 26), HEAD], TITLE),
+        ([(100, "Rapport de stage", 24), (140, "Sujet : Les écluses", 16)], "Les écluses"),
+        ([(600, "Suggested citation"), (615, f"Example, 2020, “{TITLE}.”")], TITLE),
+    ],
+)
+def test_a_title_has_all_its_parts_and_no_more(rows, title):
+    assert described(rows).title == (title or " ".join(row[1] for row in rows))
+
+
+def test_a_series_is_no_title_though_the_properties_name_it():
+    series = "Sample-Working Papers"
+    cover = [(150, series, 28), (240, TITLE), (290, "Ann Example and Bo Sample")]
+    assert described(cover, Title=series).title == TITLE
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The gates were mended in May 2020, and the keepers went home",
+        "See the advice (No. 4; published 4 May 2020 and since withdrawn)",
+        "Tolls apply from 4 May 2020:",
+        "C:\\Reports\\Final May 2020\\locks.doc",
+        "³ Weirs Weekly, May 4, 2020, by post",
+    ],
+)
+def test_a_date_that_is_only_mentioned_is_not_proposed(text):
+    assert described([HEAD, *prose(), (750, text, 8)], CreationDate="D:20200501").date is None
+
+
+def test_the_day_on_which_a_web_page_was_printed_is_not_its_date():
+    assert described([(20, "5/29/20"), HEAD, (780, "https://agency.example/a")]).date is None
+
+
+@pytest.mark.parametrize(
+    ("texts", "body"),
+    [
+        (["About the Office of Locks"], "Office of Locks"),
+        (["© 2020 by Gates of Iron, Inc."], "Gates of Iron, Inc"),
+        (["© 2020 Example et al; licensee Sample Press Ltd."], "Sample Press Ltd"),
+        (["Co-chair, Utopia Lock Authority"], "Utopia Lock Authority"),
+        (["Utopia Lock Authority", "1 Quay Road", "Dear Sir,"], None),
+    ],
+)
+def test_a_body_is_credited_in_many_ways_but_not_by_being_written_to(texts, body):
+    assert described([HEAD, *plain(*texts, top=400, apart=15)]).publisher == body
+
+
+def test_letters_thickened_by_their_outline_are_bold():
+    rows = [pdfs.line(72, 700 - 14 * n, PROSE) for n in range(2, 9)]
+    thick = f"q 2 Tr {pdfs.line(72, 730, TITLE)} Q "
+    assert describe_pdf(pdfs.pdf_of(thick + "".join(rows))).title == TITLE
+    assert describe_pdf(pdfs.pdf_of(thick.replace("2 Tr", "") + "".join(rows))).title is None
+
+
+@pytest.mark.parametrize(
+    ("rows", "title"),
+    [
+        ([(200, "Lock Statistics", 30), (260, "2021", 60)], "Lock Statistics 2021"),
+        ([(200, "Lock Statistics", 30), (600, "2021", 30)], "Lock Statistics"),
+        ([(165, "Very Wet Feet:", 18), HEAD], f"Very Wet Feet: {TITLE}"),
+        ([(200, "Lock Rules –", 30), (240, "Gates", 24)], "Lock Rules – Gates"),
+        ([HEAD, (235, "Lock Outreach Working", 16), (253, "Group", 16)], TITLE),
+        ([(100, "Utopia White Paper", 30), (500, TITLE, 20)], TITLE),
+        ([(60, "SAFE | DRY | OPEN", 26), HEAD], TITLE),
+        ([*prose(80, 6), (300, "Current Conditions", 18), *prose()], None),
+    ],
+)
+def test_what_stands_around_a_title_joins_it_only_if_it_belongs(rows, title):
+    assert described(rows).title == title
+
+
+@pytest.mark.parametrize(
+    ("text", "date"),
+    [
+        ("UTOPIA, 4 March 2024 – The keepers will open the gates from 1 May 2025", "2024-03-04"),
+        ("First published May 2006. This edition July 2016.", "2016-07"),
+        ("First published May 2006", "2006-05"),
+        ("vom 06.08.2021", "2021-08-06"),
+    ],
+)
+def test_a_dateline_or_an_imprint_gives_the_date(text, date):
+    assert described([HEAD, (280, text), *prose()]).date == date
