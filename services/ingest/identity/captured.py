@@ -122,6 +122,8 @@ def _apply(
             arrivals.add(seen, Flag(versioning.POSSIBLE_REVISION, why))
         case Event.FIRST_DOCUMENT:
             revising.add_first_document(record_set, record, seen)
+        case Event.NO_DOCUMENT:
+            revising.await_no_document(record_set, record, seen)
         case Event.RETURN:
             revising.revise(record_set, record, seen)
         case Event.NONE:

@@ -170,3 +170,14 @@ def put_back(record_set: RecordSet, record: Record, mistaken: Version, run_id: s
     note = f"Version {mistaken.number} belonged to the next issue, which now has its own record."
     record_set.changed(record, "revised", note=note, run_id=run_id)
     versioning.publish_unreviewed(record_set, record, run_id)
+
+
+def await_no_document(record_set: RecordSet, record: Record, seen: Sighting) -> None:
+    keep(record, seen)
+    reason = "The document that was missing is no longer named."
+    record_set.log.add_sighting(seen, RowOutcome.UNCHANGED, reason, record)
+    if record.status is RecordStatus.PENDING:
+        shown = record_set.shown(record)
+        versioning.describe(record_set, record, shown, versioning.given_of(record, shown))
+        record_set.changed(record, "checked", note=reason, run_id=seen.run_id)
+        versioning.publish_unreviewed(record_set, record, seen.run_id)

@@ -112,6 +112,7 @@ class Event(Enum):
     UNPROVEN = auto()  # it was compared with another document than is now held
     FAILURE = auto()
     FIRST_DOCUMENT = auto()
+    NO_DOCUMENT = auto()  # the one that was awaited is named no more
     NEXT_ISSUE = auto()  # another publication has taken the address
     RETURN = auto()  # of a withdrawn record
     NEW_CONTENT = auto()
@@ -163,7 +164,7 @@ def judge_sighting(
         return Decision(Event.NEXT_ISSUE, mistaken=mistaken)
     if held.status is RecordStatus.WITHDRAWN and event is not Event.FIRST_DOCUMENT:
         return Decision(Event.RETURN)
-    if other_files and event in (Event.NONE, Event.NEW_DESCRIPTION):
+    if other_files and event in (Event.NONE, Event.NO_DOCUMENT, Event.NEW_DESCRIPTION):
         return Decision(Event.NEW_FILES, other_files)
     kinds = {Event.NEW_CONTENT: StagedKind.CONTENT, Event.NEW_DESCRIPTION: StagedKind.DESCRIPTION}
     return Decision(event, kinds.get(event))
@@ -174,7 +175,10 @@ def compare(held: Record, seen: Sighting) -> Event:
     if document is not None and held.origin is None:
         return Event.FIRST_DOCUMENT
     if document is None or same_content(held.origin, document):
-        return Event.NONE if _same_description(held.draft, draft) else Event.NEW_DESCRIPTION
+        if not _same_description(held.draft, draft):
+            return Event.NEW_DESCRIPTION
+        was_awaited = held.origin is None and held.draft.parts
+        return Event.NO_DOCUMENT if was_awaited and not draft.parts else Event.NONE
     # An address such as current.pdf is used again for each issue.
     redated = draft.date and held.content_date and draft.date != held.content_date
     return Event.NEXT_ISSUE if draft.keyed_by_address and redated else Event.NEW_CONTENT

@@ -73,6 +73,8 @@ def describe(
     if settings_of(record_set.tx).of(PublicSettings).feeds_dpla:
         flags = [*flags, *dpla_flags(version.mods)]
     own = [flag for flag in version.flags if flag.code in _OWN_FLAGS]
+    if not draft.parts:  # nothing "will be tried again"
+        own = [flag for flag in own if flag.code != NO_DOCUMENT or flag in draft.flags]
     version.flags = tuple(dict.fromkeys([*flags, *own]))
     _drop_missing_flag(version)
 

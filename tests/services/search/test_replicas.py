@@ -72,6 +72,7 @@ def test_replicas_agree_after_kills(served):
             arrive(served, *numbers)
             eventually(lambda: second.get("/api/v1/search").json()["total"])
             second.server.kill()
+        eventually(lambda: answers(served))
         served.api.withdraw(hits(served, f"n{numbers[1]}")[0].id)
         served.api.edit(hits(served, f"n{numbers[2]}")[0].id, access="description")
         eventually(lambda: answers(served))

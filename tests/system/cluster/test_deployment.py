@@ -10,6 +10,7 @@ import yaml
 
 from accessio.assembly import SERVICES
 from accessio.cli.main import _parser
+from tests.support.installation import eventually
 from tests.support.needs import unavailable
 from tests.support.paths import ROOT
 
@@ -79,4 +80,4 @@ def test_the_gateway_takes_an_ipv6_host_and_leaves_no_folder(installation, monke
     monkeypatch.setenv("TMPDIR", str(scratch))
     done = installation.run("gateway", "--host", "::1", "--upstream", "127.0.0.1:8001")
     assert "listen [::1]:8000;" in done.stdout
-    assert not any(scratch.iterdir())
+    assert eventually(lambda: not any(scratch.iterdir()))

@@ -27,7 +27,7 @@ BODIES = {
         "limits": {"urls": 1},
     },
     "PUT /crawl-plans/odd/pass-over": {"rules": ["a"]},
-    "POST /additions/addresses": {"url": "a"},
+    "POST /additions/addresses": {"url": "http://127.0.0.1/a.pdf"},
     "POST /crawls/1/pdfs": {"source": "reports"},
     "POST /subscriptions": {"kind": "webhook", "address": "http://127.0.0.1/a", "timezone": "UTC"},
     "POST /messages/retry": {"ids": [1]},

@@ -57,6 +57,12 @@ def test_files_and_fields_arrive_and_what_does_not_is_said(installation, site, c
         site["/items/5f0c"] = landing_page()
         view, record = harvested("bare", {"url": dspace, "format": "mods"})
         assert not record["sha256"] and "offers no PDF" in str(record["flags"])
+        site["/items/5f0c"] = Reply(status=410)
+        view, record = harvested("late", {"url": dspace, "format": "mods"}, review=False)
+        assert record["status"] == "pending" and "tried again" in str(record["flags"])
+        site["/items/5f0c"] = landing_page()
+        view, record = harvested("late")
+        assert record["status"] == "approved" and "tried again" not in str(record["flags"])
         view, record = harvested("marc", {"url": dspace, "format": "marc"})
         assert (view["failed"], record) == (1, []) and "gave no record" in view["failures"][0]
 

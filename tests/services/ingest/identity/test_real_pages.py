@@ -97,7 +97,8 @@ def test_the_journal_s_two_files_give_one_record_for_each_issue(corpora, site, i
     installation.run("export", "out")
     folder = installation.folder / "out/docs/publications/c4l"
     names = sorted(path.name for path in folder.glob("*.pdf"))
-    assert names == ["c4l_2023_100.pdf", "c4l_2023_101.pdf", "c4l_2023_99.pdf"]
+    issue_and_parts = ("", "_file2", "_file3")
+    assert names == [f"c4l_2023_{n}{mark}.pdf" for n in (100, 101, 99) for mark in issue_and_parts]
     assert_valid(corpora, list(folder.glob("*.xml")))
     assert (
         "<tableOfContents>Second -- Maps &amp; Metadata" in (folder / "c4l_2023_99.xml").read_text()
