@@ -48,6 +48,7 @@ _END_OF_HEAD = re.compile(
     r"|(?:table of )?contents|(?:members |councillors |those )?present|(?:in )?attendance|attendees"
     r"|roll call|présences|anwesend)\b"
 )
+_SIGNED_WORK = re.compile(r"(?im)^(?:abstract|résumé|resumen|keywords)\b|\buniversi|\bdoi\b")
 _MOST_LINES = 40  # beneath the title
 _FIRST_NAME_WITHIN = 8  # lines, on a full page
 _ROLE_REACH = 3  # in heights of the type: a name this close beneath "Edited by" is the editor's
@@ -145,13 +146,20 @@ def _near_title(title: Sequence[Line], page: Page, vocabulary: Vocabulary) -> li
     below = _after(title[-1], page)
     is_near = any(people_in(line.text, vocabulary) for line in below[:_FIRST_NAME_WITHIN])
     if (is_near or page.is_cover) and (names := _listed(below, page, vocabulary)):
-        return [] if _is_column(names) else names
+        return names if not _is_column(names) and _is_borne_out(names, below, page) else []
     # Theses and books may name their author first, in type smaller than the title's.
     first = title[0]
     above = [
         line for line in page.lines if NEXT_ROW < step(line, first) < 5 and line.size < first.size
     ]
     return _listed(above[-1:], page, vocabulary) if page.is_cover else []
+
+
+def _is_borne_out(names: list[str], below: list[Line], page: Page) -> bool:
+    """On a full page, one capitalised phrase is a name only with some further sign."""
+    if page.is_cover or names[1:] or "." in names[0] or _SIGNED_WORK.search(page.text):
+        return True
+    return any(names[0] in line.text and not line.text.isupper() for line in below[:1])
 
 
 def _is_column(names: list[str]) -> bool:

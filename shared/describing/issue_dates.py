@@ -27,6 +27,7 @@ WEIGHTS = {
     "margin": 1.4,  # in a running head or foot, as a journal cites itself
     "own_citation": 1.9,  # after a volume and pages, in about the year that the file was made
     "old_number": -1.0,  # four digits alone, long before the file was made
+    "by_the_title": 0.7,
     "month": 1.0,  # finer than a year
     "year_of_file": 0.6,  # the file was made in that year
     "month_of_file": 0.4,
@@ -43,6 +44,7 @@ ENOUGH = 1.2
 _MOST_ALONE = 3  # dates on a page that is no table
 _LIFETIME = 70  # years
 _HEAD = 0.3  # of the page's height
+_TITLE_REACH = 4  # in heights of the type
 _SHORT_LINE = 3  # words beside the date
 _NAME = r"[^\W\d_]{3,12}\.?"
 _YEAR = r"(?:1[89]|20)\d\d"
@@ -100,6 +102,7 @@ _PAGES = re.compile(r"\),? \d+(?:[,:] ?\d+)? ?[–-] ?\d+$")
 _NOT_ITS_OWN = re.compile(r"^[¹²³⁰-⁹]+ |\w:\\|\.ind[db] ")
 _PRINTED = re.compile(r"[\d/.]{6,10}(?:,? \d\d?:\d\d(?: [AP]M)?)?")
 _DATELINE = re.compile(r"\)? ?(?:[–—]|--?) ?[A-Z]\w* (?:\S+ ){4}")  # it opens a news release
+_WHEN = re.compile(r"(?i)\w+day\b|(?:at )?\d\d?(?:[.:]\d\d)? ?[ap]\.?m\b")  # beside a date
 _MEETING = re.compile(r"(?i)\b(?:agenda|minutes|meeting|séance|sitzung)\b")
 _COPYRIGHT = re.compile(r"(?i)(?:©|copyright|\(c\))[^\d]{0,40}$")
 
@@ -122,6 +125,7 @@ def find_date(front: FrontMatter, title: Title | None, language: str | None) -> 
                 "own_citation": signs["own_citation"] and abs(age) <= 1 and bool(made),
                 "old_number": signs["margin"] and not date.month and age > _LIFETIME,
                 "in_a_table": line in rows,
+                "by_the_title": signs["alone"] and not later and _is_near(line, title),
                 "in_title": (in_title := bool(title and line in title.lines)),
                 "day_of_meeting": in_title and is_meeting and bool(date.day),
             }
@@ -137,6 +141,10 @@ def find_date(front: FrontMatter, title: Title | None, language: str | None) -> 
     finer = (d for s, d in scored if s >= WEIGHTS["alone"] and d.iso.startswith(f"{best.iso}-"))
     best = next(finer, best)
     return str(best.year) if best.doubtful else best.iso
+
+
+def _is_near(line: Line, title: Title | None) -> bool:
+    return any(0 < abs(step(own, line)) < _TITLE_REACH for own in (title.lines if title else ()))
 
 
 def _score(date: Date, made: Date | None, signs: Mapping[str, float]) -> float:
@@ -185,6 +193,7 @@ def _dates_in(
         if not (date := parse_date(text[start : found.end()], order)):
             continue
         part = f"{_PARTS.split(before)[-1]} {_PARTS.split(after)[0]}"
+        part = _WHEN.sub("", part) if line.baseline < _HEAD else part
         others = len(re.findall(r"\w+(?:\.\d+)*", part))
         label = before or ("" if after else _label_of(line, page))
         if _is_aside(before, after):

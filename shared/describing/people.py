@@ -4,7 +4,13 @@ import re
 from itertools import pairwise
 
 from accessio.shared.describing.front_matter import FrontMatter
-from accessio.shared.describing.wording import BODY_HEADS, is_label, word_set, words_of
+from accessio.shared.describing.wording import (
+    BODY_HEADS,
+    is_kind_of_work,
+    is_label,
+    word_set,
+    words_of,
+)
 from accessio.shared.text.months import fold
 from accessio.shared.text.names import is_corporate, split_names
 
@@ -26,7 +32,8 @@ _PARTICLES = word_set(
 )
 # Words of covers that a short document need not also use in lower case.
 _NO_NAMES = word_set(
-    "address building details diagram drive floor local projekt projet proyecto "
+    "address agenda article building details diagram drive floor judge local meeting minutes only "
+    "projekt projet proyecto schedule "
     "abstract act acting admin administrator advisor analyst and annual anonymous assistant "
     "associate author avenue branch chair chairman chief city commissioner county data date dear "
     "december deputy director district draft eastern edition editor engineer executive facts "
@@ -123,7 +130,7 @@ def _is_person(name: str, vocabulary: Vocabulary, is_in_list: bool) -> bool:
     if not 2 <= len(parts) <= 5 or re.search(r"[^\w .,'’-]|[\d_]", name):
         return False
     surname = parts[-2] if len(parts) > 2 and parts[-1] in ("II", "III", "IV") else parts[-1]
-    if parts[0] in ("A", "AN") and len(parts) == 2:
+    if parts[0] in ("A", "AN", "AT", "IN", "OF", "ON") and len(parts) == 2:
         return False
     if _NO_SURNAME.fullmatch(surname) or _ACRONYM.search(name):
         return False
@@ -131,6 +138,7 @@ def _is_person(name: str, vocabulary: Vocabulary, is_in_list: bool) -> bool:
         not all(_PREFIX.sub("", part)[:1].isupper() for part in parts)
         or is_corporate(name)
         or is_label(name)
+        or is_kind_of_work(name)
     ):
         return False
     if (

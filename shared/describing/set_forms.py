@@ -40,6 +40,7 @@ _SHORT_TITLE = re.compile(
     r"|([A-Z][^.]{5,200}?)(?:\.|,? and shall))"
 )
 _MEETING = re.compile(r"(?i)\b(?:agenda|minutes|meeting|proceedings)\b")
+_SURELY = re.compile(r"(?i)\bmeeting (?:minutes|agenda)\b|^(?:minutes|agenda) (?:of|for) .*meeting")
 # Such a line is a field or a sentence, not a heading.
 _NO_HEADING = re.compile(
     r"(?i)^\W*\w{1,2}[.)] |\b(?:agenda|meeting) (?:item|date|id|room|location|time|place|no\b)"
@@ -47,9 +48,9 @@ _NO_HEADING = re.compile(
     r"|https?:|^\w+(?: \w+)?:(?! ?\w+ \d)|:$"
 )
 _BUSINESS = re.compile(
-    r"(?m)^[^\w\n]{0,9}(?:[\dIVXA-D.]{1,5}[^\w\n]{1,9})?(?=[A-Z])"
-    r"(?i:(?:\w+ ){0,2}(?:present|absent|attendees|attendance)\b ?(?::|$)"
-    r"|roll call|pledge of|adjourn|public comments?\b(?! [a-z]{4})|apologies)"
+    r"^\W{0,9}(?:[\dIVXA-D.]{1,5}\W{1,9})?(?=[A-Z])"
+    r"(?i:(?:\w+ ){0,2}(?:present|absent|attend(?:ees|ance|ing))\b ?(?::|$)"
+    r"|(?:old|new) business|roll call|pledge of|adjourn|public comments?\b(?! [a-z]{4})|apologies)"
     r"|(?i:\bcall(?:ed)? (?:the meeting )?to order|\bmeeting (?:opened|was (?:held|conducted)))"
 )
 
@@ -107,13 +108,12 @@ def _case(page: Page) -> Found | None:
 
 def _meeting(page: Page) -> Found | None:
     """Minutes and agendas say what they are above their business, often in plain type."""
-    if not _BUSINESS.search(page.text):
-        return None
     head = list(takewhile(lambda line: not _BUSINESS.search(line.text), page.lines))
     named = [line for line in head[:_HEAD_LINES] if line.baseline < _HEAD and _is_heading(line)]
-    if not named or any(_SUBJECT.match(line.text) for line in head):
+    is_sure = len(head) < len(page.lines) or any(_SURELY.search(line.text) for line in named)
+    if not (named and is_sure) or any(_SUBJECT.match(line.text) for line in head):
         return None
-    largest = max(named, key=lambda line: round(line.size))
+    largest = max(named, key=lambda line: (bool(_SURELY.search(line.text)), round(line.size)))
     lines = [next(line for line in named if step(line, largest) < 2 * _NEAR)]
     for line in beneath(lines[0], page):
         if line not in head or step(lines[-1], line) > 2 * _NEAR:

@@ -63,7 +63,6 @@ WEIGHTS = {
     "section": -1.5,  # heads running text, after a cover with larger type
     "people": -1.5,  # mild, since a short title can look like a name
     "prose": -4.0,
-    "address": -3.0,
     "fragment": -2.0,  # starts in lower case, or as an item or a numbered section
     "journal": -3.5,
 }
@@ -77,6 +76,7 @@ _SMALLEST = 9.5  # points, for a subtitle
 _SPARSE = 10  # lines on a cover that has room to spare
 _SAME_START = 30  # letters
 _FULL_LINE = 70  # characters
+_LETTERHEAD = 0.2  # of the page's height
 _OPENING = 6  # lines
 _SET_OFF = 1.12  # times the size of the running text, as are the next two
 _SMALL_PRINT = 0.75
@@ -85,7 +85,7 @@ _FRAGMENT = re.compile(
     r"[a-z]+\b|[A-Z]\) |\([^()]*\)$|[•●▪■–-]|(?:\d\.?){1,3}\.? [A-Z]|[IVX]+\. "
     r"|(?i:section) \d+:|(?i:fig\w*|table)\.? \d"
 )
-_SECTION = re.compile(r"(?i:part|section|chapter|annex|appendix) [\dA-Z]+\b|\w+ \d\. ")
+_SECTION = re.compile(r"(?i:part|section|article|chapter|annex|appendix) [\dA-Z]+\b|\w+ \d\. ")
 _JOURNAL = re.compile(r"(?i)(?:the )?(?:\w+ ){0,2}(?:journal|revista|revue|zeitschrift)\b")
 _MEETING_PAPER = re.compile(r"(?i)agenda|minutes|procès-verbal|protokoll|niederschrift")
 _PERIODICAL = re.compile(r"(?i)\b(?:budget|newsletter|update|\w+bericht)\b(?!:)")
@@ -346,7 +346,6 @@ def _signs_of_wording(lines: list[Line], is_stated: bool, known: Vocabulary) -> 
         "label": is_label(text) or is_lead_in or text.count(" | ") > 1,
         "people": not is_stated and bool(people_in(text, known)),
         "prose": is_prose(text),
-        "address": len(lines) > 1 and is_address(lines[-1].text),
         "fragment": bool(_FRAGMENT.match(text)),
         "journal": bool(_JOURNAL.match(text) or _OCCASION.search(text)),
     }
@@ -357,8 +356,10 @@ def _signs_around(
 ) -> dict[str, float]:
     text = joined(lines)
     below = list(islice(beneath(lines[-1], page), 2))
+    if len(text.split()) < 7 and any(is_address(line.text) for line in below):
+        return {"before_address": lines[0].baseline < _LETTERHEAD}
     if len(text.split()) < 4:
-        return {"before_address": any(is_address(line.text) for line in below)}
+        return {}
     above = line_above(lines[0], page, _SUBTITLE_REACH)
     is_subtitle = above and above.size > lines[0].size * _SET_OFF and " " in above.text
     if above and is_subtitle and not any(f(above.text) for f in (is_label, is_body, is_furniture)):
@@ -399,6 +400,10 @@ def _subtitle(
     if letters_of(stated).endswith(letters_of(joined([*title, *lines]))) and not is_other:
         return lines
     is_subtitle = is_set_off and not (is_other or is_byline or is_no_phrase)
+    after = None if page.is_cover else line_beneath(lines[-1], page, _SUBTITLE_REACH)
+    if after and len(after.text) > _FULL_LINE:
+        # Nearer to the text than to the title, it heads a section.
+        is_subtitle &= after.baseline - lines[-1].baseline > below.baseline - title[-1].baseline
     is_needed = len(joined(title).split()) < 5 and is_kind_of_work(text)
     if is_needed and " " not in text and lines[0].size > title[-1].size:
         return lines

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 from accessio.shared.text.dates import parse_date
 from accessio.shared.text.months import MONTHS, SEASONS, fold
@@ -35,7 +36,7 @@ BODY_HEADS = (_LEADING_HEADS | _UNIVERSITIES) | word_set(
     "academy administration agency alliance archives assembly association authority bank board "
     "bureau center centers centre coalition college commission committee consortium corporation "
     "corps council court district department directorate division endowment faculty federation "
-    "incorporated lab labs "
+    "club incorporated lab labs "
     "foundation government inc inspectorate institute institutes institution laboratories "
     "laboratory legislature library limited llc ltd gmbh ministry museum nations observatory "
     "office ombudsman organisation organization parliament plc polytechnic school secretariat "
@@ -57,6 +58,7 @@ _POSTS = word_set("chair chairman chief clerk director head member members presi
 _KINDS_OF_WORK = word_set(
     "act agenda analysis assessment audit bulletin charter framework guidance guide guidelines "
     "handbook manual minutes newsletter plan playbook proceedings regulations report results "
+    "bylaws rules "
     "review rapport informe bericht statement study thesis meeting submitted"
 )
 _LABEL_WORDS = word_set(
@@ -74,14 +76,15 @@ _FURNITURE = re.compile(
     r"(?i)https?:|www\.|\S@\S|©|\b(?:doi|is[sb]n)\b.{0,12}\d|"
     r"^(?:page|p\.) \d|intentionally (?:left )?blank"
     r"|^(?:version|ver\.|v\.?|revision|rev\.|release|vol\.|volume|issue|no\.|number)\W{0,2}\d"
-    r"|\b[A-Z]{2},? \d{5}\b|^\d+ cfr\b|^(?:tel|fax|phone|date|billing code)\b.{0,2}[:\d]"
+    r"|^\d+ cfr\b|^(?:date|billing code|charity n\w+)\b.{0,2}[:\d]"
     r"|^(?:an? )?(?:\w+ )?(?:thesis|dissertation) (?:submitted|presented)|partial fulfil"
     r"|^\d\d?(?:[.:]\d\d)? ?[ap]\.?m\b"
     r"|^zur erlangung|^(?:pour (?:l.obtention|obtenir)|para (?:optar|obtener|obtenção))\b"
 )
 _ADDRESS = re.compile(
-    r"(?i:^\d+ .*\b(?:street|st|avenue|ave|road|rd|drive|blvd|boulevard|way|lane|suite)\b"
-    r"|\bP\.? ?O\.? Box\b|^(?:tel|fax|phone)\b)|\b[A-Z]{2},? \d{5}\b|^\d{5} [A-Z]\w+$"
+    r"(?i:^\d+ (?:[\w.]+ ){1,3}(?:street|st|avenue|ave|road|rd|drive|blvd|boulevard|way|lane)"
+    r"(?:[,.]|$)|^P\.? ?O\.? Box\b|^(?:tel|fax|phone)\b.{0,2}[:\d])"
+    r"|\b[A-Z]{2},? \d{5}\b|^\d{5} [A-Z]\w+$|\b[A-Z]{1,2}\d\d? \d[A-Z]{2}$"
 )
 _SERIES = re.compile(
     r"(?i)(?:\S+[ -]){0,4}(?:(?:working|discussion|occasional|staff|research) papers?"
@@ -158,6 +161,8 @@ def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
         return words[-1] in BODY_HEADS and len(words) < 5 and LINKING.isdisjoint(words)
     uncapitalised = [w for w in name.split() if w.islower() and fold(w) not in LINKING]
     at = next(n for n, word in enumerate(words) if word in heads)
+    if any(one in _KINDS_OF_WORK and two in ("of", "on") for one, two in pairwise(words[: at + 1])):
+        return False
     if uncapitalised and (at or not {"of", "and", "the", "for", "to"}.isdisjoint(words)):
         return False
     if words[-1] in _KINDS_OF_WORK - {"analysis", "assessment", "review"} or words[0] in LINKING - {
@@ -206,7 +211,7 @@ def is_furniture(text: str) -> bool:
     # A number follows its label. "2019-20 Accounts" is a title.
     is_number = bool(_NUMBERED.search(text)) and len(_PLAIN_WORD.findall(text)) < 2
     is_number = is_number and not re.fullmatch(r"\S+ [^\W\d]{4,}", text)
-    return bool(_FURNITURE.search(text)) or is_number or is_date(text)
+    return bool(_FURNITURE.search(text)) or is_number or is_address(text) or is_date(text)
 
 
 def is_address(text: str) -> bool:

@@ -331,3 +331,15 @@ def test_what_stands_around_a_title_joins_it_only_if_it_belongs(rows, title):
 )
 def test_a_dateline_or_an_imprint_gives_the_date(text, date):
     assert described([HEAD, (280, text), *prose()]).date == date
+
+
+def test_a_meetings_hour_and_its_letterhead_do_not_hide_its_title_and_day():
+    head = ["Sample Rowing Club", "Quay Street, Sampleton, AB1 2CD", "Meeting Minutes"]
+    found = described([*plain(*head, "Thursday, November 10, 2016, 6:30 PM"), *prose()])
+    assert (found.title, found.date) == ("Meeting Minutes", "2016-11-10")
+    assert found.publisher == "Sample Rowing Club"
+
+
+def test_a_heading_beneath_the_title_of_a_full_page_is_neither_subtitle_nor_author():
+    found = described([(260, TITLE, 24), (303, "WESTBY QUAY GATES", 14), *prose()])
+    assert (found.title, found.names) == (TITLE, ())
