@@ -172,14 +172,21 @@ _SHORT_YEAR = r"(?P<y>\d\d)(?!:?\d)"
 _DAY = r"(?P<d>\d\d?)(?!\d)"
 _MONTH = r"<(?P<m>\d+)>"
 _TO = r" ?(?:-|/|&|to|through|thru|until|and|au|bis|al?|et|und|y) ?"
-_GAP = r"[ ,./*†-]{0,4}"
+_GAP = r"[ ,./*†_-]{0,4}"
 _DAYS = rf"{_DAY}(?:\.?{_TO}\d\d?(?!\d))?"
 _MORE_DAYS = rf"(?:(?:, ?|,?{_TO})\d\d?(?![\d:])){{1,9}}"
 _ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"]
 _NUMBERING = re.compile(
     r"(?:\b(?:issue|no|nr|num|number|numero|vol|volume|part|heft|ausgabe|week)\.?|n°|#)"
     r" ?\d{1,3}\b(?![./-]\d)|covid-?19"
-    r"|\bno\.? ?\d{8}\b(?=.*\d{4})"  # a docket number that looks like a date, before the real one
+    r"|\b(?:no|number|docket)\.?:? ?\d{8}\b(?=.*\d{4})"  # it looks like a date, before the real one
+    r"|^1\d{9}(?= ?(?:[a-z]{3}|\d\d?/))"  # the hidden count of seconds by which a table is sorted
+)
+# Elsewhere, "2022-01" among words is as likely the year's first opinion or ordinance.
+_MONTHLY = re.compile(r"(?<![a-z])(?:agenda|minutes|packet|meeting|newsletter)s?(?![a-z])")
+_YEAR_AND_MONTH = re.compile(
+    r"(?<![\d./#-])(?<!no\. )(?<!resolution )(?<!ordinance )"
+    r"20(\d\d)[-_.]?(0[1-9]|1[0-2])(?![-_./ ]?\d)"
 )
 _WEEKDAY = re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b,? ?")
 # A month and a day beside a year, in a shape or a language not known here, are not just a year.
@@ -280,12 +287,14 @@ def _first_date(marked: str, text: str) -> dict[str, Date]:
 def _mark_words(text: str) -> str:
     # Cataloguers put what they supply in brackets.
     plain = " ".join(fold(text.translate(UNSEEN)).replace("[", " ").replace("]", " ").split())
+    if _MONTHLY.search(plain) and len(re.findall(r"\d+", plain)) <= 2:
+        plain = _YEAR_AND_MONTH.sub(_month_spelt, plain)
     plain = _TWO_YEARS.sub(_start_of_span, plain)
     plain = re.sub("[‐-―−]", "-", plain).replace("’", "'")
     if unknown := re.fullmatch(r"(\d{4}(?:-\d\d)??)(?:-00|-xx){1,2}|(\d{4})\.0", plain):
         return unknown[1] or unknown[2]
     if not re.search(r"[^\W\d_]{2}|q", plain):
-        return plain
+        return _NUMBERING.sub("", plain) if plain[:11].isdecimal() else plain
     plain = _WEEKDAY.sub("", _NUMBERING.sub("", plain))
     if not re.search(r"\d{4}", plain):
         plain = _FISCAL_YEAR.sub(lambda year: str(_full_year(year[1])), plain)
@@ -313,6 +322,12 @@ def _mark_words(text: str) -> str:
         return f"[{word}]" if word in SEASONS else match[0]
 
     return re.sub(r"([^\W\d_]{3,})\.?", mark, plain.replace("<", " ").replace(">", " "))
+
+
+def _month_spelt(found: re.Match[str]) -> str:
+    """Unless the second number may be a later year."""
+    year, month = int(found[1]), int(found[2])
+    return f" {ENGLISH[month - 1].lower()} {2000 + year} " if month <= year else found[0]
 
 
 def _start_of_span(found: re.Match[str]) -> str:

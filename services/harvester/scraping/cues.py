@@ -44,10 +44,20 @@ _STOCK_WORDS = words(
     "pdf html download read more view full text details here click learn continue reading "
     "open opens in new window tab file document link kb mb web page"
 )
-DATE_WORDS = words("monday tuesday wednesday thursday friday saturday sunday") | MONTHS.keys()
+DATE_WORDS = frozenset(MONTHS) | words(
+    "monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri "
+    "sat sun"
+)
 MEETING_PAPERS = words(
     "agenda agendas minutes packet notice summary transcript proceedings decisions materials "
     "presentation presentations resolutions tagesordnung protokoll niederschrift acta"
+)
+_MEETING_WORDS = words("agenda agendas minutes packet meeting meetings")
+POSTING = words("posted uploaded added created modified updated")
+_OWN_STEPS = words("decided decision judgment judgement opinion delivered meeting")
+_OTHER_STEPS = words(
+    "argued argument submitted submittal submission received deadline due mandate rehearing "
+    "below lower next approved"
 )
 RULINGS = words("opinion order judgment decision ruling")
 SUPPLEMENTS = words(
@@ -90,7 +100,18 @@ def offers_recording(text: str) -> bool:
 
 
 def is_ruling(link: Element) -> bool:
-    return len(link.text) < 40 and bool(words(link.text) & RULINGS) and is_label(link.text)
+    label = link.text or label_of(link)
+    return len(label) < 40 and bool(words(label) & RULINGS) and is_label(label)
+
+
+def names_a_meeting(text: str) -> bool:
+    return bool(words(text) & _MEETING_WORDS)
+
+
+def standing_of_date(label: str) -> int:
+    """By its label: 1 for the day of the decision or meeting itself, -1 for another step's."""
+    said = frozenset() if re.search(r"\d", label) else words(label)
+    return -1 if said & _OTHER_STEPS else int(bool(said & _OWN_STEPS) and not said & POSTING)
 
 
 @lru_cache(maxsize=20_000)

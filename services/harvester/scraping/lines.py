@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from accessio.services.harvester.scraping.cues import (
     DATE_OF_ISSUE,
+    LONGEST_TITLE,
     date_in,
     is_case_name,
     is_file,
+    is_label,
     is_number,
+    names_a_meeting,
     paper_of,
     wording,
 )
@@ -22,11 +25,13 @@ from accessio.shared.text.months import MONTHS
 LONGEST_DATED_LINE = 80  # in running text, only a date at the very start dates anything
 LONGEST_HEADING = 70
 LONGEST_NOTICE = 400
+WORDS_OF_A_HEADING = 7
 NO_HEADING = 7  # the rank of plain text, below h6
 
+_GAP = "\x1f"  # white space that only a style may put there
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _MONTH = rf"(?<![^\W\d])(?:{'|'.join(sorted(map(re.escape, MONTHS), key=len, reverse=True))})\b\.?"
-_DAY = r"(?<![\d:])\d\d?(?:st|nd|rd|th)?(?![\d:])"
+_DAY = r"(?<!\d)(?<!\d:)\d\d?(?:st|nd|rd|th)?(?!:?\d)"
 _NUMERIC = r"(?<![\d-])(?:\d\d?([/.-])\d\d?\1(?:\d{4}|\d\d)|\d{4}-\d\d-\d\d)(?!\d)"
 # Those that name every month are slow to compile, which `re` does when they are first used.
 _MONTH_AND_DAY = rf"(?i:{_MONTH} ?{_DAY}|{_DAY}\.? {_MONTH})"
@@ -36,6 +41,8 @@ _YEAR_OF_MEETINGS = re.compile(
     r"|(?<![\d/,–-] )(?<![\d/–-])(20\d\d) (?:\w+ ){0,2}(?:meetings|schedule|dates|calendar)\b",
     re.IGNORECASE,
 )
+_DAY_IN_FIGURES = re.compile(r"(?<![\w/])(?<![Nn]o\. )[0-3]?\d/[0-3]?\d(?![\d/])")
+_ANNOUNCED = re.compile(r"\b(?:will (?:meet|hold|convene)|(?:be|was) held|is scheduled|met on)\b")
 _LEAF = rf"{_MONTH_AND_DAY}(?:,? \d{{4}})?"
 _DATE_OR_TIME = (
     rf"(?i){_NUMERIC}|{_MONTH_AND_DAY}(?:,? ?\d{{4}})?|{_MONTH},? \d{{4}}"
@@ -44,7 +51,13 @@ _DATE_OR_TIME = (
 )
 _OTHER_DATE = re.compile(
     r"^\D*\b(updated|modified|reviewed|argued|deadline|due|effective|as of|copyright)\b|©"
+    r"|\b(established|founded|since) (in )?\d{4}"
     r"|^\W*\((approved|adopted|posted|uploaded|revised)\b",
+    re.IGNORECASE,
+)
+_PLACE = re.compile(
+    r"\b(?:room|rm|suite|ste|box|ext)\.? ?#?\d{4}|#\d{4}|\d{3}[-. ]\d{4}(?<=\d{3}.\d{3}.\d{4})"
+    r"|\b\d{4} (?:[nsew]\.? \w|(?:[\w.]+ ){1,3}(?:street|st|road|rd|ave|avenue|drive|blvd|lane)\b)",
     re.IGNORECASE,
 )
 _SPAN_OF_YEARS = re.compile(r"\d{4} ?[-–/] ?\d\d|\bFY|\bfiscal\b", re.IGNORECASE)
@@ -78,11 +91,11 @@ def when_in(text: str) -> When:
         return When(day=figures[0] if figures and date_in(figures[0]) == date.iso else shown)
     if is_number(text) and re.search(r"\d-[A-Z]+-?\d", text):
         return When()  # a docket's number begins with the year of filing
-    years = set(YEAR.findall(text))
+    years = set(YEAR.findall(_PLACE.sub("", text)))
     year = years.pop() if len(years) == 1 and not _SPAN_OF_YEARS.search(text) else ""
     if day := re.search(_MONTH_AND_DAY, text):
         return When(day_of_year=day[0], year=year)
-    if day := re.match(r"\d\d?/\d\d?(?![\d/])", text):
+    if (day := _DAY_IN_FIGURES.search(text)) and is_label(text[: day.start()]):
         return When(day_of_year=day[0])
     if len(text) > LONGEST_HEADING:
         return When()
@@ -90,6 +103,10 @@ def when_in(text: str) -> When:
         return When(month=shown, year=year)
     month = re.match(_MONTH, text, re.IGNORECASE)
     return When(month=month[0] if month and not year else "", year=year)
+
+
+def days_in(text: str) -> list[str]:
+    return [found[0] for found in re.finditer(_ANY_DAY, text[:LONGEST_NOTICE])]
 
 
 def without_dates(text: str) -> str:
@@ -110,7 +127,11 @@ class Line:
     @cached_property
     def text(self) -> str:
         """Without the words of its files' links."""
-        return " ".join("".join(self.pieces).split())
+        written = "".join(self.pieces)
+        spaced, run_on = (" ".join(text.split()) for text in (written, written.replace(_GAP, "")))
+        # An editor leaves a date in several spans, cut anywhere.
+        is_cut = run_on != spaced and when_in(run_on).day and not when_in(spaced).day
+        return run_on if is_cut else spaced
 
     @cached_property
     def when(self) -> When:
@@ -120,11 +141,22 @@ class Line:
         ending = self.text[-24:] if self.files and len(self.text) > LONGEST_DATED_LINE else ""
         # A notice or a case's line names its one day anywhere.
         is_notice = ending and (any(map(paper_of, self.files)) or is_case_name(self.text))
-        is_searched = is_notice and len(self.text) < LONGEST_NOTICE
+        is_searched = len(self.text) < LONGEST_NOTICE and (
+            is_notice or _ANNOUNCED.search(self.text)
+        )
         day = re.search(_ANY_DAY, self.text) if is_searched else None
         when = max(
             map(when_in, [self.text, ending, day[0] if day else ""]), key=lambda w: w.has_day
         )
+        is_prose = self.rank == NO_HEADING and len(self.text.split()) > WORDS_OF_A_HEADING
+        if (
+            is_prose
+            and when == When(year=when.year)
+            and not (self.files or names_a_meeting(self.text))
+        ):
+            when = When()  # it mentions a year, and heads nothing
+        if when.day_of_year and self.is_of_abstract and not when.year:
+            when = When()  # "1. May a county…"
         if not any(when) and not self.files and (year := _YEAR_OF_MEETINGS.search(self.text)):
             return When(year=year[1] or year[2])
         return when
@@ -136,6 +168,10 @@ class Line:
         if first is None or first.tag not in ("b", "strong") or len(self.text) <= LONGEST_HEADING:
             return ""
         return without_dates(first.text) if self.text.startswith(first.text) else ""
+
+    @property
+    def is_of_abstract(self) -> bool:
+        return self.block.tag == "td" and len(self.block.text) > LONGEST_TITLE and not self.files
 
     @cached_property
     def rank(self) -> int:
@@ -167,7 +203,7 @@ def lines_of(body: Element) -> list[Line]:
             elif part.tag in INLINE or part.tag in ("time", "img"):
                 # Styles set such elements apart, where the markup runs them together.
                 is_apart = len(part.text) > 3 or "class" in part.attributes
-                gap = " " if part.tag in ("span", "time", "a") and is_apart else ""
+                gap = _GAP if part.tag in ("span", "time", "a") and is_apart else ""
                 lines[-1].links += [part] if part.href else []
                 lines[-1].pieces.append(gap)
                 read(part, block, keeps_breaks)
@@ -196,9 +232,18 @@ def _with_leaves_joined(lines: list[Line]) -> list[Line]:
                 len(run) == count
                 and not any(part.files for part in run)
                 and re.fullmatch(_LEAF, text)
+                and not _ends_with_a_heading(run)
             ):
                 line, length = Line(line.block, pieces=[text]), count
                 break
         joined.append(line)
         at += length
     return joined
+
+
+def _ends_with_a_heading(run: list[Line]) -> bool:
+    """One year's last day is often followed by the next year's heading."""
+    first, last = run[0], run[-1]
+    holder = next(e for e in (first.block, *first.block.ancestors()) if e.holds(last.block))
+    is_leaf = holder.tag == "tr" or holder.text.startswith(first.text)
+    return len(run) == 2 and bool(YEAR.fullmatch(last.text)) and not is_leaf

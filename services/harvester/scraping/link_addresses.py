@@ -1,6 +1,7 @@
 """The ways in which an element says where it leads."""
 
 import re
+from collections.abc import Mapping
 
 from accessio.shared.html.parsing import Node, absolute_url
 from accessio.shared.html.selector_syntax import LINK_MARK
@@ -59,7 +60,11 @@ def _in_attributes(node: Node) -> str | None:
 
 
 def _in_script(node: Node) -> str | None:
-    for name, script in node.attributes.items():
+    return address_in_script(node.attributes)
+
+
+def address_in_script(attributes: Mapping[str, str | None]) -> str | None:
+    for name, script in attributes.items():
         if script and (name.startswith("on") or script.lower().startswith("javascript:")):
             if found := _NAVIGATION.search(script):
                 return found[2]

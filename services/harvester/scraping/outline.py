@@ -8,6 +8,7 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
+from accessio.services.harvester.scraping.link_addresses import address_in_script
 from accessio.shared.errors import TooLarge
 from accessio.shared.text.dates import UNSEEN
 
@@ -37,6 +38,8 @@ _FURNITURE_NAMES = {
     *("nav", "navbar", "navigation", "menu", "submenu", "megamenu", "footer", "sidebar"),
     *("breadcrumb", "breadcrumbs", "pager", "pagination", "social", "share", "related", "facet"),
 }
+# A script may put a folder before a bare name, so only a whole path is believed.
+_PLAIN_PDF = re.compile(r"(?:https?:/|\.\.)?/.*\.pdf", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -99,7 +102,14 @@ class Element:
         is_styled = self.attributes.keys() & {"class", "id", "style", "title", "aria-label"}
         if not (self.content or is_styled) and self.parent and len(self.parent.children) > 1:
             return ""  # an editor leaves it behind where its words were deleted
-        return "" if re.match(r"#|(?!https?:)[a-z]+:", href, re.IGNORECASE) else href
+        if not re.match(r"#|(?!https?:)[a-z]+:", href, re.IGNORECASE):
+            return href
+        opened = address_in_script(self.attributes) or ""
+        return opened if _PLAIN_PDF.fullmatch(opened) else ""
+
+    @property
+    def opens_by_script(self) -> bool:
+        return bool(self.href) and self.href != self.attributes["href"].strip()
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -137,19 +147,23 @@ class Element:
         top = [row for part in table.children[:2] for row in part.children[:1]]
         return any(sum(cell.tag == "th" for cell in row.children) > 1 for row in top)
 
-    @cached_property
+    @property
     def column_heading(self) -> str:
-        """For a table's cell, the text at the top of its column."""
+        return self.column_head.text if self.column_head else ""
+
+    @cached_property
+    def column_head(self) -> "Element | None":
+        """For a table's cell, the one at the top of its column."""
         row = self.parent
         if self.tag not in ("td", "th") or row is None or row.parent is None:
-            return ""
+            return None
         table = row.parent.parent or row.parent
         for top in [line for part in table.children[:3] for line in part.children[:3]]:
             if len(top.children) == len(row.children) and all(
                 cell.tag == "th" or len(cell.text) < 30 for cell in top.children
             ):
-                return top.children[row.children.index(self)].text
-        return ""
+                return top.children[row.children.index(self)]
+        return None
 
 
 def words(text: str) -> frozenset[str]:

@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
-from accessio.services.harvester.scraping import cues
+from accessio.services.harvester.scraping import cues, years
 from accessio.services.harvester.scraping.lines import (
     LONGEST_DATED_LINE,
     NO_HEADING,
@@ -23,17 +23,20 @@ from accessio.services.harvester.scraping.lines import (
     when_in,
     without_dates,
 )
+from accessio.services.harvester.scraping.nearby_titles import are_serial, nearby_titles
 from accessio.services.harvester.scraping.outline import Element, words
 
 LINES_OF_AN_ITEM = 12  # a block with more is a list, whose one date may be anything's
 DATES_OF_A_SCHEDULE = 3  # so many together, with no file among them, head nothing
 LINES_OF_A_CASE = 6  # between its name and its file
+FILES_OF_A_LINE = 8  # a longer run is a list
+LINES_TO_A_DATE = 4  # from a file, where dates follow their files
 LOOK_BACK = 400  # lines; it keeps a very long page from taking quadratic time
 READS_AS_TITLE = 0.3  # of `wording`: one long word
 
 _DATE_LABEL = re.compile(r"\b(released|posted|published|filed|issued)( on)?:?(?= \S+ ?\d|$)", re.I)
 _DATE_IN_NAME = re.compile(
-    r"(?<!\d)(?:(?:19|20)\d\d([-_.]?)[01]\d\1[0-3]\d|\d\d?([-_.])\d\d?\2(?:20)?\d\d)(?!\d)"
+    r"(?<!\d)(?:(?:19|20)\d\d([-_.]?)[01]\d\1[0-3]\d|\d\d?([-_. ])\d\d?\2(?:20)?\d\d)(?!\d)"
 )
 _RUN_TOGETHER = re.compile(r"(?<!\d)([0-3]\d)([0-3]\d)((?:19|20)\d\d)(?!\d)")
 _DAY_ALONE = re.compile(r"(?:[A-Za-z]+day,? (?:the )?)?(\d\d?)(?:st|nd|rd|th)\b")
@@ -52,6 +55,7 @@ def publications_of(body: Element, url: str) -> list[Publication]:
     page = _Page(body, url)
     found: list[Publication] = []
     previous: Line | None = None
+    starts: list[Line] = []
     for line in page.lines:
         for link in line.files:
             date, dated_by = page.date_of(link, line)
@@ -62,13 +66,31 @@ def publications_of(body: Element, url: str) -> list[Publication]:
             new = Publication([link], page.title_of(link, line, dated_by), date, dated_by, None)
             new.row = page.row_of(line)
             if found and _belongs_to(found[-1], new, line is previous):
+                if link.href == found[-1].files[0].href and _is_named(link):
+                    found[-1].title = (
+                        found[-1].title if _is_named(found[-1].files[0]) else new.title
+                    )
                 found[-1].files.append(link)
             else:
                 found.append(new)
+                starts.append(line)
             previous = line
     for publication in found:
         publication.files.sort(key=lambda link: cues.is_supplement(link.text))
+    _title_the_numbered(page.lines, list(zip(starts, found, strict=True)))
     return found
+
+
+def _title_the_numbered(lines: Sequence[Line], found: Sequence[tuple[Line, Publication]]) -> None:
+    listed = [
+        (line, publication)
+        for line, publication in found
+        if not (publication.files[0].is_furniture or cues.paper_of(publication.files[0]))
+    ]
+    if len(listed) > len(found) / 2 and are_serial([p.title for _, p in listed]):
+        titles = nearby_titles(lines, [line for line, _ in listed])
+        for line, publication in listed:
+            publication.title = titles.get(line, publication.title)
 
 
 def _belongs_to(last: Publication, new: Publication, shares_line: bool) -> bool:
@@ -105,17 +127,27 @@ class _Page:
         heading = ""
         for line in self.lines:
             heading = self.headings[line] = line.text if line.rank < NO_HEADING else heading
-        self.tabs = _years_of_tabs(body)
-        self.dated = cache(lambda e: [line for line in self.within[e] if line.when.has_day])
+        self.panels = years.years_of_panels(body)
+        self.spanned = years.years_within_spans(self.lines)
+        self.dated = cache(self._dated)
         self.filed = cache(lambda e: [line for line in self.within[e] if line.files])
         self.years = cache(lambda e: sum(bool(line.when.year) for line in self.within[e]))
+
+    def _dated(self, holder: Element) -> list[Line]:
+        """Its lines with a day. In a row, the day of the meeting or decision comes first."""
+        dated = [line for line in self.within[holder] if line.when.has_day]
+        if len(dated) > 1 and holder.tag == "tr":
+            return sorted(dated, key=_standing, reverse=True)
+        if len(dated) == 2 and dated[1].text.lower().startswith("next ") and not dated[1].files:
+            return dated[:1]
+        return dated
 
     @cached_property
     def only_year(self) -> str:
         """That of the page's headings, if they name just one."""
         headings = (line for line in self.lines if line.rank < NO_HEADING)
-        years = {line.when.year for line in headings if not line.block.is_furniture} - {""}
-        return years.pop() if len(years) == 1 else ""
+        named = {line.when.year for line in headings if not line.block.is_furniture} - {""}
+        return named.pop() if len(named) == 1 else ""
 
     @cached_property
     def scheduled(self) -> dict[str, str]:
@@ -179,6 +211,8 @@ class _Page:
         is_rows = beside and beside is not line and row and row.holds(beside.block)
         # A date in a title is often what it is about. In a label, it is the file's own.
         is_meetings = is_rows or (beside and self._has_agenda(beside, line))
+        if not (own.has_day or line.when.has_day or is_rows) and (mate := _dated_mate(link, line)):
+            return self.date_of(mate, line)
         if own.has_day and (not beside or (cues.is_label(link.text) and not is_meetings)):
             beside = None
         when = beside.when if beside else own
@@ -187,10 +221,17 @@ class _Page:
         name = unquote(link.href).rpartition("/")[2]
         year = when.year or self._year_of(line) or _only_year(link.text, name, self._path())
         if when.day_of_year:
-            year = year or self.only_year
-            joint = "/" if "/" in when.day_of_year else " "
-            return joint.join(filter(None, (when.day_of_year, year))), beside
-        for day in (_day_in_name(link.text, year), _day_in_name(name, year)):
+            year = (
+                when.year
+                or self.spanned.get(beside or line)
+                or self._year_of(line, past_headings=True)
+                or year
+                or self.only_year
+                or years.year_of_folder(link.href, when.day_of_year)
+                or years.year_of_neighbour(self.lines, beside or line, when.day_of_year)
+            )
+            return years.with_year(when.day_of_year, year), beside
+        for day in (day_in_name(link.text, year), day_in_name(name, year)):
             if day and cues.date_in(day).startswith(year):
                 return day, None
         heading = self._above(line, lambda w: bool(w.month and w.year))
@@ -199,6 +240,8 @@ class _Page:
         for near in (own, line.when, *(other.when for other in self.within[row or line.block][:1])):
             if near.month and (near.year or year):
                 return near.month if near.year else f"{near.month} {year}", None
+        if not heading and (named := when_in(name)).month and year in ("", named.year):
+            return named.month if named.year else year, None
         return heading.when.month if heading else year, None
 
     def title_of(self, link: Element, line: Line, dated_by: Line | None) -> str:
@@ -229,7 +272,8 @@ class _Page:
         if dated_by:
             between = self.lines[dated_by.number : line.number]
             near += [*(other for other in reversed(between) if other.rank < NO_HEADING), *between]
-        return next(filter(None, (_as_title(o) for o in near if o is line or not o.files)), "")
+        titles = (_as_title(o) for o in near if o is line or not o.files)
+        return next(filter(None, titles), link.text if cues.is_number(link.text) else "")
 
     def _has_agenda(self, heading: Line, until: Line) -> bool:
         """Then earlier minutes below it are among that meeting's papers."""
@@ -252,6 +296,9 @@ class _Page:
             before = self.lines[max(line.number - 1, 0)]
             is_headed = before.rank < NO_HEADING and before.when.has_day
             return self.dated(row)[0] if row else before if is_headed else line
+        head = self._plain_head(line)
+        if row and head and self.dated(head) and not self.dated(row):
+            return self.dated(head)[0]  # each meeting has a column
         for holder in (line.block, *line.block.ancestors()):
             if not (dated := self.dated(holder)):
                 continue
@@ -262,36 +309,56 @@ class _Page:
             if holder is row or (is_small and not self._is_anothers(dated[0], line)):
                 return dated[0]
             filed = [other for other in self.filed(holder) if _has_own_file(other)] or [line]
-            dates_follow = filed[0].number < dated[0].number and filed[-1].number < dated[-1].number
+            leading = [
+                other for other in filed[:LINES_OF_AN_ITEM] if other.number < dated[0].number
+            ]
+            dates_follow = filed[-1].number < dated[-1].number and any(map(self._below, leading))
             if dates_follow and len(dated) > 1 and not any(map(_has_own_file, dated)):
-                below = takewhile(
-                    lambda other: other.rank == NO_HEADING or other.when.has_day,
-                    self.lines[line.number + 1 : line.number + 4],
-                )
-                return next((other for other in below if other in dated), None)
+                return self._below(line)
             break
         return self._above(line, lambda when: when.has_day)
+
+    def _plain_head(self, line: Line) -> Element | None:
+        """The top of its column, unless that row is an item like the others."""
+        head = _head_of_column(line)
+        return head if head and head.parent and not self.filed(head.parent) else None
+
+    def _below(self, line: Line) -> Line | None:
+        near = takewhile(
+            lambda other: other.rank == NO_HEADING or other.when.has_day,
+            self.lines[line.number + 1 : line.number + LINES_TO_A_DATE + 1],
+        )
+        return next((other for other in near if other.when.has_day), None)
 
     def _is_anothers(self, dated: Line, line: Line) -> bool:
         branch = _branch(dated, line)
         return any(map(_has_own_file, self.filed(branch) if branch else [dated]))
 
-    def _year_of(self, line: Line) -> str:
-        heading = self._above(line, lambda when: bool(when.year) and not when.has_day)
+    def _year_of(self, line: Line, past_headings: bool = False) -> str:
+        """A day without its year must have it from above, whatever headings stand between."""
+        row = self.row_of(line)
+        if row and row.children and YEAR.fullmatch(row.children[0].text):
+            return row.children[0].text
+        if (head := self._plain_head(line)) and YEAR.fullmatch(head.text):
+            return head.text
+        heading = self._above(
+            line, lambda when: bool(when.year) and not when.has_day, past_headings
+        )
         for holder in (line.block, *line.block.ancestors()):
             if heading and holder.holds(heading.block):
                 break
-            names = [holder.attributes.get(name, "") for name in ("id", "aria-labelledby")]
-            if year := next(filter(None, map(self.tabs.get, names)), ""):
+            if year := self.panels.get(holder):
                 return year
         return heading.when.year if heading else ""
 
-    def _above(self, line: Line, is_wanted: Callable[[When], bool]) -> Line | None:
+    def _above(
+        self, line: Line, is_wanted: Callable[[When], bool], past_headings: bool = False
+    ) -> Line | None:
         """The nearest line before this one that says what is wanted, and still applies here."""
         rank, closed_at, year = NO_HEADING + 1, NO_HEADING + 1, ""
         is_day = is_wanted(When(day="day"))
         for other in reversed(self.lines[max(0, line.number - LOOK_BACK) : line.number]):
-            if other.files:
+            if other.files and not past_headings:
                 closed_at = rank
             if is_wanted(other.when):
                 if year and other.when.day and not cues.date_in(other.when.day).startswith(year):
@@ -326,13 +393,39 @@ def _branch(line: Line, other: Line) -> Element | None:
     return next((e for e in reversed(holders) if not e.holds(other.block)), None)
 
 
+def _dated_mate(link: Element, line: Line) -> Element | None:
+    """In "March 7 | Minutes", where both are links, the first dates the second."""
+    before = line.files[: line.files.index(link)][-FILES_OF_A_LINE:]
+    mate = next((file for file in reversed(before) if when_in(file.text).has_day), None)
+    is_bare = mate and not cues.wording(without_dates(mate.text))
+    return mate if is_bare or cues.is_label(link.text) or cues.names_a_meeting(link.text) else None
+
+
+def _cell_of(line: Line) -> Element | None:
+    return next((e for e in (line.block, *line.block.ancestors()) if e.tag in ("td", "th")), None)
+
+
+def _head_of_column(line: Line) -> Element | None:
+    cell = _cell_of(line)
+    return cell.column_head if cell else None
+
+
+def _standing(line: Line) -> tuple[int, bool]:
+    label = head.text if (head := _head_of_column(line)) else ""
+    return cues.standing_of_date(label), not words(label) & cues.POSTING
+
+
 def _spans_the_row(above: Line, line: Line) -> bool:
-    cell = next((e for e in (above.block, *above.block.ancestors()) if e.tag in ("td", "th")), None)
+    """By `rowspan`, or because the first cells below it are left empty."""
+    cell = _cell_of(above)
     row = next((e for e in line.block.ancestors() if e.tag == "tr"), None)
-    span = cell.attributes.get("rowspan", "") if cell else ""
-    if not (cell and cell.parent and row and span.isdecimal() and len(span) < 5):
+    if not (cell and cell.parent and row and row.parent is cell.parent.parent):
         return False
-    return row.parent is cell.parent.parent and row.position - cell.parent.position < int(span)
+    span = cell.attributes.get("rowspan", "")
+    if span.isdecimal() and len(span) < 5:
+        return row.position - cell.parent.position < int(span)
+    cells = cell.parent.children
+    return cell is cells[0] and len(cells) == len(row.children) and not row.children[0].text
 
 
 def _is_named(link: Element) -> bool:
@@ -341,6 +434,7 @@ def _is_named(link: Element) -> bool:
 
 def _case_name(line: Line) -> str:
     texts = [line.lead, without_dates(line.text), *(link.text for link in line.files)]
+    texts += [link.attributes.get("title", "") for link in line.files]
     return next(filter(cues.is_case_name, texts), "")[: cues.LONGEST_PARTY * 2]
 
 
@@ -351,21 +445,23 @@ def _has_own_file(line: Line) -> bool:
 def _as_title(line: Line) -> str:
     if len(line.text) > LONGEST_DATED_LINE and any(map(cues.paper_of, line.files)):
         return line.lead  # a notice in prose
+    if line.is_of_abstract and not cues.is_case_name(line.text):
+        return line.lead
     text = line.lead or without_dates(_DATE_LABEL.sub("", line.text))
     is_title = cues.wording(text) > READS_AS_TITLE and not cues.is_street_address(text)
-    is_label = cues.is_label(text) and words(text) & cues.RULINGS
+    is_label = cues.is_label(text) and words(text) & (cues.RULINGS | cues.SUPPLEMENTS | {"papers"})
     is_aside = line.links and cues.offers_recording(text)
     return text if is_title and not (is_label or is_aside) else ""
 
 
 def _only_year(*texts: str) -> str:
-    years = (set(YEAR.findall(text)) for text in texts)
-    return next((found.pop() for found in years if len(found) == 1), "")
+    named = (set(YEAR.findall(text)) for text in texts)
+    return next((found.pop() for found in named if len(found) == 1), "")
 
 
-def _day_in_name(name: str, year: str) -> str:
+def day_in_name(name: str, year: str) -> str:
     figures = _DATE_IN_NAME.search(name)
-    if figures and len(cues.date_in(day := re.sub("[_.]", "-", figures[0]))) > 7:
+    if figures and len(cues.date_in(day := re.sub("[_. ]", "-", figures[0]))) > 7:
         return day
     if (run := _RUN_TOGETHER.search(name)) and cues.date_in(day := "/".join(run.groups()))[7:]:
         return day
@@ -373,20 +469,9 @@ def _day_in_name(name: str, year: str) -> str:
     run = re.search(rf"(?<!\d)([0-3]\d)([0-3]\d){year[2:]}(?!\d)", name) if year else None
     if run and cues.date_in(day := f"{run[1]}/{run[2]}/{year}")[7:]:
         return day
+    run = re.search(rf"(?<!\d){year[2:]}([01]\d)([0-3]\d)(?!\d)", name) if year else None
+    if run and cues.names_a_meeting(name) and cues.date_in(day := f"{year}-{run[1]}-{run[2]}")[7:]:
+        return day
     spelt = re.sub(r"[-_+ ]+|\.\w+$|(?<=[a-z])(?=[A-Z\d])", " ", name)
     is_whole = re.search(r"[A-Za-z]{3} \d\d?,? \d{4}|\d [A-Za-z]{3,9} \d{4}", spelt)
     return when_in(spelt).day if is_whole else ""
-
-
-def _years_of_tabs(body: Element) -> dict[str, str]:
-    """By the id of a tab or of its panel, the year that the tab is called."""
-    years: dict[str, str] = {}
-    waiting: Sequence[Element] = [body]
-    while waiting:
-        for tab in waiting:
-            if tab.tag in ("a", "button") and (year := when_in(tab.text).year):
-                for name in ("href", "aria-controls", "data-target", "data-bs-target", "id"):
-                    if target := tab.attributes.get(name, "").rpartition("#")[2]:
-                        years[target] = year
-        waiting = [child for element in waiting for child in element.children]
-    return years

@@ -1,14 +1,15 @@
 """Whether a page is better read line by line than item by item, and which part of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from accessio.services.harvester.scraping import cues
-from accessio.services.harvester.scraping.file_lists import row_of, within
-from accessio.services.harvester.scraping.lines import lines_of, when_in
-from accessio.services.harvester.scraping.outline import Element
-from accessio.services.harvester.scraping.reading_order import Publication, publications_of
+from accessio.services.harvester.scraping.file_lists import row_of, within, without_furniture
+from accessio.services.harvester.scraping.lines import lines_of, when_in, without_dates
+from accessio.services.harvester.scraping.nearby_titles import are_serial
+from accessio.services.harvester.scraping.outline import Element, words
+from accessio.services.harvester.scraping.reading_order import Publication
 from accessio.services.harvester.suggest.paths import Paths
 from accessio.services.harvester.suggest.plan import Plan
 from accessio.services.harvester.suggest.shared_cells import MOST_CELLS
@@ -26,6 +27,7 @@ CLEAR_GAIN = 1.2
 # They lose it if they run a row's words together as its title, or part a meeting's papers.
 NO_LOSS = 0.95
 ANY_GAIN = 1.02  # where selectors leave out a dated case or a meeting's paper
+NEWS_BESIDE = 0.02  # what a site's news are worth, on a page of its decisions or meetings
 LASTING_SELECTOR = 4  # the highest cost of a path that is likely to outlive this year's list
 
 
@@ -36,52 +38,115 @@ class LooseList(NamedTuple):
 
 
 def find_loose_list(
-    paths: Paths, base: str, plan: Plan | None, planned: Sequence[Row]
+    paths: Paths, base: str, found: Sequence[Publication], plan: Plan | None, planned: Sequence[Row]
 ) -> LooseList | None:
     """None if the plan, which gives the rows `planned`, does about as well."""
-    found = publications_of(paths.elements[0], base)
     dated = [p for p in found if len(cues.date_in(p.date)) > 4]
-    core = [p for p in dated if not p.files[0].is_furniture]
-    if not core and len({_date_of(row) for row in planned}) < 2:
+    core = without_furniture(dated)
+    if not core and len({date_of_row(row) for row in planned}) < 2:
         core = dated  # a small site keeps its minutes in its menu
     is_muddled = plan is not None and _is_muddled(plan, planned)
     are_cases = sum(cues.is_case_name(p.title) for p in found) > len(found) / 2
     if is_muddled:
         core = core or [p for p in found if not p.files[0].is_furniture]
+    papers = core or [p for p in found if cues.paper_of(p.files[0]) and not p.files[0].is_furniture]
+    is_aside = plan is not None and _is_news_beside(paths, plan, papers)
+    core = papers if is_aside else core
     # One date above all may be today's.
     is_news = len({p.date for p in core}) > 1 or len(core) > 2 * max(len(planned), 1)
-    if not core or not (is_news or is_muddled or are_cases):
+    misdated = list(_misdated(core, planned, base))
+    if not core or not (is_news or is_muddled or are_cases or is_aside or misdated):
         return None
     selector, areas = _area(paths, [publication.files[0] for publication in core])
     publications = within(found, areas)
     rows = [row_of(publication, base) for publication in publications]
-    untitled = UNNAMED_CASE if are_cases else 1 if is_muddled else UNTITLED
-    is_title = cues.is_case_name if are_cases else _names_it
+    is_title, untitled = (
+        (cues.is_case_name, UNNAMED_CASE)
+        if are_cases
+        else _judge_of_titles(core, rows, planned, is_muddled)
+    )
     read, given = (_worth_of_files(some, is_title, untitled) for some in (rows, planned))
-    if len({date for date in map(_date_of, planned) if len(date) > 7}) > len(planned) / 2:
+    if len({date for date in map(date_of_row, planned) if len(date) > 7}) > len(planned) / 2:
         # Against days that the page states, those read from addresses count for little.
         for link in (link for p in publications if not p.dated_by for link in p.files):
             if (url := absolute_url(base, link.href)) in read and not when_in(link.text).has_day:
                 read[url] = given.get(url, 0)
+    for address in misdated:
+        given[address] = 0
     days = {p.date for p in dated}
     if plan and (len(days) > DAYS_OF_AN_ITEM * len(planned) or _takes_lists_for_items(plan)):
         given = {row["document-href"]: given[row["document-href"]] for row in planned}
-    if not any(map(_date_of, planned)):
+    if not any(map(date_of_row, planned)):
         given = dict(islice(given.items(), MOST_UNDATED))
-    gain = sum(read.values()) / (sum(given.values()) or WORTH[0])
+    gain = sum(read.values()) / (sum(given.values()) * NEWS_BESIDE**is_aside or WORTH[0])
     left_out = (p for p in publications if absolute_url(base, p.files[0].href) not in given)
     loses_some = any(
-        p.dated_by and (cues.paper_of(p.files[0]) or cues.is_case_name(p.title)) for p in left_out
+        p.dated_by and (any(map(cues.paper_of, p.files)) or cues.is_case_name(p.title))
+        for p in left_out
     )
     is_better = gain > (NO_LOSS if is_muddled else ANY_GAIN if loses_some else CLEAR_GAIN)
     return LooseList(selector, publications, rows) if is_better else None
+
+
+def _is_news_beside(paths: Paths, plan: Plan, core: Sequence[Publication]) -> bool:
+    """Whether the plan takes links to pages, beside the papers that the page is for."""
+
+    def is_record(text: str) -> bool:
+        return cues.is_case_name(text) or cues.names_a_meeting(text)
+
+    links = [link for link in plan.cells("document") if link]
+    said = [cell.text for cell in (*links, *plan.cells("title")) if cell]
+    if not core or any(map(cues.is_file, links)) or sum(map(is_record, said)) > len(said) / 4:
+        return False
+    if sum(is_record(f"{p.title} {p.files[0].text}") for p in core) <= len(core) / 2:
+        return False
+    headings = [e for e in paths.elements if e.tag in ("h1", "h2") and not e.is_furniture]
+    name = min(headings, key=lambda heading: heading.tag).text if headings else ""
+    singular = {word.removesuffix("s") for word in words(name)}
+    return cues.names_a_meeting(name) or bool(singular & cues.RULINGS)
+
+
+def _misdated(found: Sequence[Publication], planned: Sequence[Row], base: str) -> Iterator[str]:
+    """Files to which the plan gives another day than a surer sign does."""
+    read = {absolute_url(base, link.href): (link, p) for p in found for link in p.files}
+    for row in planned:
+        _, main = read.get(row["document-href"], (None, None))
+        for address in (row["document-href"], *(row.get("files-href") or ())):
+            if address not in read:
+                continue
+            link, own = read[address]
+            if len(day := cues.date_in(own.date)) <= 7 or day == date_of_row(row):
+                continue
+            is_called_so = when_in(link.text).has_day and not cues.wording(link.text)
+            is_anothers = main and main.dated_by is not own.dated_by
+            # Selectors cannot read a day without its year, and take some other date for it.
+            if is_called_so or (own.dated_by and (is_anothers or own.dated_by.when.day_of_year)):
+                yield address
+
+
+def _judge_of_titles(
+    core: Sequence[Publication], rows: Sequence[Row], planned: Sequence[Row], is_muddled: bool
+) -> tuple[Callable[[str], bool], float]:
+    """What counts as a title, where one reading has fuller ones, and a file's worth without."""
+    given, read = ([str(row.get("title") or "") for row in some] for some in (planned, rows))
+    are_papers = any(cues.names_a_meeting(f"{p.title} {f.text}") for p in core for f in p.files)
+    if _are_distinct(given) and not _are_distinct(read) and not are_papers:
+        return set(given).__contains__, UNNAMED_CASE
+    fuller = set(filter(cues.wording, read)) - set(given)
+    is_fuller = are_serial(given) and not are_serial(read) and len(fuller) > len(read) / 2
+    return fuller.__contains__ if is_fuller else _names_it, 1 if is_muddled else UNTITLED
+
+
+def _are_distinct(titles: Sequence[str]) -> bool:
+    worded = {words(title) for title in titles if cues.wording(without_dates(title)) == 1}
+    return len(worded) > len(titles) * MOST_CELLS
 
 
 def _names_it(title: str) -> bool:
     return bool(cues.wording(title)) or cues.is_number(title)
 
 
-def _date_of(row: Row) -> str:
+def date_of_row(row: Row) -> str:
     return cues.date_in(f"{row.get('day') or ''} {row.get('date') or ''}".strip())
 
 
@@ -89,7 +154,7 @@ def _worth_of_files(
     rows: Sequence[Row], is_title: Callable[[str], object], untitled: float
 ) -> dict[str, float]:
     return {
-        address: WORTH[len(_date_of(row))] * (1 if is_title(title) else untitled)
+        address: WORTH[len(date_of_row(row))] * (1 if is_title(title) else untitled)
         for row in rows
         for title in [row.get("title") or ""]
         for address in (row["document-href"], *(row.get("files-href") or ()))
@@ -106,7 +171,7 @@ def _takes_lists_for_items(plan: Plan) -> bool:
 
 
 def _is_muddled(plan: Plan, planned: Sequence[Row]) -> bool:
-    days = sum(len(_date_of(row)) > 7 for row in planned)
+    days = sum(len(date_of_row(row)) > 7 for row in planned)
     if 0 < days < len(planned) * MOST_CELLS:
         return True  # the others' dates stand elsewhere
     links = [link for link in plan.cells("document") if link]

@@ -16,7 +16,7 @@ from accessio.services.harvester.suggest.headings import Heading, find_heading
 from accessio.services.harvester.suggest.part_rules import holder_of_all, repeats
 from accessio.services.harvester.suggest.paths import LARGEST_ITEM, Column, Group, Path, Paths
 from accessio.services.harvester.suggest.shared_cells import MOST_CELLS
-from accessio.services.harvester.suggest.weights import Authors, Cost, Date, Link, List, Title
+from accessio.services.harvester.suggest.weights import Authors, Cost, Date, Link, List, Title, Warn
 from accessio.shared.errors import BadInput
 from accessio.shared.sources.slots import PARTS, USUAL
 
@@ -47,6 +47,8 @@ class Plan:
     is_dated_in_line: bool = False  # by bare text beside each item, up to the next <br>
     merit: float = 0
     for_dates: float = 1  # the factor of `merit` that the date's column gave
+    rival: Element | None = None  # a title in another list, which is nearly as likely meant
+    rival_date: tuple[Element, Element] | None = None  # an item's date, and another as likely
 
     def cells(self, role: Role) -> Sequence[Element | None]:
         return self.columns[role].cells if role in self.columns else [None] * len(self.sample)
@@ -80,7 +82,35 @@ def find_plan(paths: Paths, picks: Picks) -> Plan:
         best = max(alike, key=lambda plan: (len(added & plan.columns.keys()), plan.merit))
     best.group = _widest(paths, best)
     _drop_strays(paths, best, anchors)
+    best.rival = None if anchors else _rival(best, plans)
+    if "date" in best.columns and "date" not in picks and not best.date_attribute:
+        best.rival_date = _rival_date(best, paths.columns(best.sample))
     return best
+
+
+def _rival(best: Plan, plans: Sequence[Plan]) -> Element | None:
+    first, last = best.group.members[0].number, best.group.members[-1].last + NEAR
+    own = {link.href for link in best.cells("document") if link}
+    for plan in plans:
+        links = [link for link in plan.cells("document") if link]
+        is_apart = not any(first <= link.number <= last or link.href in own for link in links)
+        if is_apart and len(links) >= Warn.FEWEST and plan.merit > best.merit * Warn.RIVAL_LIST:
+            return next(filter(None, plan.cells("title")), links[0])
+    return None
+
+
+def _rival_date(plan: Plan, columns: Sequence[Column]) -> tuple[Element, Element] | None:
+    least = roles.as_date(plan.columns["date"]) * Warn.RIVAL_DATE
+    for column in columns:
+        pairs = [
+            (own, other)
+            for own, other in zip(plan.cells("date"), column.cells, strict=True)
+            if own and other and not (own.holds(other) or other.holds(own))
+            if len(day := cues.date_in(other.text)) > 7 and day != cues.date_in(own.text)
+        ]
+        if len(pairs) > len(plan.sample) / 2 and roles.as_date(column) > least:
+            return pairs[0]
+    return None
 
 
 def _is_seldom_dated(plan: Plan) -> bool:
@@ -256,10 +286,14 @@ def _plan(paths: Paths, group: Group, picks: Picks, pointed: Mapping[Role, Eleme
     linked = choose("document", lambda c: roles.as_document(c, plan.cells("date")), 0)
     links, dates = plan.cells("document"), plan.cells("date")
     titled = choose("title", lambda c: roles.as_title(c, links, dates), Title.LEAST)
-    if linked and "date" not in picks and roles.is_day_of_posting(dates, links):
-        plan.columns["date"], plan.date_attribute = plan.columns["document"], None
+    for role in ("title", "document") if linked and "date" not in picks else ():
+        if any(plan.cells(role)) and roles.is_day_of_posting(dates, plan.cells(role)):
+            plan.columns["date"], plan.date_attribute = plan.columns[role], None
     is_numbered = linked and all(cues.is_number(link.text) for link in links if link)
-    is_untitled = titled < Title.BEATS_A_NUMBER or roles.are_abstracts(plan.cells("title"))
+    titles = plan.cells("title")
+    is_untitled = (
+        titled < Title.BEATS_A_NUMBER or roles.are_abstracts(titles) or roles.are_categories(titles)
+    )
     if is_numbered and is_untitled and "title" not in picks:
         plan.columns["title"] = plan.columns["document"]
     if not linked or any(

@@ -23,9 +23,15 @@ from accessio.services.harvester.scraping.extraction import rows_of_page
 from accessio.services.harvester.scraping.feeds import read_feed
 from accessio.services.harvester.scraping.outline import Element, elements_of
 from accessio.services.harvester.scraping.pagers import Pager, find_pager, pager_from
+from accessio.services.harvester.scraping.reading_order import Publication, publications_of
 from accessio.services.harvester.suggest import roles
 from accessio.services.harvester.suggest.detail_pages import FURTHER_FILES, read_details
 from accessio.services.harvester.suggest.loose_lists import LooseList, find_loose_list
+from accessio.services.harvester.suggest.misgivings import (
+    misgivings_of_dates,
+    misgivings_of_list,
+    misgivings_of_titles,
+)
 from accessio.services.harvester.suggest.outer_parts import Outer, outer_rules
 from accessio.services.harvester.suggest.pages import KeptPage
 from accessio.services.harvester.suggest.part_rules import Rule, rule
@@ -54,7 +60,6 @@ from accessio.shared.text.spelling import suggestion
 ROWS_SHOWN = 200
 MOST_CHOICES = 60
 SHORTEST_LIST = 3  # dates; fewer may be notices
-NO_DATES = "No dates were found. If the page gives them, point at one."
 
 Marks = dict[str, list[int]]
 
@@ -87,6 +92,7 @@ class Proposal(Struct):
     marks: dict[str, list[int]] = {}  # the numbers of the items, and of each role's elements
     choices: list[Choice] = []
     doubts: list[str] = []
+    doubts_by_part: dict[str, list[str]] = {}  # those that a part from elsewhere would settle
     own_files: list[str] = []  # found on the pages that the first items lead to
     own_page: OwnPage | None = None
 
@@ -110,7 +116,8 @@ def propose(
     onward = _pointed(paths, {"next_page": next_page}, ["next_page"])["next_page"]
     base = base_url(root, page.url)
     try:
-        selectors, marks = _selectors(page, base, paths, pointed)
+        found = publications_of(paths.elements[0], base)
+        selectors, marks, plan = _selectors(page, base, paths, found, pointed)
         pager = _pager(onward) if onward else find_pager(paths.elements)
     except BadInput as error:
         return Proposal(problem=str(error))
@@ -127,8 +134,14 @@ def propose(
     doubts = doubts_of_page(paths.elements, base, addresses_in(rows), follows_pages)
     doubts += [] if pager else doubts_of_total(stated_total(paths.elements), len(rows))
     doubts += doubts_of_records(described(rows))
-    if "date" not in picks and not any(row.get("date") for row in rows):
-        doubts.append(NO_DATES)
+    if picks.keys().isdisjoint(("title", "document")):
+        doubts += misgivings_of_list(plan, found, rows, base)
+    of_parts = {
+        "date": misgivings_of_dates(plan, found, rows, base),
+        "title": misgivings_of_titles([paths.elements[n] for n in marks["item"]], rows),
+    }
+    by_part = {part: list(said) for part, said in of_parts.items() if part not in picks}
+    doubts += [doubt for said in by_part.values() for doubt in said]
     doubts += [
         f"{PARTS[part].label}: what you pointed at has no like in the other items, so it is not "
         "taken. Point at it in another item, or at a smaller part."
@@ -140,6 +153,7 @@ def propose(
     return Proposal(
         source,
         doubts=doubts,
+        doubts_by_part=by_part,
         rows=rows[:ROWS_SHOWN],
         count=len(rows),
         has_next_page=bool(pager),
@@ -179,7 +193,8 @@ def with_details(
     shown = [row for row in rows if row.get("title")] if "title" in taken else rows
     source = proposal.source | source_of_rows(proposal.source["name"], shown or rows)
     source["sitemap"] = sitemap | {"selectors": [*listed, *details.rules]}
-    doubts = [doubt for doubt in proposal.doubts if doubt != NO_DATES or "date" not in taken]
+    settled = {doubt for part in taken for doubt in proposal.doubts_by_part.get(part, ())}
+    doubts = [doubt for doubt in proposal.doubts if doubt not in settled]
     content = [element for element in paths.elements if not element.is_furniture]
     choices = _choices(paths, details.marks, content)
     return replace(
@@ -206,13 +221,15 @@ def _sitemap(page: KeptPage, selectors: list[Rule]) -> dict[str, Any]:
     return {"_id": "", "startUrl": [page.address], "selectors": selectors}
 
 
-def _selectors(page: KeptPage, base: str, paths: Paths, picks: Picks) -> tuple[list[Rule], Marks]:
+def _selectors(
+    page: KeptPage, base: str, paths: Paths, found: Sequence[Publication], picks: Picks
+) -> tuple[list[Rule], Marks, Plan | None]:
     """Item by item, unless line by line is better and gives all that was pointed at."""
     pointed = {part: meant(part, element) for part, element in picks.items() if element}
     added = {part: element for part, element in pointed.items() if part not in DEFINING}
     plan = None
     if picks.keys().isdisjoint(DEFINING):
-        plan, loose = _unaided(page, base, paths)
+        plan, loose = _unaided(page, base, paths, found)
         if loose:
             links = [publication.files[0] for publication in loose.publications]
             marks = {
@@ -221,21 +238,23 @@ def _selectors(page: KeptPage, base: str, paths: Paths, picks: Picks) -> tuple[l
             }
             selectors = [rule("documents", "Documents", loose.area, [ROOT], multiple=True)]
             if len(outer := outer_rules(paths, added, links, None)) == len(added):
-                return _with_outer(selectors, marks, outer)
+                return *_with_outer(selectors, marks, outer), None
     if picks or plan is None:
         plan = find_plan(paths, picks)
     left = {part: e for part, e in pointed.items() if part not in {*plan.columns, "date"}}
     outer = outer_rules(paths, left, plan.group.members, "item")
-    return _with_outer(selectors_of(paths, plan), _marks(paths, plan), outer)
+    return *_with_outer(selectors_of(paths, plan), _marks(paths, plan), outer), plan
 
 
-def _unaided(page: KeptPage, base: str, paths: Paths) -> tuple[Plan | None, LooseList | None]:
+def _unaided(
+    page: KeptPage, base: str, paths: Paths, found: Sequence[Publication]
+) -> tuple[Plan | None, LooseList | None]:
     try:
         plan = find_plan(paths, {})
     except BadInput:
-        return None, find_loose_list(paths, base, None, [])
+        return None, find_loose_list(paths, base, found, None, [])
     rows = rows_of_page(_sitemap(page, selectors_of(paths, plan)), page.text, page.url)
-    loose = find_loose_list(paths, base, plan, rows)
+    loose = find_loose_list(paths, base, found, plan, rows)
     if not loose and _is_beside_scripted_list(paths, plan, rows):
         raise BadInput(
             "This list opens its items by script, and has no links to follow. "

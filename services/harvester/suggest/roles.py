@@ -8,6 +8,7 @@ from statistics import fmean
 from accessio.services.harvester.scraping.cues import (
     LONGEST_TITLE,
     MEETING_PAPERS,
+    POSTING,
     RULINGS,
     date_in,
     is_case_name,
@@ -17,7 +18,9 @@ from accessio.services.harvester.scraping.cues import (
     is_ruling,
     is_street_address,
     is_supplement,
+    names_a_meeting,
     paper_of,
+    standing_of_date,
     wording,
 )
 from accessio.services.harvester.scraping.lines import without_dates
@@ -39,7 +42,9 @@ _PLACE_HINTS = words("location venue address")
 _DATE_HINTS = words("date time datetime datum fecha")
 _ISSUE_HINTS = words("published issued released release posted filed decided pronounced announced")
 _LISTED_HINTS = {f"{kind}s" for kind in RULINGS} | {"heading"}
-_POSTING_HINTS = words("posted uploaded added created modified updated")
+_PARTY_HEADINGS = words("style parties appellant petitioner plaintiff applicant claimant")
+_OTHER_PARTY_HEADINGS = words("appellee respondent defendant")
+_LAWYER_HEADINGS = words("attorney attorneys counsel for")
 _OTHER_DATE_HINTS = words("updated modified revised argued submitted heard deadline due effective")
 _NAME = r"[A-ZÀ-Þ][\w.'’-]*(?: (?:[a-z]{2,3} )*[A-ZÀ-Þ][\w.'’-]*){1,3}"
 _NAMES = re.compile(rf"(?:[Bb]y:? )?{_NAME}(?:(?:,? (?:and|&) |[,;] ){_NAME})*")
@@ -108,6 +113,7 @@ def as_title(
         if any(c.href and c.text != text and wording(c.text) > Title.WHOLE for c in cell.children):
             score *= Title.WRAPS_A_TITLE
         score *= Title.CASE_NAME if are_cases and is_case_name(text) else 1
+        score *= Title.PARTY if _is_party(cell, _PARTY_HEADINGS) and not are_cases else 1
         score *= Title.LABELLED if are_labelled else 1
         score *= Title.ONLY_DATES if _says_only_when(text) else 1
         score *= Title.NUMBER if is_number(text) else 1
@@ -146,13 +152,49 @@ def as_date(column: Column, attribute: str | None = None) -> float:
         hints = _hints(cell) | words(text[:40])
         score = precision * _between(Date.AMONG_WORDS, min(1, Date.SHORT / len(text)))
         score *= 1 + Date.MARKED * ((cell.tag == "time") + bool(hints & _DATE_HINTS))
-        if hints & {"decided", "decision"} and "lower" not in hints:
+        score *= Date.SORT_KEY if text.isdecimal() and len(text) > len("20250131") else 1
+        label = _label(cell)
+        if (standing := standing_of_date(label)) < 0:
+            return score * Date.OF_SOMETHING_ELSE
+        if standing or (hints & {"decided", "decision"} and "lower" not in hints):
             return score * Date.OF_DECISION
+        if "hearing" in words(label):
+            return score * Date.OF_HEARING
         if hints & _ISSUE_HINTS:
             return score * Date.OF_ISSUE
         return score * (Date.OF_SOMETHING_ELSE if hints & _OTHER_DATE_HINTS else 1)
 
     return sum(merit(cell) for cell in column.cells if cell) / len(column.cells)
+
+
+def other_party(title: Element) -> Element | None:
+    """The next cell, where a table gives each side of a case a column."""
+    after = title.following
+    is_pair = (
+        after and _is_party(title, _PARTY_HEADINGS) and _is_party(after, _OTHER_PARTY_HEADINGS)
+    )
+    return after if is_pair and not is_case_name(title.text) else None
+
+
+def _is_party(cell: Element, headings: frozenset[str]) -> bool:
+    said = words(_column_heading(cell))
+    return bool(said & headings) and not said & _LAWYER_HEADINGS
+
+
+def _column_heading(cell: Element) -> str:
+    return next(filter(None, (wrapper.column_heading for wrapper in _wrappers(cell))), "")
+
+
+def _label(cell: Element) -> str:
+    """The words before its colon, or else at the top of its column."""
+    own = re.match(r"([^\d:]{3,30}):", _wrappers(cell)[-1].text)
+    return own[1] if own else _column_heading(cell)
+
+
+def are_categories(cells: Sequence[Element | None]) -> bool:
+    """A few words that come again and again name no single item."""
+    texts = [cell.text for cell in cells if cell]
+    return len(set(texts)) <= len(texts) / 2 and not any(map(is_case_name, texts))
 
 
 def are_abstracts(cells: Sequence[Element | None]) -> bool:
@@ -167,9 +209,9 @@ def is_day_of_posting(dates: Sequence[Element | None], links: Sequence[Element |
         link
         and date
         and not date.holds(link)
-        and words(link.text) & MEETING_PAPERS
+        and (names_a_meeting(link.text) or words(link.text) & MEETING_PAPERS)
         and len(date_in(link.text)) > len("2025-01")
-        and (_hints(date) | words(date.text)) & _POSTING_HINTS
+        and (_hints(date) | words(_wrappers(date)[-1].text)) & POSTING
         for date, link in zip(dates, links, strict=True)
         if link
     )

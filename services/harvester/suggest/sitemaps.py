@@ -10,6 +10,7 @@ from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest.part_rules import Rule, part_rule, rule
 from accessio.services.harvester.suggest.paths import ITSELF, Paths
 from accessio.services.harvester.suggest.plan import ROLES, Plan, Role
+from accessio.services.harvester.suggest.roles import other_party
 from accessio.services.harvester.suggest.shared_cells import date_regex
 from accessio.shared.sources.web_scraper import ROOT
 
@@ -48,7 +49,12 @@ def selectors_of(paths: Paths, plan: Plan) -> list[Rule]:
     items += having(paths, plan.group.members, *links)
     rules.append(rule("item", "Element", items, parents, multiple=True))
     rules.append(rule("document", "Link", ", ".join(links), ["item"]))
+    if all(link.opens_by_script for link in plan.cells("document") if link and link.href):
+        rules[-1]["linkType"] = "linkFromInlineScript"
     rules += [_rule_for(role, plan) for role in ROLES if role in plan.columns.keys() - {"document"}]
+    if all(parties := [other_party(title) for title in plan.cells("title") if title]) and parties:
+        cell = f"> td:nth-of-type({next(filter(None, parties)).position})"
+        rules.append(rule("other_party", "Text", cell, ["item"]))
     if plan.is_dated_in_line:
         regex = date_regex(item.rest_of_line for item in plan.sample)
         rules.append(rule("date", "Text", ITSELF, ["item"], line=True))

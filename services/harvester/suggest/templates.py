@@ -25,6 +25,8 @@ def source_of_rows(name: str, rows: Sequence[Row]) -> dict[str, Any]:
     source = _source(name, rows, found | {"document": "document-href"})
     if rows and "day" in rows[0]:
         source["date"] = "{day} {date | regex('[0-9]{4}')}"
+    if rows and all(row.get("other_party") for row in rows):
+        source["metadata"]["titleInfo"] = [{"title": "{title} v. {other_party}"}]
     if rows and "file-href" in rows[0]:
         # Known by its page, an item stays one record when its file comes late or is renamed.
         source |= {"document": "{file-href | default(document-href)}", "key": "{document-href}"}

@@ -24,6 +24,7 @@ class Title:
     IN_HEADING = 0.7  # added
     CALLED_SO = 1.55  # by a class or a column's heading
     CASE_NAME = 3  # a decision is cited by it, however well its summary reads
+    PARTY = 3  # by its column's heading, it is a case's name without the "v."
     CALLED_OTHERWISE = 0.5  # a summary, an author or a category
     LABELLED = 0.2  # "Citation: …" says that it is something else
     WRAPS_A_TITLE = 0.7  # the link inside it says the same with less
@@ -50,6 +51,8 @@ class Date:
     MARKED = 0.15  # added for <time>, and again for a class that says date
     OF_ISSUE = 1.2  # called published, filed or the like
     OF_DECISION = 1.25  # beside it, "filed" is said of the appeal
+    OF_HEARING = 0.9  # a board's own day, but before a court's
+    SORT_KEY = 0.3  # a hidden count of seconds, which falls on the next day in the evening
     OF_SOMETHING_ELSE = 0.7  # called updated, argued or the like
     LEAST = 0.25
     DAY_OF_YEAR = 2  # characters of a date that a column must add to a year, on average
@@ -91,6 +94,16 @@ class List:
     GUESS_DATED = 2  # added
     GUESS_UNWORDED = 0.3
     GUESS_FURNITURE = 0.1
+
+
+class Warn:
+    """When a proposal says that it may be wrong."""
+
+    FEWEST = 3  # items; fewer are a publisher's slips, or a page's odds and ends
+    SHARE = 0.1  # of the items, for the same reason
+    FILES = 2  # dated files that are left, where only links to pages are taken
+    RIVAL_LIST = 0.6  # of the chosen list's merit: one sign more would turn the choice
+    RIVAL_DATE = 0.95  # of the chosen date's merit: no label tells the two apart
 
 
 class Cost:

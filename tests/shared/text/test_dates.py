@@ -128,3 +128,17 @@ def test_any_day_comes_back(day, form):
 def test_any_text_gives_a_true_date_or_none(text):
     date = parse_date(text)
     assert date is None or is_w3cdtf(date.iso)
+
+
+@pytest.mark.parametrize(
+    ("text", "iso"),
+    [
+        ("2022-01 Minutes", "2022-01"),
+        ("Agenda_202203", "2022-03"),
+        ("January_5_2021", "2021-01-05"),
+        ("1571356800 Oct 17, 2019", "2019-10-17"),
+        ("Docket: 20190412, filed 3 June 2020", "2020-06-03"),
+    ],
+)
+def test_dates_as_listings_write_them(text, iso):
+    assert parse_date(text).iso == iso
