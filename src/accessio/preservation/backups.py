@@ -27,14 +27,17 @@ from accessio.services.ingest.preservation.scheduled_audits import AuditSettings
 from accessio.services.ingest.records import manifests
 from accessio.shared.context import Context
 from accessio.shared.db.database import freeze
+from accessio.shared.db.numbering import last_number, skip_numbers
 from accessio.shared.db.tables.crawls import crawls
 from accessio.shared.db.tables.dumps import package_files
 from accessio.shared.db.tables.installation import backups
+from accessio.shared.db.tables.records import records
 from accessio.shared.db.tables.preservation import noted_digests
 from accessio.shared.errors import AccessioError, BadInput, Conflict, NotFound
 from accessio.shared.installation.marks import Mark, is_mark, marks_in
 from accessio.shared.installation.position import drop_marks_before, read_state, set_state
 from accessio.shared.installation.refusals import OLDER_STORE, Interruption
+from accessio.shared.installation.unmarked import has_any
 from accessio.shared.manifests import keys as manifest_keys
 from accessio.shared.manifests.tables import superseded_keys
 from accessio.shared.processes.batching import each_at_once
@@ -53,6 +56,8 @@ LABEL = "backup.json"
 CONTENT_FOLDERS = ("documents", "snapshots", "crawls")
 MOST_TRIES = 3
 MOST_DAYS_UNREAD = 30
+# For the records that were lost with the store. Citations and catalogues still have their numbers.
+NUMBERS_LEFT_UNUSED = 100_000
 
 _MARKER = ".accessio-backup"
 _RESTORE_IT = "To have it back, run `accessio restore` on an empty database."
@@ -122,13 +127,17 @@ async def restore(context: Context, folder: Path, advance: Advance) -> tuple[int
             await database.read(copying.require_empty)
         await require_same_installation(context, backup)
         await database.write(lambda tx: set_state(tx, interruption=Interruption.RESTORE))
+        is_store_lost = not await has_any(context.store, manifest_keys.FOLDER)
         with backup.database.reading() as origin, database.writing() as tx:
             copying.clear_tables(tx)
             rows = copying.copy_tables(origin, tx)
             set_state(tx, interruption=Interruption.RESTORE)
+            if is_store_lost:
+                skip_numbers(tx, records, last_number(origin, records) + NUMBERS_LEFT_UNUSED)
             deliver_all(tx)
         await _copy_absent(backup.store, context.store, await _keys(backup.store, [""]), advance)
         rebuilt = await catch_up(context, lambda _: None)
+        rebuilt.is_store_lost = is_store_lost
         await level_store(context)
         done = await verifying.audit(context, advance)
         await verifying.mend(context, done, backup.store)

@@ -63,6 +63,7 @@ class Rebuilt(Struct):
     closed: list[int] = []  # records whose latest manifest is damaged
     renumbered: dict[int, int] = {}  # records that had taken another publication's number
     unlisted_crawls: list[str] = []  # that have files in the store, and no manifest
+    is_store_lost: bool = False  # so that a restore has nothing later than its backup
 
 
 async def rebuild(context: Context, advance: Callable[[int], object]) -> Rebuilt:

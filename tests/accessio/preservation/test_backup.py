@@ -85,6 +85,23 @@ async def test_a_restore_catches_up_with_a_store_that_survived(library, office, 
         assert (rebuilt.records, done.faults) == (3, [])
         assert await everything(restored) == await everything(library)
         assert await stored(restored) == before
+        assert not rebuilt.is_store_lost
+
+
+async def test_a_number_that_was_lost_with_the_store_is_not_given_again(
+    library, office, tmp_path, folder
+):
+    await collect(library, office)
+    await back_up(library, folder)
+    office.publish("e")
+    await library.run()
+    cited = max(record["id"] for record in await library.records())
+    async with elsewhere(library, tmp_path / "new") as restored:
+        with pytest.raises(ZeroDivisionError):
+            await backups.restore(restored.context, folder, lambda _: 1 / 0)
+        await restore(restored, folder)
+        assert (await restored.run())["new"] == 1
+        assert cited not in [record["id"] for record in await restored.records()]
 
 
 async def test_an_update_keeps_good_copies_and_drops_what_was_taken_down(library, office, folder):

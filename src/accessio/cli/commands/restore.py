@@ -13,6 +13,7 @@ from accessio.preservation.backups import read_label, restore
 from accessio.services.dashboard.accounts.users import list_users
 from accessio.shared.api.tokens import list_tokens
 from accessio.shared.context import Context
+from accessio.shared.text.w3c_time import write_time
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +30,11 @@ async def _restore(context: Context, args: argparse.Namespace) -> int:
         rows, rebuilt, done = await restore(context, args.folder, bar.update)
     if rebuilt.records:
         note(f"{rebuilt.records:,} records were newer in the store, and are as it has them.")
+    if rebuilt.is_store_lost:
+        note(
+            f"All is as it was at {write_time(read_label(args.folder).made_at)}. Make any later "
+            "restrictions, withdrawals and takedowns again before you serve the public."
+        )
     status = report_rebuild(rebuilt)
     revived = await _report_access(context)
     verb = f"Restored {rows:,} rows and"
