@@ -187,7 +187,6 @@ async def _own_source(visit: Visit, plan_id: str, title: str | None) -> str:
         "name": f"{title or plan_id}: documents from the website",
         "document": "{url}",
         "filenames": {"pdf": "{name}.pdf"},
-        "recheck": "never",  # the next crawl does that
         "metadata": {
             "titleInfo": [{"title": "{title}"}],
             "originInfo": {"dateCaptured": "{captured}"},

@@ -25,7 +25,7 @@ def without_repeats(record_set: RecordSet, batch: Sequence[Sighting]) -> Sequenc
         may_revise = (
             draft.parts and draft.key in followed and (draft.files or sha256 not in holders)
         )
-        if not draft.brought or may_revise:
+        if not draft.brought or may_revise or not seen.listed:
             kept.append(seen)
         elif seen.has_failed:
             log.add_sighting(seen, RowOutcome.FAILED, seen.outcome.problem or "")

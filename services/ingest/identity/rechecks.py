@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from zlib import crc32
 
 import sqlalchemy as sa
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from accessio.services.ingest.records.model import Record
@@ -89,8 +90,15 @@ def recheck_unlisted(record_set: RecordSet, run: RunFacts) -> bool:
         # Even if its message is parked, this run does not ask again.
         record.checked_at = run.sequence
         schedule_recheck(record_set, record)
-        request_capture(record_set, run.id, record.draft, [record], listed=False)
+        request_capture(record_set, run.id, _at_publisher(record.draft), [record], listed=False)
     return bool(due)
+
+
+def _at_publisher(draft: Draft) -> Draft:
+    """A recheck reads the address itself, whichever way the document first came."""
+    if draft.brought is None:
+        return draft
+    return replace(draft, brought=replace(draft.brought, copy=None, arrival=""))
 
 
 def catch_up(record_set: RecordSet, record: Record) -> None:
