@@ -1,5 +1,6 @@
 """A source's template, checked and compiled once, and filled for each row."""
 
+import re
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, NamedTuple
@@ -22,6 +23,9 @@ from accessio.shared.sources.source import Source
 if TYPE_CHECKING:
     from accessio.services.transformer.refine.sources import SourceHistory
 
+# As in "Tables (XLSX, 18 KB)". Both are stated beside a label anyway, and the size goes stale.
+_OF_FILE = r"(?:pdf|docx?|xls[xm]?|pptx?|od[tsp]|csv|zip|word|excel|\d[\d.,]{0,9} ?[kmg]i?b)"
+_FORMAT_AND_SIZE = re.compile(rf"(?i)(?<=\S) ?[(\[]{_OF_FILE}(?:[ ,;|–-]{{1,3}}{_OF_FILE})?[)\]]$")
 # Variables that only the elements added here use.
 _UNREAD, _QUALIFIER = "date.unread", "date.qualifier"
 _THE_DATE = "\0date"  # stands among the fields' names
@@ -199,7 +203,8 @@ def _labelled(url: Text, label: Text, variables: dict[str, Value]) -> list[tuple
     addresses, labels = url.fill_addresses(variables), label.fill(variables)
     if isinstance(labels, str) or len(labels) != len(addresses):
         labels = [joined(labels)] * len(addresses)
-    return [(a, text.replace("\n", " ")) for a, text in zip(addresses, labels, strict=True)]
+    labels = [_FORMAT_AND_SIZE.sub("", text.replace("\n", " ")) for text in labels]
+    return list(zip(addresses, labels, strict=True))
 
 
 def _in_order_of_use(texts: dict[str, str], places: dict[str, str]) -> list[str]:

@@ -42,6 +42,21 @@ def test_lists_pair_addresses_with_labels():
     assert draft.files == (Part(f"{SITE}/1", "A"), Part(f"{SITE}/2", "B"))
 
 
+@pytest.mark.parametrize(
+    ("link", "label"),
+    [
+        ("Data tables (XLSX, 18KB)", "Data tables"),
+        ("Series [csv]", "Series"),
+        ("Tables (Wales, 2 MB)", "Tables (Wales, 2 MB)"),
+        ("Population by ZIP", "Population by ZIP"),
+        ("(PDF)", "(PDF)"),
+    ],
+)
+def test_a_label_leaves_out_the_format_and_size(link, label):
+    (draft,) = drafts({"minutes": f"{SITE}/1", "kind": link}, files=FILES)
+    assert draft.files[0].title == label
+
+
 def test_a_file_that_is_no_address_is_flagged():
     (draft,) = drafts({"minutes": "Not yet approved"}, files=FILES)
     assert (draft.files, [flag.code for flag in draft.flags]) == ((), ["unusable_file"])
