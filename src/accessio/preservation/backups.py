@@ -31,8 +31,8 @@ from accessio.shared.db.numbering import last_number, skip_numbers
 from accessio.shared.db.tables.crawls import crawls
 from accessio.shared.db.tables.dumps import package_files
 from accessio.shared.db.tables.installation import backups
-from accessio.shared.db.tables.records import records
 from accessio.shared.db.tables.preservation import noted_digests
+from accessio.shared.db.tables.records import records
 from accessio.shared.errors import AccessioError, BadInput, Conflict, NotFound
 from accessio.shared.installation.marks import Mark, is_mark, marks_in
 from accessio.shared.installation.position import drop_marks_before, read_state, set_state
