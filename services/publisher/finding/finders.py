@@ -12,10 +12,11 @@ from sqlalchemy import Connection
 from accessio.shared.db.database import Row
 from accessio.shared.links.snapshots import memento_path, public_snapshots
 from accessio.shared.public.address_keys import address_keys, readings, spellings
-from accessio.shared.public.collections import capture_path, public_captures
+from accessio.shared.public.collections import CaptureKind, capture_path, public_captures
 from accessio.shared.public.links import record_path
 from accessio.shared.records import browsing, editions
 from accessio.shared.records.access import notice
+from accessio.shared.records.closed_files import is_closed_file
 from accessio.shared.records.files import files_of
 
 MOST_COPIES = 20
@@ -53,6 +54,8 @@ def in_crawls(connection: Connection, urls: Sequence[str]) -> list[Copy]:
     return [
         Copy("Archived website", c.title, capture_path(c.plan_id, c.edition, c.url), c.captured_at)
         for c in public_captures(connection, keys, MOST_COPIES)
+        if c.kind == CaptureKind.PAGE
+        or not is_closed_file(connection, "", address_keys(c.url)[0], False)
     ]
 
 

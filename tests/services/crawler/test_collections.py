@@ -136,6 +136,8 @@ def test_a_takedown_reaches_every_crawl_and_outlasts_a_restore(
         for decision, status in (("approve", 200), ("withdraw", 403), ("approve", 200)):
             call(client, "POST", f"/records/{record['id']}/{decision}")
             assert statuses(crawls[1])[2] == status
+            found = seen(client, f"/published/find?url={site.url('/report.pdf')}").text
+            assert ("Archived website," in found) == (status == 200)
         installation.run("backup", backup)
 
         letter = call(
