@@ -13,6 +13,12 @@ STATUSES = {
     "done": ("Finished", "good"),
     "failed": ("Failed", "bad"),
 }
+ACCESS = {
+    "public": "Public",
+    "description": "Description only",
+    "campus": "Campus networks only",
+    "staff": "Staff only",
+}
 CAUSES = {
     "new": "First capture",
     "content": "The publisher changed its files",

@@ -71,6 +71,8 @@ document.addEventListener("submit", (event) => {
   const isRepeat = event.timeStamp - submittedAt < DOUBLE_CLICK_MILLISECONDS;
   if (isRepeat || (question && !confirm(question))) return event.preventDefault();
   submittedAt = event.timeStamp;
+  // Once a preview is acted on, Back opens its address, and does not offer to send its form again.
+  if ("answers" in document.body.dataset && event.submitter?.matches(".primary, [value=save]")) history.replaceState(null, "");
   if (event.submitter?.dataset.busy) event.submitter.textContent = event.submitter.dataset.busy;
 });
 

@@ -66,6 +66,8 @@ def test_two_hundred_records_are_fixed_and_undone(browser, served):
         press(page, "Reject…")
         press(page, "Reject 1 record")
         expect(page.get_by_text("Finished 1 of 1 record")).to_be_visible()
+        page.go_back()
+        expect(page.get_by_role("heading", name="Change many records")).to_be_visible()
 
         sheet = page.request.get("/review.csv?q=paper").text()
         accessio.edit(7, title="Paper by a colleague")
@@ -77,7 +79,7 @@ def test_two_hundred_records_are_fixed_and_undone(browser, served):
         expect(page.get_by_role("region", name="What was left")).to_contain_text("Record 7")
         check(page, "batch-spreadsheet")
         press(page, "Change 1 record")
-        expect(page.get_by_text("Some were refused 2 of 2 records")).to_be_visible()
+        expect(page.get_by_text("Some were refused 1 of 2 records")).to_be_visible()
         assert [accessio.record(n).title for n in (7, 8)] == ["Paper by a colleague", LONG]
 
 
@@ -118,7 +120,7 @@ def test_an_edit_of_a_source_counts_and_approves_its_records(browser, served, of
         check(page, "source-edit-effect")
         press(page, "Save")
         expect(page.get_by_text(f"Record {c} has other changes")).to_be_visible()
-        expect(page.get_by_text("4 of 4 records")).to_be_visible()
+        expect(page.get_by_text("refused 1 of 4 records")).to_be_visible()
         states = [accessio.record(n).status for n in ids]
         assert states == ["approved", "approved", "pending", "approved", "pending"]
         assert "Sample Office" in client.get(f"/published/records/{a}.xml").text

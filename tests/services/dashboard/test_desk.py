@@ -107,6 +107,7 @@ def test_the_overview_and_the_collection(page, client, publisher):
         client.post(f"{API}/records/{approved}/approve").raise_for_status()
     client.patch(f"{API}/records/1", json={"title": "A revision that waits"})
     client.patch(f"{API}/records/3", json={"title": "W" * 300})
+    client.patch(f"{API}/records/4", json={"access": "campus", "embargo": "2999-01-01"})
     page.goto("/")
     expect(page.locator("#waiting dd")).to_have_text(["4", "0", "2"])
     expect(page.locator("#arrived li")).to_have_count(5)
@@ -119,6 +120,7 @@ def test_the_overview_and_the_collection(page, client, publisher):
     assert client.get(f"{API}/records/matches?status=pending&q=revision").json()["count"] == 1
 
     page.goto("/review")
+    expect(page.locator("tr[data-id='4']")).to_contain_text("Campus networks only Embargo until")
     for size in (PHONE, {"width": 1280, "height": 800}):
         page.set_viewport_size(size)
         assert page.locator(".table").evaluate("e => e.scrollWidth <= e.clientWidth")
