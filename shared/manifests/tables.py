@@ -54,6 +54,8 @@ class TableManifests:
     message: type[WriteTableManifest]
     names: Callable[[Connection], Iterable[str]]  # of all that should have one
     rows: Callable[[str], Sequence[Rows]]  # a table's conditions may rest on the tables before it
+    # Makes safe what a lost change may have closed.
+    after_loss: Callable[[Connection, str], None] = lambda tx, name: None
 
     @property
     def handler(self) -> Handler[Any]:
@@ -97,6 +99,7 @@ class TableManifests:
     def supersede(self, tx: Connection, name: str, revision: int) -> None:
         """Have a damaged manifest replaced by what the database knows."""
         self._take_revision(tx, name, revision)
+        self.after_loss(tx, name)
         self.changed(tx, name)
 
     def _take_revision(self, tx: Connection, name: str, revision: int) -> None:

@@ -58,4 +58,10 @@ def _rows(name: str) -> list[Rows]:
     return [Rows(crawls, crawls.c.id == int(which)), *parts]
 
 
-MANIFESTS = TableManifests("crawls", WriteCrawlManifest, _names, _rows)
+def _unpublish(tx: Connection, name: str) -> None:
+    kind, _, plan_id = name.partition("-")
+    if kind == "plan":
+        tx.execute(crawl_plans.update().filter_by(id=plan_id).values(access=None))
+
+
+MANIFESTS = TableManifests("crawls", WriteCrawlManifest, _names, _rows, _unpublish)

@@ -1,10 +1,13 @@
 import pytest
 
 from accessio.preservation.rebuilding import rebuild
-from accessio.running import follow_up, write_manifests
+from accessio.running import drain, follow_up, write_manifests
+from accessio.services.crawler.collections.reading import collections
+from accessio.services.crawler.crawls.manifests import plan_changed
 from accessio.services.harvester.sources.saving import set_paused
 from accessio.services.ingest.records import manifests
 from accessio.services.ingest.review import decisions
+from accessio.shared.db.tables.crawls import crawl_plans
 from accessio.shared.db.tables.sources import sources
 from accessio.shared.errors import Conflict
 from accessio.shared.manifests import keys as manifest_keys
@@ -116,3 +119,23 @@ async def test_issues_that_shared_an_address_stay_apart(library, office, tmp_pat
         await rebuild(rebuilt.context, quietly)
         assert "revised" not in await rebuilt.run(recheck=True)
         assert [record["version"] for record in await rebuilt.records()] == [1, 1]
+
+
+async def test_a_collection_whose_last_change_is_lost_comes_back_closed(library, tmp_path):
+    async def publish(access):
+        await library.write(lambda tx: tx.execute(crawl_plans.update().values(access=access)))
+        await library.write(plan_changed, "port")
+        await drain(library.context, ["crawler"], {"WriteCrawlManifest"})
+
+    plan = {"id": "port", "plan": b"", "seeds": 1, "timezone": "UTC", "after": {}}
+    await library.write(lambda tx: tx.execute(crawl_plans.insert(), plan))
+    await publish("public")
+    async with elsewhere(library, tmp_path / "older", same_store=True) as older:
+        await rebuild(older.context, quietly)
+    await rebuild(library.context, quietly)
+    await publish("campus")
+    flip(library.context.store.root / manifest_keys.tables_key("crawls", "plan-port", 2))
+    async with elsewhere(library, tmp_path / "older", same_store=True) as older:
+        assert len(await older.read(collections)) == 1
+        assert len((await rebuild(older.context, quietly)).damaged) == 1
+        assert await older.read(collections) == []
