@@ -10,6 +10,7 @@ from accessio.shared.describing.front_matter import (
     Page,
     is_in_margin,
     is_within_text,
+    line_above,
     step,
 )
 from accessio.shared.describing.titles import Title
@@ -185,6 +186,9 @@ def _dates_in(
     if not re.search(r"(?:1[89]|20|/)\d\d", line.text) or _NOT_ITS_OWN.search(line.text):
         return
     text, order = _SPARE.sub("", " ".join(line.text.split())), _order(line, made, language)
+    above = line_above(line, page, 2) if text.isdigit() else None
+    if above and fold(above.text) in MONTHS:
+        text = f"{above.text} {text}"
     for found in _DATE.finditer(text):
         name = fold(found["name"] or "").rstrip(".")
         is_named = not name or name in MONTHS or name in SEASONS

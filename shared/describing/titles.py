@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,6 +18,17 @@ from accessio.shared.describing.front_matter import (
     step,
     text_size,
 )
+from accessio.shared.describing.passages import (
+    DISPLAY_SPACED,
+    GOES_ON,
+    MEETING_PAPER,
+    SET_OFF,
+    cut,
+    is_byline,
+    may_open,
+    passages,
+    runs_on,
+)
 from accessio.shared.describing.people import BYLINE, SHORT_BYLINE, Vocabulary, people_in
 from accessio.shared.describing.set_forms import title_by_form
 from accessio.shared.describing.wording import (
@@ -32,7 +42,6 @@ from accessio.shared.describing.wording import (
     is_label,
     is_legible,
     is_prose,
-    is_series,
     letters_of,
     words_of,
 )
@@ -69,17 +78,13 @@ WEIGHTS = {
 
 ENOUGH = 0.0  # with less, no title is proposed
 LARGEST_RATIO = 3.0
-_DOUBLE_SPACED = 2.7  # in heights of the type, as are the next two
-_DISPLAY_SPACED = 2.1
-_SUBTITLE_REACH = 2.6
+_SUBTITLE_REACH = 2.6  # in heights of the type
 _SMALLEST = 9.5  # points, for a subtitle
-_SPARSE = 10  # lines on a cover that has room to spare
 _SAME_START = 30  # letters
 _FULL_LINE = 70  # characters
 _LETTERHEAD = 0.2  # of the page's height
 _OPENING = 6  # lines
-_SET_OFF = 1.12  # times the size of the running text, as are the next two
-_SMALL_PRINT = 0.75
+_SMALL_PRINT = 0.75  # times the size of the running text, as is the next
 _DISPLAY = 1.5
 _FRAGMENT = re.compile(
     r"[a-z]+\b|[A-Z]\) |\([^()]*\)$|[•●▪■–-]|(?:\d\.?){1,3}\.? [A-Z]|[IVX]+\. "
@@ -87,22 +92,10 @@ _FRAGMENT = re.compile(
 )
 _SECTION = re.compile(r"(?i:part|section|article|chapter|annex|appendix) [\dA-Z]+\b|\w+ \d\. ")
 _JOURNAL = re.compile(r"(?i)(?:the )?(?:\w+ ){0,2}(?:journal|revista|revue|zeitschrift)\b")
-_MEETING_PAPER = re.compile(r"(?i)agenda|minutes|procès-verbal|protokoll|niederschrift")
-_PERIODICAL = re.compile(r"(?i)\b(?:budget|newsletter|update|\w+bericht)\b(?!:)")
-_GOES_ON = re.compile(
-    r"(?i)(?:for|of|and)\b(?! (?:immediate|official|release|public|more|the (?:year|period)))"
-)
-_CONTINUES = re.compile(r"BY |\([^()]*\) \w")
 _CREDIT = re.compile(
     r"(?i)(?:by|a report|before the|on behalf of|in (?:\w+ )?\w+(?:ion|ship) with)(?: |$)"
 )
 _OCCASION = re.compile(r"(?i)\b(?:meeting|conference|workshop|symposium), .*\b(?:19|20)\d\d$")
-_STAMP = re.compile(
-    r"(?i)draft|confidential|not (?:to be|for) .{5,50}|embargoed.*|entwurf|borrador"
-)
-_SURELY_A_PERSON = re.compile(
-    r", (?:Ph\.? ?D|M\.?D|P\.E|MPH)\b|^(?:Dr|Prof)\. |^\w+ [A-Z]\. \w+(?:,|$)"
-)
 _YEAR = r"\b(?:19|20)\d\d\b"
 _YEARS = re.compile(rf"{_YEAR}(?: ?[-–/] ?\d{{2,4}})?")
 _CITED = re.compile(r"(?i)(?:recommended|suggested) citation[^“]{0,200}“([^”]{10,250})”")
@@ -145,15 +138,15 @@ def _year_with(lines: list[Line], page: Page) -> Line | None:
     if not page.is_cover or re.search(_YEAR, joined(lines)):
         return None
     for line in page.lines:
-        is_near = max(step(line, lines[0]), step(lines[-1], line)) < _DISPLAY_SPACED
+        is_near = max(step(line, lines[0]), step(lines[-1], line)) < DISPLAY_SPACED
         if is_near and line.size > lines[-1].size * _SMALL_PRINT and _YEARS.fullmatch(line.text):
             return line
     return None
 
 
 def _run_together(first: str, second: str) -> str:
-    runs_on = _runs_on(first, second) or first[-1] in "?!.–—-" or " " not in second
-    return f"{first} {second}" if runs_on else f"{first}: {second}"
+    is_one = runs_on(first, second) or first[-1] in "?!.–—-" or " " not in second
+    return f"{first} {second}" if is_one else f"{first}: {second}"
 
 
 def _most_set_off(
@@ -163,7 +156,7 @@ def _most_set_off(
     on_cover = max((line.size for _, p in pages[:1] if p.is_cover for line in p.lines), default=0)
     heads = [letters_of(joined(page.lines[:_OPENING])) for _, page in pages]
     for before, (at, page) in enumerate(pages):
-        for lines in _passages(page, size):
+        for lines in passages(page, size):
             is_stated = _is_stated(joined(lines), stated)
             signs = _signs_of_setting(lines, page, size)
             signs["section"] = not page.is_cover and lines[0].size < on_cover
@@ -190,17 +183,22 @@ def _whole_phrase(lines: list[Line], page: Page, size: float) -> list[Line]:
     """A designer may set one phrase in several sizes: "HANDBOOK", "for", "LOCK KEEPERS"."""
 
     def is_part(line: Line) -> bool:
-        is_large = line.size > max(size * _SET_OFF, lines[0].size / 2.5)
+        is_large = line.size > max(size * SET_OFF, lines[0].size / 2.5)
         return is_large and not (is_furniture(line.text) or BYLINE.match(line.text))
 
     while (above := line_above(lines[0], page, _SUBTITLE_REACH)) and is_part(above):
         if not _is_one_phrase(above.text, lines[0].text) or is_label(above.text):
             break
         lines = [above, *lines]
-    while (below := line_beneath(lines[-1], page, _SUBTITLE_REACH)) and is_part(below):
+    while (below := line_beneath(lines[-1], page, 2 * _SUBTITLE_REACH)) and is_part(below):
+        is_link = below.text.lower() in LINKING or lines[-1].text.lower() in LINKING
+        if step(lines[-1], below) > _SUBTITLE_REACH and not (
+            is_link and same_size(lines[0], below)
+        ):
+            break
         if not _is_one_phrase(lines[-1].text, below.text) or below.text.endswith((":", ".")):
             break
-        more = _cut(paragraph(below, page, _DISPLAY_SPACED))
+        more = cut(paragraph(below, page, DISPLAY_SPACED))
         if _CREDIT.match(below.text) or is_prose(joined(more)):
             break
         lines = [*lines, *more]
@@ -212,9 +210,9 @@ def _heading_above(
 ) -> list[Line]:
     """The passage above it, if the two are equals or it says little alone, as "User Guide"."""
     above = line_above(lines[0], page, _SUBTITLE_REACH)
-    if not above or above.size < max(min(size * _SET_OFF, lines[0].size), lines[0].size / 2.5):
+    if not above or above.size < max(min(size * SET_OFF, lines[0].size), lines[0].size / 2.5):
         return []
-    upper = next((each for each in _passages(page, size) if each[-1] == above), [])
+    upper = next((each for each in passages(page, size) if each[-1] == above), [])
     if not upper:
         return []
     text, words = joined(upper), joined(lines).split()
@@ -230,7 +228,7 @@ def _heading_above(
 
 def _is_one_phrase(before: str, after: str) -> bool:
     is_open = not LINKING.isdisjoint(words_of(before.split()[-1])[-1:]) and len(before) > 1
-    return is_open or bool(_GOES_ON.match(after) or re.match(r"(?i)(?:in|on) ", after))
+    return is_open or bool(GOES_ON.match(after) or re.match(r"(?i)(?:in|on) ", after))
 
 
 def _completes(stated: str, text: str, page: Page) -> bool:
@@ -238,63 +236,6 @@ def _completes(stated: str, text: str, page: Page) -> bool:
     own, whole = set(words_of(text)), set(words_of(stated))
     printed = set(words_of(joined(page.lines)))
     return page.is_cover and own < whole <= printed and not _FILE_NAME.search(stated)
-
-
-def _passages(page: Page, size: float) -> Iterator[list[Line]]:
-    """Lines that are set alike and read as one, parted from what stands around a title."""
-    taken: set[Line] = set()
-    for number, first in enumerate(page.lines):
-        is_marked = first.bold or first.size > size * _SET_OFF
-        if first in taken or not (is_marked or number < 12) or not _may_open(first.text):
-            continue
-        is_typescript = first.bold and first.size < size * _SET_OFF
-        widest = _DOUBLE_SPACED if is_typescript or len(page.lines) < _SPARSE else _DISPLAY_SPACED
-        lines = _cut(paragraph(first, page, widest))
-        taken.update(lines)
-        if is_legible(joined(lines)):
-            yield lines
-
-
-def _may_open(text: str) -> bool:
-    if _STAMP.fullmatch(text):
-        return False
-    if (_MEETING_PAPER.search(text) or _PERIODICAL.search(text)) and len(
-        text
-    ) < 60:  # its date is part of it
-        return True
-    return bool(re.fullmatch(r"\d{4}", text)) or (is_legible(text) and not is_furniture(text))
-
-
-def _cut(lines: list[Line]) -> list[Line]:
-    for at, line in enumerate(lines[1:], 1):
-        before = lines[at - 1].text
-        if _is_byline(line.text):
-            return lines[:at]
-        is_tight = step(lines[at - 1], line) < 1.35
-        if _runs_on(before, line.text) or (is_tight and _CONTINUES.match(line.text)):
-            continue
-        if _SURELY_A_PERSON.search(line.text) and people_in(line.text, frozenset()):
-            return lines[:at]
-        above = joined(lines[:at])
-        is_heading = (is_body(above) or is_series(above)) and len(joined(lines[at:]).split()) > 2
-        if is_heading or (is_furniture(line.text) and not (is_tight and len(line.text) < 10)):
-            return lines[:at]
-        if line.text.lower() == "by" or (is_body(line.text) and not is_tight):
-            return lines[:at]
-    return lines
-
-
-def _is_byline(text: str) -> bool:
-    """A title may itself go on with "by", as in "MEASURED / BY RADAR IMAGING"."""
-    if text.startswith("BY "):
-        return bool(people_in(text[3:], frozenset())) or is_body(text[3:], ANY_HEAD)
-    return bool(BYLINE.match(text)) and text.split()[0] != "by"
-
-
-def _runs_on(before: str, after: str) -> bool:
-    ending = words_of(before.split()[-1])
-    is_open = (bool(ending) and ending[-1] in LINKING) or before[-1] in ",:&-"
-    return is_open or after[0].islower() or bool(_GOES_ON.match(after))
 
 
 def _is_stated(text: str, stated: str) -> bool:
@@ -308,7 +249,7 @@ def _signs_of_setting(lines: list[Line], page: Page, size: float) -> dict[str, f
     first, text = lines[0], joined(lines)
     words = len(text.split()) if text.isascii() else max(len(text.split()), _ideographs(text) // 2)
     is_centred = all(abs(line.centre - 0.5) < 0.03 for line in lines) and lines[-1].left > 0.14
-    is_larger = first.size > size * _SET_OFF
+    is_larger = first.size > size * SET_OFF
     return {
         "twice_the_text": math.log2(min(first.size / size, LARGEST_RATIO)),
         "bold": first.bold,
@@ -321,7 +262,7 @@ def _signs_of_setting(lines: list[Line], page: Page, size: float) -> dict[str, f
         "foot_of_page": first.baseline**2,
         "one_word": words == 1,
         "two_words": words == 2,
-        "meeting_paper": bool(_MEETING_PAPER.fullmatch(text)),
+        "meeting_paper": bool(MEETING_PAPER.fullmatch(text)),
         "phrase": words > 3,
         "whole_cover": is_larger and lines == page.lines and bool(re.match(r"\d{4} ", text)),
     }
@@ -329,7 +270,7 @@ def _signs_of_setting(lines: list[Line], page: Page, size: float) -> dict[str, f
 
 def _lines_of_text_above(first: Line, page: Page, size: float) -> int:
     above = page.lines[: page.lines.index(first)]
-    return sum(len(line.text) > _FULL_LINE and line.size > size / _SET_OFF for line in above)
+    return sum(len(line.text) > _FULL_LINE and line.size > size / SET_OFF for line in above)
 
 
 def _signs_of_wording(lines: list[Line], is_stated: bool, known: Vocabulary) -> dict[str, float]:
@@ -361,12 +302,12 @@ def _signs_around(
     if len(text.split()) < 4:
         return {}
     above = line_above(lines[0], page, _SUBTITLE_REACH)
-    is_subtitle = above and above.size > lines[0].size * _SET_OFF and " " in above.text
+    is_subtitle = above and above.size > lines[0].size * SET_OFF and " " in above.text
     if above and is_subtitle and not any(f(above.text) for f in (is_label, is_body, is_furniture)):
         return {}
     return {
         "stands_again": page.is_cover and any(letters_of(text) in head for head in later_heads),
-        "before_names": any(_is_byline(o.text) or people_in(o.text, known) for o in below[:1]),
+        "before_names": any(is_byline(o.text) or people_in(o.text, known) for o in below[:1]),
     }
 
 
@@ -378,9 +319,9 @@ def _subtitle(
     title: list[Line], page: Page, size: float, stated: str, known: Vocabulary
 ) -> list[Line]:
     below = line_beneath(title[-1], page, _SUBTITLE_REACH)
-    if not below or not _may_open(below.text) or below.size < min(_SMALLEST, title[-1].size * 0.8):
+    if not below or not may_open(below.text) or below.size < min(_SMALLEST, title[-1].size * 0.8):
         return []
-    lines = _cut(paragraph(below, page, _DISPLAY_SPACED))
+    lines = cut(paragraph(below, page, DISPLAY_SPACED))
     text = joined(lines)
     if text.endswith(":") or text.split()[-1] in LINKING:
         return []
@@ -388,18 +329,18 @@ def _subtitle(
         return []
     if (by := SHORT_BYLINE.match(below.text)) and people_in(below.text[by.end() :], known):
         return []
-    is_open = _runs_on(title[-1].text, text) or title[-1].text.endswith(("–", "—"))
+    is_open = runs_on(title[-1].text, text) or title[-1].text.endswith(("–", "—"))
     if is_open and not text.endswith("."):
         return lines
     is_other = is_label(text) or is_body(lines[0].text) or is_body(text, ANY_HEAD)
     is_other = is_other or bool(people_in(lines[0].text, known) or _SECTION.match(text))
-    is_byline = sum(bool(people_in(line.text, known)) for line in lines) > 1
+    is_list = sum(bool(people_in(line.text, known)) for line in lines) > 1
     is_no_phrase = re.search(r"[*¹²³⁰-⁹@]|[a-z]\.(?: |$)|\b[A-Z]\. |\b(?:19|20)\d\d\b", text)
-    is_set_off = size * _SET_OFF < lines[0].size <= title[-1].size
+    is_set_off = size * SET_OFF < lines[0].size <= title[-1].size
     is_set_off &= page.is_cover or lines[0].size < title[-1].size
     if letters_of(stated).endswith(letters_of(joined([*title, *lines]))) and not is_other:
         return lines
-    is_subtitle = is_set_off and not (is_other or is_byline or is_no_phrase)
+    is_subtitle = is_set_off and not (is_other or is_list or is_no_phrase)
     after = None if page.is_cover else line_beneath(lines[-1], page, _SUBTITLE_REACH)
     if after and len(after.text) > _FULL_LINE:
         # Nearer to the text than to the title, it heads a section.

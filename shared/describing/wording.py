@@ -51,7 +51,7 @@ ANY_HEAD = BODY_HEADS | word_set(
 )
 _GENERIC = word_set(
     "advisory city distribution executive main parish town product research review steering "
-    "task working"
+    "coordinating country historical our public task working your"
 )
 _FIRMS = word_set("inc llc ltd plc gmbh")
 _POSTS = word_set("chair chairman chief clerk director head member members president secretary")
@@ -98,6 +98,7 @@ _GENRE = re.compile(
     r"(?i)(?:(?:technical|staff|research|statistical|news|press|issue|policy|data|briefing"
     r"|consultation|conference|original|accepted) (?:report|bulletin|release|brief|briefing|paper"
     r"|memorandum|article|manuscript))|for (?:immediate release|official use only)"
+    r"|an? \w+ (?:report|publication|paper)"
     r"|(?:official|national) statistics|public (?:comment|review) draft|draft for \w+"
     r"|(?:(?:master|bachelor|doctora|ph\.?d|inaugural)[\w’'.]*(?: of \w+)?[ -])?"
     r"(?:thesis|dissertation)"
@@ -118,7 +119,7 @@ _COMPOUND = re.compile(
     r"(?:[A-ZÅÄÖØ]\w+ ){0,2}[A-ZÅÄÖØ][\w-]{2,}(?:ministerium|bundesamt|institut(?:e?t|tet)?|verket"
     r"|myndigheten|styrelsen|direktoratet|departementet|ministeriet|universitet(?:et)?|ministeriö)"
 )
-_NUMBERED = re.compile(r"\d[-–/.]\w|\b[A-Z]+-\d|(?i:\b(?:no|nr|n°)\.? ?\d)")
+_NUMBERED = re.compile(r"^[A-Z]+\d+[A-Z]+\d{3,}$|\d[-–/.]\w|\b[A-Z]+-\d|(?i:\b(?:no|nr|n°)\.? ?\d)")
 _LOCAL_GOVERNMENT = re.compile(
     r"(?i:city|town|village|township|borough|county|state|commonwealth|municipality|ville"
     r"|municipalité) (?i:of|de) (?!(?i:the|our|your)\b)[A-Z][\w.-]+(?: [A-Z][\w-]+)?"
@@ -126,6 +127,7 @@ _LOCAL_GOVERNMENT = re.compile(
     r"|(?:Statistics|NHS|Public Health) (?:[A-Z][a-z]+land|Canada|Wales"
     r"|Denmark|Norway|Sweden|Netherlands|Austria|Estonia|South Africa|New Zealand)"
 )
+_SHIFTED = re.compile(r"(?<!\S)[#$%&)*+,./:=\d][A-Z\\]{3}")  # how such a font gives capitals
 _WORD = re.compile(r"[^\W\d_]+")
 _NO_LETTER = re.compile(r"[\W_]+")  # accents too, once they are apart
 _PLAIN_WORD = re.compile(r"(?<![\w/.])[^\W\d_]{4,}(?![\w/:]|[.-]\w*\d)")
@@ -153,9 +155,9 @@ def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
         return False
     if re.search(r"[()]|^(?i:title|chapter|part) [IVX\d]+\b|^(?i:district of columbia)$", name):
         return False
-    if words[0] in _POSTS:
+    if words[0] in _POSTS or "to" in words:
         return False
-    if not 1 < len(words) <= LONGEST_BODY or re.search(r"^\d|[:?]", name):
+    if not 1 < len(words) <= LONGEST_BODY or re.search(r"^\d|[:?]|\.{4}", name):
         return False
     if not _KINDS_OF_WORK.isdisjoint(words[:2] + words[-1:]) and words[0] not in heads:
         return words[-1] in BODY_HEADS and len(words) < 5 and LINKING.isdisjoint(words)
@@ -201,7 +203,8 @@ def is_kind_of_work(text: str) -> bool:
 def is_date(text: str) -> bool:
     words = words_of(text)
     others = [w for w in words if w not in MONTHS and w not in SEASONS and len(w) > 2]
-    dated = len(others) <= (2 if len(words) > len(others) and re.search(r"\d,|:.", text) else 1)
+    is_full = not MONTHS.keys().isdisjoint(words) or re.search(r"\d[./-]\d+[./-]\d", text)
+    dated = len(others) <= (2 if is_full and re.search(r"\d,|:.", text) else 1)
     is_bare_year = len(others) == len(words) == 1
     return dated and not is_bare_year and bool(re.search(r"\d\d", text) and parse_date(text))
 
@@ -225,6 +228,8 @@ def is_legible(text: str) -> bool:
         return False
     tokens = text.split()
     if len(tokens) > 2 and 2 * sum(len(token) == 1 for token in tokens) > len(tokens):
+        return False
+    if len(_SHIFTED.findall(text)) > len(tokens) / 3:
         return False
     accented = sum("\u00c0" <= letter <= "\u024f" for letter in letters)
     return 2 * accented < len(letters)

@@ -343,3 +343,28 @@ def test_a_meetings_hour_and_its_letterhead_do_not_hide_its_title_and_day():
 def test_a_heading_beneath_the_title_of_a_full_page_is_neither_subtitle_nor_author():
     found = described([(260, TITLE, 24), (303, "WESTBY QUAY GATES", 14), *prose()])
     assert (found.title, found.names) == (TITLE, ())
+
+
+@pytest.mark.parametrize(
+    ("rows", "title"),
+    [
+        ([(200, "LOCKS IN UPPER", 24), (228, "UTOPIA: A 2013 SURVEY", 24)], None),
+        ([(200, "RULES OF PASSAGE", 16), (270, "FOR", 16), (340, "NARROW BOATS", 16)], None),
+        ([(200, "Lock Federation to Host the Weir Alliance", 16)], None),
+        ([(175, "SC118DI07171", 24), HEAD, (230, "An OSL Report", 16)], TITLE),
+        ([(100, ")ORRGV 6WDUW $JDLQ", 30), HEAD], TITLE),
+    ],
+)
+def test_a_title_is_told_from_numbers_names_and_garbled_type(rows, title):
+    assert described(rows).title == (title or " ".join(row[1] for row in rows))
+
+
+def test_a_month_may_stand_above_its_year():
+    assert described([HEAD, (500, "September"), (514, "2014")]).date == "2014-09"
+
+
+@pytest.mark.parametrize(
+    "text", ["About Your Organization", "ABOUT THE OFFICE OF LOCKS ........ 2"]
+)
+def test_a_heading_of_a_form_or_of_the_contents_names_no_body(text):
+    assert described([HEAD, (400, text)]).publisher is None

@@ -1,0 +1,96 @@
+"""The passages of a page that might be its title."""
+
+import re
+from collections.abc import Iterator
+
+from accessio.shared.describing.front_matter import (
+    Line,
+    Page,
+    joined,
+    paragraph,
+    step,
+)
+from accessio.shared.describing.people import BYLINE, people_in
+from accessio.shared.describing.wording import (
+    ANY_HEAD,
+    LINKING,
+    is_body,
+    is_furniture,
+    is_legible,
+    is_series,
+    words_of,
+)
+
+_DOUBLE_SPACED = 2.7  # in heights of the type, as is the next
+DISPLAY_SPACED = 2.1
+_SPARSE = 10  # lines on a cover that has room to spare
+SET_OFF = 1.12  # times the size of the running text
+MEETING_PAPER = re.compile(r"(?i)agenda|minutes|procès-verbal|protokoll|niederschrift")
+_PERIODICAL = re.compile(r"(?i)\b(?:budget|newsletter|update|\w+bericht)\b(?!:)")
+GOES_ON = re.compile(
+    r"(?i)(?:for|of|and)\b(?! (?:immediate|official|release|public|more|the (?:year|period)))"
+)
+_CONTINUES = re.compile(r"BY |\([^()]*\) \w")
+_STAMP = re.compile(
+    r"(?i)draft|confidential|not (?:to be|for) .{5,50}|embargoed.*|entwurf|borrador"
+)
+_SURELY_A_PERSON = re.compile(
+    r", (?:Ph\.? ?D|M\.?D|P\.E|MPH)\b|^(?:Dr|Prof)\. |^\w+ [A-Z]\. \w+(?:,|$)"
+)
+
+
+def passages(page: Page, size: float) -> Iterator[list[Line]]:
+    """Lines that are set alike and read as one, parted from what stands around a title."""
+    taken: set[Line] = set()
+    for number, first in enumerate(page.lines):
+        is_marked = first.bold or first.size > size * SET_OFF
+        if first in taken or not (is_marked or number < 12) or not may_open(first.text):
+            continue
+        is_typescript = first.bold and first.size < size * SET_OFF
+        widest = _DOUBLE_SPACED if is_typescript or len(page.lines) < _SPARSE else DISPLAY_SPACED
+        lines = cut(paragraph(first, page, widest))
+        taken.update(lines)
+        if is_legible(joined(lines)):
+            yield lines
+
+
+def may_open(text: str) -> bool:
+    if _STAMP.fullmatch(text):
+        return False
+    if (MEETING_PAPER.search(text) or _PERIODICAL.search(text)) and len(
+        text
+    ) < 60:  # its date is part of it
+        return True
+    return bool(re.fullmatch(r"\d{4}", text)) or (is_legible(text) and not is_furniture(text))
+
+
+def cut(lines: list[Line]) -> list[Line]:
+    for at, line in enumerate(lines[1:], 1):
+        before = lines[at - 1].text
+        if is_byline(line.text):
+            return lines[:at]
+        is_tight = step(lines[at - 1], line) < 1.35
+        if runs_on(before, line.text) or (is_tight and _CONTINUES.match(line.text)):
+            continue
+        if _SURELY_A_PERSON.search(line.text) and people_in(line.text, frozenset()):
+            return lines[:at]
+        above = joined(lines[:at])
+        is_heading = (is_body(above) or is_series(above)) and len(joined(lines[at:]).split()) > 2
+        if is_heading or (is_furniture(line.text) and not (is_tight and len(line.text) < 10)):
+            return lines[:at]
+        if line.text.lower() == "by" or (is_body(line.text) and not is_tight):
+            return lines[:at]
+    return lines
+
+
+def is_byline(text: str) -> bool:
+    """A title may itself go on with "by", as in "MEASURED / BY RADAR IMAGING"."""
+    if text.startswith("BY "):
+        return bool(people_in(text[3:], frozenset())) or is_body(text[3:], ANY_HEAD)
+    return bool(BYLINE.match(text)) and text.split()[0] != "by"
+
+
+def runs_on(before: str, after: str) -> bool:
+    ending = words_of(before.split()[-1])
+    is_open = (bool(ending) and ending[-1] in LINKING) or before[-1] in ",:&-"
+    return is_open or after[0].islower() or bool(GOES_ON.match(after))
