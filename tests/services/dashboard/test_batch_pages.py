@@ -136,6 +136,6 @@ def test_an_edit_of_a_source_counts_and_approves_its_records(browser, served, of
         expect(page.get_by_text("This changes 4 of 5 held records")).to_be_visible()
         check(page, "source-effect")
         press(page, "Run now, and approve the changes")
-        expect(page.get_by_text("3 of 3 records")).to_be_visible()
+        expect(page.get_by_text("refused 1 of 3 records")).to_be_visible()
         assert accessio.record(a).status == "approved"
         assert client.get("/api/v1/sources/reports/behind").json() == {"count": 0}
