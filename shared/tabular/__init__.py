@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
-from pathlib import Path
 from typing import Any
 
 from accessio.shared.errors import BadInput
@@ -11,13 +10,9 @@ from accessio.shared.records.drafts import RowProblem
 from accessio.shared.tabular.delimited import delimited_grid
 from accessio.shared.tabular.headings import SPACES, columns_and_lines, under_header
 from accessio.shared.tabular.json_rows import json_table
-from accessio.shared.tabular.table import MAX_BYTES, Table
+from accessio.shared.tabular.table import Table
 from accessio.shared.tabular.workbooks import WORKBOOK_SIGNATURES, visible_sheets
-from accessio.shared.text.decoding import decode_text, read_bytes, without_fence
-
-
-def load_table(path: Path) -> Table:
-    return read_table(read_bytes(path, MAX_BYTES), str(path))
+from accessio.shared.text.decoding import decode_text, without_fence
 
 
 def read_table(data: bytes, name: str, *, keep_spaces: bool = False) -> Table:

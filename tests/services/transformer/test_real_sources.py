@@ -9,7 +9,7 @@ from accessio.services.transformer.template import check_template
 from accessio.shared.errors import BadInput
 from accessio.shared.records.mods import describe
 from accessio.shared.sources.source import load_source, parse_source
-from accessio.shared.tabular import load_table
+from accessio.shared.tabular import read_table
 from tests.support.drafts import assert_valid, codes, texts
 from tests.support.paths import ROOT
 
@@ -38,7 +38,8 @@ def test_an_example_describes_its_page(
     source = load_source(EXAMPLES / f"{example}.yaml")
     check_template(source, source.columns())
     made = drafts_of_page(source, (corpora / f"pages/{page}.html").read_text())
-    assert made == make_drafts(source, load_table(corpora / f"pages/{page}.rows.jsonl").rows)[0]
+    table = read_table((corpora / f"pages/{page}.rows.jsonl").read_bytes(), page)
+    assert made == make_drafts(source, table.rows)[0]
     assert len({draft.key for draft in made}) == count
     assert [set(codes(draft)) for draft in made if draft.flags] == [{"garbled_text"}] * flags
     assert made[number].date == date and made[number].filename.startswith(filename)
