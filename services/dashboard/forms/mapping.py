@@ -83,6 +83,15 @@ def with_name_order(
     }
 
 
+def with_number_in_series(texts: Mapping[str, str], before: Mapping[str, str]) -> dict[str, str]:
+    """Once a series is named, it is the series that numbers items with titles of their own."""
+    now = {**before, **texts}
+    is_newly_named = now["series"] and not before["series"] and not now["series_number"]
+    if is_newly_named and now["number"] and _ONE_COLUMN.fullmatch(now["title"]):
+        return {**texts, "number": "", "series_number": now["number"]}
+    return dict(texts)
+
+
 def repointed(saved: Definition, proposed: Definition) -> Definition:
     """The saved source with the proposal's listing, and its mapping where the old cannot stay."""
     old, new = parse_source(saved), parse_source(proposed)

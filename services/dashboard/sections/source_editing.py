@@ -125,13 +125,15 @@ def _posted_definition(visit: Visit) -> tuple[Definition, int]:
         raise BadInput("The form is incomplete. Open it again.") from None
 
 
-def _with_form(visit: Visit, definition: Definition) -> Definition:
+def _with_form(visit: Visit, definition: Definition, *, is_new: bool) -> Definition:
     before = _texts(definition)
     texts = {name: visit.text(f"slot-{name}") for name in before if f"slot-{name}" in visit.form}
     for name in texts:
         if texts[name] == OWN_WORDING and f"own-{name}" in visit.form:
             texts[name] = visit.text(f"own-{name}")
     texts = mapping.with_name_order(texts, before, bool(visit.text("invert")))
+    if is_new:  # or it would change the titles of held records
+        texts = mapping.with_number_in_series(texts, before)
     not_offered = [name for name in definition.get("required", ()) if name not in REQUIRED]
     changed = slots.with_slots(definition, texts) | {
         "id": visit.text("id") or definition.get("id"),
@@ -151,7 +153,7 @@ async def edit_page(visit: Staff, source_id: str) -> Response:
 @router.post("/sources")
 async def preview_or_save(visit: Staff) -> Response:
     definition, version = _posted_definition(visit)
-    definition, action = _with_form(visit, definition), visit.text("action")
+    definition, action = _with_form(visit, definition, is_new=not version), visit.text("action")
     try:
         definition["cron"] = Schedule.of_form(visit.text).line
         if action not in ("save", "run"):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accessio.services.dashboard.forms.mapping import choices, repointed
+from accessio.services.dashboard.forms.mapping import choices, repointed, with_number_in_series
 from accessio.services.dashboard.forms.schedules import Schedule
 from accessio.services.transformer.mods_dialect import read_metadata
 from accessio.shared.sources.slots import SLOTS, read_slot, with_slots
@@ -105,3 +105,14 @@ def test_schedules_read_in_words_and_come_back_the_same(line, sentence):
 def test_a_column_of_several_values_is_shown_in_words():
     offered = choices(SLOTS[0], "", {"files": ["Tables", "Summary"], "blank": []})
     assert list(offered.values()) == ["None", "Files: Tables; Summary", "Blank"]
+
+
+@pytest.mark.parametrize(
+    ("title", "series_before", "slot"),
+    [("{title}", "", "series_number"), ("Bulletin", "", "number"), ("{title}", "Papers", "number")],
+)
+def test_a_titled_paper_is_numbered_in_its_series(title, series_before, slot):
+    source = with_slots({}, {"title": title, "number": "{n}", "series": series_before})
+    before = texts_of(source)
+    texts = texts_of(with_slots(source, with_number_in_series({"series": "Papers"}, before)))
+    assert [name for name, text in texts.items() if text == "{n}"] == [slot]
