@@ -100,7 +100,7 @@ def offers_recording(text: str) -> bool:
 
 
 def is_ruling(link: Element) -> bool:
-    label = link.text or label_of(link)
+    label = link.text if _words(link.text) - _STOCK_WORDS else label_of(link)
     return len(label) < 40 and bool(words(label) & RULINGS) and is_label(label)
 
 

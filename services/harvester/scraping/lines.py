@@ -24,6 +24,7 @@ from accessio.shared.text.months import MONTHS
 
 LONGEST_DATED_LINE = 80  # in running text, only a date at the very start dates anything
 LONGEST_HEADING = 70
+LONGEST_LABEL = 30
 LONGEST_NOTICE = 400
 WORDS_OF_A_HEADING = 7
 NO_HEADING = 7  # the rank of plain text, below h6
@@ -37,7 +38,8 @@ _NUMERIC = r"(?<![\d-])(?:\d\d?([/.-])\d\d?\1(?:\d{4}|\d\d)|\d{4}-\d\d-\d\d)(?!\
 _MONTH_AND_DAY = rf"(?i:{_MONTH} ?{_DAY}|{_DAY}\.? {_MONTH})"
 _ANY_DAY = rf"{_MONTH_AND_DAY},? \d{{4}}|{_NUMERIC}"
 _YEAR_OF_MEETINGS = re.compile(
-    r"\b(?:meetings?|schedule|dates) (?:for|in|of) (?:the (?:calendar )?year )?(20\d\d)\b"
+    r"\b(?:meetings?|schedule|dates) (?:[a-z]+ ){0,4}(?:for|in|of) "
+    r"(?:the (?:calendar )?year )?(20\d\d)\b"
     r"|(?<![\d/,–-] )(?<![\d/–-])(20\d\d) (?:\w+ ){0,2}(?:meetings|schedule|dates|calendar)\b",
     re.IGNORECASE,
 )
@@ -50,11 +52,13 @@ _DATE_OR_TIME = (
     r"|(?:\bat |@ ?)?\b\d\d?(?::\d\d(?: ?[ap]\.?m\b\.?)?| ?[ap]\.?m\b\.?)"
 )
 _OTHER_DATE = re.compile(
-    r"^\D*\b(updated|modified|reviewed|argued|deadline|due|effective|as of|copyright)\b|©"
+    r"^\D*\b(updated|modified|reviewed|argued|oral argument|deadline|due|effective|as of"
+    r"|copyright)\b|©"
     r"|\b(established|founded|since) (in )?\d{4}"
     r"|^\W*\((approved|adopted|posted|uploaded|revised)\b",
     re.IGNORECASE,
 )
+_OF_ISSUE = re.compile(r"(?i)\b(?:filed|decided|issued|released|(?:opinion|decision) date)\W*$")
 _PLACE = re.compile(
     r"\b(?:room|rm|suite|ste|box|ext)\.? ?#?\d{4}|#\d{4}|\d{3}[-. ]\d{4}(?<=\d{3}.\d{3}.\d{4})"
     r"|\b\d{4} (?:[nsew]\.? \w|(?:[\w.]+ ){1,3}(?:street|st|road|rd|ave|avenue|drive|blvd|lane)\b)",
@@ -134,13 +138,31 @@ class Line:
         return run_on if is_cut else spaced
 
     @cached_property
+    def label(self) -> str:
+        """What stands before its date: on the line, or in the first of a row's two cells."""
+        row = self.block.parent
+        if self.block.tag == "td" and row and row.children[1:] == [self.block]:
+            key = row.children[0].text
+            if len(key) < LONGEST_LABEL and not re.search(r"\d", key):
+                return key
+        return re.split(rf"(?i)\d|{_MONTH}", self.text[:LONGEST_LABEL])[0]
+
+    @cached_property
+    def is_day_of_issue(self) -> bool:
+        return bool(self.when.day and _OF_ISSUE.search(self.label))
+
+    @cached_property
     def when(self) -> When:
+        if self.block.tag == "td" and not self.files and _OTHER_DATE.search(self.label):
+            return When()
         if not self.files and self.text[:1].islower() and wording(without_dates(self.text)) == 1:
             return When()  # the middle of a sentence
         # A citation ends with its date, and then its file.
         ending = self.text[-24:] if self.files and len(self.text) > LONGEST_DATED_LINE else ""
         # A notice or a case's line names its one day anywhere.
-        is_notice = ending and (any(map(paper_of, self.files)) or is_case_name(self.text))
+        is_notice = ending and (
+            any(map(paper_of, self.files)) or is_case_name(self.text) or names_a_meeting(self.text)
+        )
         is_searched = len(self.text) < LONGEST_NOTICE and (
             is_notice or _ANNOUNCED.search(self.text)
         )
@@ -200,6 +222,8 @@ def lines_of(body: Element) -> list[Line]:
                 lines[-1].pieces.append(" ")
                 if any(child.tag == "br" for child in part.children):
                     lines.append(Line(block))
+            elif day := _day_for_machines(part):
+                write(f" {day} ", block)
             elif part.tag in INLINE or part.tag in ("time", "img"):
                 # Styles set such elements apart, where the markup runs them together.
                 is_apart = len(part.text) > 3 or "class" in part.attributes
@@ -218,6 +242,13 @@ def lines_of(body: Element) -> list[Line]:
     for number, line in enumerate(kept):
         line.number = number
     return kept
+
+
+def _day_for_machines(element: Element) -> str:
+    """Calendars show "Mar 7", and keep the year in an attribute."""
+    day = date_in(element.attributes.get("datetime", "")[:10]) if element.tag == "time" else ""
+    shown = when_in(element.text).day_of_year if day else ""
+    return day if shown and date_in(f"{shown} {day[:4]}") == day else ""
 
 
 def _with_leaves_joined(lines: list[Line]) -> list[Line]:

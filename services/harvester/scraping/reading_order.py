@@ -40,6 +40,7 @@ _DATE_IN_NAME = re.compile(
 )
 _RUN_TOGETHER = re.compile(r"(?<!\d)([0-3]\d)([0-3]\d)((?:19|20)\d\d)(?!\d)")
 _DAY_ALONE = re.compile(r"(?:[A-Za-z]+day,? (?:the )?)?(\d\d?)(?:st|nd|rd|th)\b")
+_BARE_DAY = re.compile(r"(?:[A-Za-z]+day,? )?([12]?\d|3[01])(?:st|nd|rd|th)?[\s:|–-]*")
 
 
 @dataclass
@@ -138,6 +139,13 @@ class _Page:
         dated = [line for line in self.within[holder] if line.when.has_day]
         if len(dated) > 1 and holder.tag == "tr":
             return sorted(dated, key=_standing, reverse=True)
+        issued = [line for line in dated if line.is_day_of_issue]
+        if (
+            len(issued) == 1
+            and len(self.within[holder]) <= LINES_OF_AN_ITEM
+            and len(self.filed(holder)) == 1
+        ):
+            return issued
         if len(dated) == 2 and dated[1].text.lower().startswith("next ") and not dated[1].files:
             return dated[:1]
         return dated
@@ -209,40 +217,55 @@ class _Page:
             beside = before  # the minutes, on the line below their agenda
         row = self.row_of(line)
         is_rows = beside and beside is not line and row and row.holds(beside.block)
-        # A date in a title is often what it is about. In a label, it is the file's own.
-        is_meetings = is_rows or (beside and self._has_agenda(beside, line))
         if not (own.has_day or line.when.has_day or is_rows) and (mate := _dated_mate(link, line)):
             return self.date_of(mate, line)
+        # A date in a title is often what it is about. In a label, it is the file's own.
+        is_meetings = beside and (
+            (is_rows and _standing(beside)[1]) or self._has_agenda(beside, line)
+        )
         if own.has_day and (not beside or (cues.is_label(link.text) and not is_meetings)):
             beside = None
         when = beside.when if beside else own
         if when.day:
             return when.day, beside
-        name = unquote(link.href).rpartition("/")[2]
-        year = when.year or self._year_of(line) or _only_year(link.text, name, self._path())
         if when.day_of_year:
-            year = (
-                when.year
-                or self.spanned.get(beside or line)
-                or self._year_of(line, past_headings=True)
-                or year
-                or self.only_year
-                or years.year_of_folder(link.href, when.day_of_year)
-                or years.year_of_neighbour(self.lines, beside or line, when.day_of_year)
-            )
+            year = when.year or self._year_of_day(when.day_of_year, link, line, beside or line)
             return years.with_year(when.day_of_year, year), beside
+        return self._date_without_day(link, line)
+
+    def _year_of_day(self, day: str, link: Element, line: Line, dating: Line) -> str:
+        name = _name_of(link)
+        return (
+            self.spanned.get(dating)
+            or self._year_of(line, past_headings=True)
+            or _only_year(link.text, name, self._path())
+            or self.only_year
+            or years.year_of_name(name, day)
+            or years.year_of_folder(link.href, day)
+            or years.year_of_neighbour(self.lines, dating, day)
+        )
+
+    def _date_without_day(self, link: Element, line: Line) -> tuple[str, Line | None]:
+        """Where no line gives a day: from the file's name, or from a month and a year."""
+        own, name = when_in(link.text), _name_of(link)
+        year = own.year or self._year_of(line) or _only_year(link.text, name, self._path())
         for day in (day_in_name(link.text, year), day_in_name(name, year)):
             if day and cues.date_in(day).startswith(year):
                 return day, None
-        heading = self._above(line, lambda w: bool(w.month and w.year))
-        if heading and (number := _DAY_ALONE.match(line.text)):
-            return f"{number[1]} {heading.when.month}", line
-        for near in (own, line.when, *(other.when for other in self.within[row or line.block][:1])):
-            if near.month and (near.year or year):
-                return near.month if near.year else f"{near.month} {year}", None
-        if not heading and (named := when_in(name)).month and year in ("", named.year):
-            return named.month if named.year else year, None
-        return heading.when.month if heading else year, None
+        row = self.row_of(line)
+        cells = self.within[row] if row else [line]
+        near = (own, line.when, *(other.when for other in self.within[row or line.block][:1]))
+        heading = self._above(line, lambda when: bool(when.month and when.year))
+        month = next((w for w in near if w.month and (w.year or year)), heading and heading.when)
+        if number := _day_alone(link, cells):
+            above = self._above(line, lambda when: bool(when.month))
+            if (of := month or (above and above.when)) and (of.year or year):
+                return f"{number} {years.with_year(of.month, not of.year and year)}", line
+        if month:
+            return years.with_year(month.month, not month.year and year), None
+        if (named := when_in(name)).month and named.year and year in ("", named.year):
+            return named.month, None
+        return year, None
 
     def title_of(self, link: Element, line: Line, dated_by: Line | None) -> str:
         if line in self.case_names and not cues.is_case_name(link.text):
@@ -391,6 +414,17 @@ def _branch(line: Line, other: Line) -> Element | None:
     """The largest element that holds the one line without the other."""
     holders = (line.block, *line.block.ancestors())
     return next((e for e in reversed(holders) if not e.holds(other.block)), None)
+
+
+def _name_of(link: Element) -> str:
+    return unquote(link.href).rpartition("/")[2]
+
+
+def _day_alone(link: Element, lines: Sequence[Line]) -> str:
+    """The number of a day whose month stands apart. In a cell, a bare number only counts rows."""
+    days = [_DAY_ALONE.match(line.text) for line in lines if line.files or len(line.text) < 20]
+    days += [_BARE_DAY.fullmatch(line.text) for line in lines if line.files or "day" in line.text]
+    return next((day[1] for day in (_BARE_DAY.fullmatch(link.text), *days) if day), "")
 
 
 def _dated_mate(link: Element, line: Line) -> Element | None:

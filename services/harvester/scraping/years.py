@@ -92,6 +92,16 @@ def _first_month(months: list[int]) -> int:
     return months[0] if turns == 1 and months[-1] < months[0] else 0
 
 
+def year_of_name(name: str, day: str) -> str:
+    """Where a file's name repeats the day in figures, as in "minutes_030719.pdf"."""
+    if not (iso := date_in(with_year(day, _LEAP_YEAR))[5:]):
+        return ""
+    month, number = (f"0?{part.lstrip('0')}" for part in iso.split("-"))
+    either = rf"{month}[-_. ]?{number}|{number}[-_. ]?{month}"
+    found = re.search(rf"(?<!\d)(?:{either})[-_. ]?(?:20)?([0-3]\d)(?!\d)", name)
+    return f"20{found[1]}" if found else ""
+
+
 def year_of_folder(address: str, day: str) -> str:
     """In "/2020/01/", the minutes of December are those of 2019."""
     if not (folder := _FOLDER.search(address)):

@@ -26,7 +26,7 @@ MOST_UNDATED = 20  # a longer list without a date is no likelier to be publicati
 CLEAR_GAIN = 1.2
 # They lose it if they run a row's words together as its title, or part a meeting's papers.
 NO_LOSS = 0.95
-ANY_GAIN = 1.02  # where selectors leave out a dated case or a meeting's paper
+ANY_GAIN = 1.02  # where selectors leave out a date, a dated case or a meeting's paper
 NEWS_BESIDE = 0.02  # what a site's news are worth, on a page of its decisions or meetings
 LASTING_SELECTOR = 4  # the highest cost of a path that is likely to outlive this year's list
 
@@ -46,7 +46,7 @@ def find_loose_list(
     if not core and len({date_of_row(row) for row in planned}) < 2:
         core = dated  # a small site keeps its minutes in its menu
     is_muddled = plan is not None and _is_muddled(plan, planned)
-    are_cases = sum(cues.is_case_name(p.title) for p in found) > len(found) / 2
+    are_cases = any(_are_cases(some) for some in (found, core))
     if is_muddled:
         core = core or [p for p in found if not p.files[0].is_furniture]
     papers = core or [p for p in found if cues.paper_of(p.files[0]) and not p.files[0].is_furniture]
@@ -54,8 +54,8 @@ def find_loose_list(
     core = papers if is_aside else core
     # One date above all may be today's.
     is_news = len({p.date for p in core}) > 1 or len(core) > 2 * max(len(planned), 1)
-    misdated = list(_misdated(core, planned, base))
-    if not core or not (is_news or is_muddled or are_cases or is_aside or misdated):
+    misplaced = list(_misplaced(core, planned, base))
+    if not core or not (is_news or is_muddled or are_cases or is_aside or misplaced):
         return None
     selector, areas = _area(paths, [publication.files[0] for publication in core])
     publications = within(found, areas)
@@ -66,12 +66,13 @@ def find_loose_list(
         else _judge_of_titles(core, rows, planned, is_muddled)
     )
     read, given = (_worth_of_files(some, is_title, untitled) for some in (rows, planned))
-    if len({date for date in map(date_of_row, planned) if len(date) > 7}) > len(planned) / 2:
+    stated = {date for date in map(date_of_row, planned) if len(date) > 7}
+    if len(stated) > len(planned) / 2 and not is_aside:
         # Against days that the page states, those read from addresses count for little.
         for link in (link for p in publications if not p.dated_by for link in p.files):
             if (url := absolute_url(base, link.href)) in read and not when_in(link.text).has_day:
                 read[url] = given.get(url, 0)
-    for address in misdated:
+    for address in misplaced:
         given[address] = 0
     days = {p.date for p in dated}
     if plan and (len(days) > DAYS_OF_AN_ITEM * len(planned) or _takes_lists_for_items(plan)):
@@ -84,8 +85,14 @@ def find_loose_list(
         p.dated_by and (any(map(cues.paper_of, p.files)) or cues.is_case_name(p.title))
         for p in left_out
     )
+    undated = {row["document-href"] for row in planned if not date_of_row(row)}
+    loses_some |= any(p.dated_by and absolute_url(base, p.files[0].href) in undated for p in core)
     is_better = gain > (NO_LOSS if is_muddled else ANY_GAIN if loses_some else CLEAR_GAIN)
     return LooseList(selector, publications, rows) if is_better else None
+
+
+def _are_cases(found: Sequence[Publication]) -> bool:
+    return sum(cues.is_case_name(p.title) for p in found) > len(found) / 2
 
 
 def _is_news_beside(paths: Paths, plan: Plan, core: Sequence[Publication]) -> bool:
@@ -98,7 +105,8 @@ def _is_news_beside(paths: Paths, plan: Plan, core: Sequence[Publication]) -> bo
     said = [cell.text for cell in (*links, *plan.cells("title")) if cell]
     if not core or any(map(cues.is_file, links)) or sum(map(is_record, said)) > len(said) / 4:
         return False
-    if sum(is_record(f"{p.title} {p.files[0].text}") for p in core) <= len(core) / 2:
+    names = [f"{p.title} {p.files[0].text}" for p in core]
+    if sum(is_record(name) or cues.is_label(name) for name in names) <= len(core) / 2:
         return False
     headings = [e for e in paths.elements if e.tag in ("h1", "h2") and not e.is_furniture]
     name = min(headings, key=lambda heading: heading.tag).text if headings else ""
@@ -106,8 +114,8 @@ def _is_news_beside(paths: Paths, plan: Plan, core: Sequence[Publication]) -> bo
     return cues.names_a_meeting(name) or bool(singular & cues.RULINGS)
 
 
-def _misdated(found: Sequence[Publication], planned: Sequence[Row], base: str) -> Iterator[str]:
-    """Files to which the plan gives another day than a surer sign does."""
+def _misplaced(found: Sequence[Publication], planned: Sequence[Row], base: str) -> Iterator[str]:
+    """Files to which the plan gives another day, or another case, than a surer sign does."""
     read = {absolute_url(base, link.href): (link, p) for p in found for link in p.files}
     for row in planned:
         _, main = read.get(row["document-href"], (None, None))
@@ -115,13 +123,21 @@ def _misdated(found: Sequence[Publication], planned: Sequence[Row], base: str) -
             if address not in read:
                 continue
             link, own = read[address]
-            if len(day := cues.date_in(own.date)) <= 7 or day == date_of_row(row):
-                continue
-            is_called_so = when_in(link.text).has_day and not cues.wording(link.text)
-            is_anothers = main and main.dated_by is not own.dated_by
-            # Selectors cannot read a day without its year, and take some other date for it.
-            if is_called_so or (own.dated_by and (is_anothers or own.dated_by.when.day_of_year)):
+            is_apart = main and main is not own and (own.row is None or own.row is not main.row)
+            if main and is_apart and _are_two_cases(main.title, own.title):
                 yield address
+            date = cues.date_in(own.date)
+            if len(date) <= 4 or date_of_row(row).startswith(date):
+                continue
+            is_called_so = any(when_in(link.text)[:3]) and not cues.wording(link.text)
+            # Selectors cannot read a day without its year, and take some other date for it.
+            by = own.dated_by
+            if is_called_so or (by and (is_apart or by.when.day_of_year or by.is_day_of_issue)):
+                yield address
+
+
+def _are_two_cases(one: str, other: str) -> bool:
+    return cues.is_case_name(one) and cues.is_case_name(other) and words(one) != words(other)
 
 
 def _judge_of_titles(

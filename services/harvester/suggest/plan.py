@@ -330,6 +330,7 @@ def _plan(paths: Paths, group: Group, picks: Picks, pointed: Mapping[Role, Eleme
         * share**List.GAPS
         * (List.UNTITLED + min(titled / _share(plan.cells("title")), List.BEST_TITLE))
         * plan.for_dates
+        * List.OF_RECORDS ** roles.are_records(plan.cells("title"), links)
         * (1 + List.CREDITED * bool(credited))
         * (1 - List.FURNITURE * furniture)
         * (1 - group.path.cost / Cost.RUINS_A_LIST)

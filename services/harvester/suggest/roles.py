@@ -45,7 +45,9 @@ _LISTED_HINTS = {f"{kind}s" for kind in RULINGS} | {"heading"}
 _PARTY_HEADINGS = words("style parties appellant petitioner plaintiff applicant claimant")
 _OTHER_PARTY_HEADINGS = words("appellee respondent defendant")
 _LAWYER_HEADINGS = words("attorney attorneys counsel for")
-_OTHER_DATE_HINTS = words("updated modified revised argued submitted heard deadline due effective")
+_OTHER_DATE_HINTS = words(
+    "updated modified revised argued argument submitted heard deadline due effective"
+)
 _NAME = r"[A-ZÀ-Þ][\w.'’-]*(?: (?:[a-z]{2,3} )*[A-ZÀ-Þ][\w.'’-]*){1,3}"
 _NAMES = re.compile(rf"(?:[Bb]y:? )?{_NAME}(?:(?:,? (?:and|&) |[,;] ){_NAME})*")
 
@@ -191,6 +193,17 @@ def _label(cell: Element) -> str:
     return own[1] if own else _column_heading(cell)
 
 
+def are_records(titles: Sequence[Element | None], links: Sequence[Element | None]) -> bool:
+    """Whether most are decisions, or a meeting's papers."""
+    marks = [
+        bool(paper_of(link) or is_ruling(link))
+        or bool(title and (is_case_name(title.text) or other_party(title)))
+        for title, link in zip(titles, links, strict=True)
+        if link
+    ]
+    return sum(marks) > len(marks) / 2
+
+
 def are_categories(cells: Sequence[Element | None]) -> bool:
     """A few words that come again and again name no single item."""
     texts = [cell.text for cell in cells if cell]
@@ -211,7 +224,8 @@ def is_day_of_posting(dates: Sequence[Element | None], links: Sequence[Element |
         and not date.holds(link)
         and (names_a_meeting(link.text) or words(link.text) & MEETING_PAPERS)
         and len(date_in(link.text)) > len("2025-01")
-        and (_hints(date) | words(_wrappers(date)[-1].text)) & POSTING
+        and (_is_heading(link) or (_hints(date) | words(_wrappers(date)[-1].text)) & POSTING)
+        and standing_of_date(_label(date)) <= 0
         for date, link in zip(dates, links, strict=True)
         if link
     )

@@ -76,6 +76,7 @@ class List:
     DATED = 2.5  # added: publications have dates, and menus do not
     UNTITLED = 0.5  # what a list without titles keeps
     BEST_TITLE = 1.6  # beyond this, a better title does not make a better list
+    OF_RECORDS = 1.6  # cases and meetings' papers, against the news that stand beside them
     CREDITED = 0.1  # added for authors
     FURNITURE = 0.9  # taken off for links in menus, where a small site may yet keep its files
     LIST_AS_ITEM = 0.8  # a power of the like links in one item: it would take only the first

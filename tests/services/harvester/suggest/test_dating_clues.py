@@ -89,6 +89,31 @@ CALENDAR_YEAR = {
     ),
     "news beside the papers": f"<h1>Board meetings</h1>{run('<p>{a}Minutes {m} {d}, 2019</a>')}"
     f"<section>{NEWS * 3}</section>",
+    "year only for machines": run(
+        '<p><time datetime="2019-{mm}-{d}T18:00">{m} {d}</time> {a}Agenda</a></p>'
+    ),
+    "year only in the file's name": run('<p>{m} {d}: <a href="/{mm}{d}19_f{n}.pdf">Agenda</a></p>'),
+    "year in a sentence": "<p>These are the meetings of the harbour board for 2019, with all "
+    f"the papers that were laid before it.</p>{BARE}",
+    "day as the link, under its month": "<h2>2019</h2>" + run("<h3>{m}</h3><p>{a}{d}</a></p>"),
+    "month and weekday in two cells": "<h2>2019</h2><table>"
+    + run("<tr><td>{m}<td>Thursday {d}<td>{a}Agenda</a>"),
+    "a table for each case": run(
+        "<table><tr><td>Case<td>{a}{m} v. State</a><tr><td>Oral argument<td>{mm}/13/2018"
+        "<tr><td>Filed<td>{mm}/{d}/2019</table>"
+    ),
+    "day of issue after another": run(
+        "<div><p>{a}{m} v. State</a><p>Docketed {mm}/13/2018<p>Issued {mm}/{d}/2019</div>"
+    ),
+    "day deep in a meeting's line": run(
+        "<p>The harbour board's ordinary public meeting on {m} {d}, 2019 in the long room of "
+        "the old customs house {a}PDF</a></p>"
+    ),
+    "meeting as the heading, bare date below": run(
+        "<article><h3>{a}Board meeting of {m} {d}, 2019</a></h3><p>December 2{n}, 2019</article>"
+    ),
+    "own day in a row of postings": "<table><tr><th>Posted<th>File"
+    + run("<tr><td>12/2{n}/2019<td>{a}Minutes {m} {d}, 2019</a>"),
 }
 SCHOOL_YEAR = {
     "two years in the heading": f"<h2>2018–19 meetings</h2>{BARE}",
@@ -115,6 +140,17 @@ def test_a_list_that_passes_new_year_changes_its_year(design):
 )
 def test_a_month_is_read(item):
     assert dates_of(run(item)) == [day[:7] for day in IN_2019]
+
+
+def test_a_link_called_after_a_month_keeps_it_against_the_day_of_posting():
+    html = "<ul>" + run("<li>{a}{m} 2019</a> <i>(uploaded 12/2{n}/2019)</i>")
+    assert dates_of(html) == [day[:7] for day in IN_2019]
+
+
+def test_papers_called_by_their_day_are_preferred_to_the_news_beside_them():
+    papers = run("<p>{a}{m} {d}, 2019</a>")
+    drafts = drafts_of(f"<h1>Board meetings</h1>{papers}<section>{NEWS * 3}</section>")
+    assert [draft.date for draft in drafts] == IN_2019
 
 
 def test_earlier_issues_in_a_menu_are_taken_with_the_newest():

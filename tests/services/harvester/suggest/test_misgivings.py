@@ -53,6 +53,26 @@ def test_a_tooltip_may_name_the_case():
     assert titles_of(html) == [f"{p} v. State" for p in PARTIES]
 
 
+def test_a_bare_link_under_the_heading_opinion_is_a_file():
+    head = "<table><tr><th>Case<th>Date<th>Opinion"
+    html = head + run(
+        '<tr><td><a href="/case/{n}">{p} v. State</a><td>{d}<td><a href="/o/{n}">View</a>'
+    )
+    taken = [draft.parts[0].url[-4:] for draft in drafts_of(page_of(html))]
+    assert taken == [f"/o/{n}" for n in range(4)]
+
+
+def test_cases_are_preferred_to_as_many_news():
+    news = run('<div class="news"><h3><a href="/n/{n}">{t}</a></h3><time>{d}</time></div>')
+    cases = run('<li><a href="/c/{n}">{p} v. State</a> <i>{d}</i>')
+    assert titles_of(f"{news}<ul>{cases}</ul>") == [f"{p} v. State" for p in PARTIES]
+
+
+def test_two_cases_of_one_day_stay_apart():
+    item = '<tr><td>{d}<td>{a}{p} v. State</a><br><a href="/g{n}.pdf">State v. {p}</a>'
+    assert len(titles_of(f"<table>{run(item)}</table>")) == 8
+
+
 DOUBTFUL = {
     "two dates each": "<table>" + run("<tr><td>{a}{t}</a><td>{d}<td>June 2{n}, 2021"),
     "may have another date": "<ul>" + run('<li><a href="/2020-01-2{n}.pdf">{t}</a> <i>{d}</i>'),
