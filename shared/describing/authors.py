@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from accessio.shared.describing.front_matter import (
     NEXT_ROW,
     FrontMatter,
     Line,
     Page,
+    beneath,
     beside,
     is_within_text,
     joined,
@@ -19,7 +21,7 @@ from accessio.shared.describing.front_matter import (
 )
 from accessio.shared.describing.people import BYLINE, SHORT_BYLINE, Vocabulary, people_in
 from accessio.shared.describing.titles import Title
-from accessio.shared.describing.wording import is_prose, letters_of
+from accessio.shared.describing.wording import is_body, is_prose, letters_of
 
 _SENDER = re.compile(r"(?i)(?:from|de|von) ?:")
 _OTHER_ROLE = re.compile(
@@ -40,7 +42,8 @@ _MEETING = re.compile(
 # A government's cover names those in office, who did not write it.
 _IN_OFFICE = re.compile(
     r"(?i)(?:^|, )(?:acting |deputy |lieutenant |under ?)?(?:secretary|governor|minister|mayor"
-    r"|commissioner|administrator|chair(?:man|woman)?|attorney general|comptroller)"
+    r"|commissioner|administrator|chair(?:man|woman)?|comptroller|premier|treasurer"
+    r"|(?:state )?(?:attorney|auditor|surgeon) general|state auditor)"
     r"(?:$| (?:of|for) (?!the depart))"
 )
 _END_OF_HEAD = re.compile(
@@ -49,6 +52,14 @@ _END_OF_HEAD = re.compile(
     r"|roll call|présences|anwesend)\b"
 )
 _SIGNED_WORK = re.compile(r"(?im)^(?:abstract|résumé|resumen|keywords)\b|\buniversi|\bdoi\b")
+_ABSTRACT = re.compile(r"(?im)^abstract\b")
+_CREDITED = re.compile(
+    r"(?:This|The) (?:\w+ ){1,2}(?:was|has been|is) (?:written|prepared|authored|drafted) by "
+    r"(?=[A-Z])(.{5,500})"
+)
+_END_OF_NAMES = re.compile(r"(?<=\w{3})\. |,? (?!and\b)(?:of|at|in|on|for|[a-z]{4,})\b")
+_FIGURE = re.compile(r"\$?\d{1,3}(?:[.,]\d+)+%?")
+_MOST_BODIES = 4  # set like a lone name; with more, it is one of them
 _MOST_LINES = 40  # beneath the title
 _FIRST_NAME_WITHIN = 8  # lines, on a full page
 _ROLE_REACH = 3  # in heights of the type: a name this close beneath "Edited by" is the editor's
@@ -68,19 +79,28 @@ def find_authors(front: FrontMatter, title: Title | None, vocabulary: Vocabulary
     vocabulary -= {letters_of(word) for name in stated for word in name.split()}
     found = (
         _after_label(_SENDER, page, vocabulary)[:1]
+        or _in_credits(page, vocabulary)
         or _after_label(BYLINE, page, vocabulary)
         or (_after_short_byline(title, page, vocabulary) if title and page.is_cover else [])
         or (_near_title(title.lines, page, vocabulary) if title and title.lines else [])
     )
     if is_confirmed and len(stated) > max(len(found), 1):
         return stated
-    for later in front.pages[at + 1 : at + 3]:
-        found = found or _after_label(BYLINE, later, vocabulary)
+    for later in front.pages[at + 1 :]:
+        found = found or _in_credits(later, vocabulary) or _after_label(BYLINE, later, vocabulary)
         if not found and title and (again := _repeated(title, later)):
             found = _near_title(again, later, vocabulary)
     if not found and title and title.lines:
         found = _named_twice(front, title, vocabulary)
     return list(dict.fromkeys(found))
+
+
+def _in_credits(page: Page, vocabulary: Vocabulary) -> list[str]:
+    """ "This study was written by A (Sample Institute) and B at the request of…"."""
+    if not (found := _CREDITED.search(" ".join(page.text.split()))):
+        return []
+    names = _END_OF_NAMES.split(re.sub(r" ?\([^()]*\)", "", found[1]))[0]
+    return people_in(names.removesuffix("."), vocabulary)
 
 
 def _named_twice(front: FrontMatter, title: Title, vocabulary: Vocabulary) -> list[str]:
@@ -111,6 +131,11 @@ def _after_label(label: re.Pattern[str], page: Page, vocabulary: Vocabulary) -> 
         if not (is_sentence or is_column) and people_in(first.text, vocabulary):
             lines = [first, *beside(first, page), *_after(first, page)]
             return _listed(lines, page, vocabulary, first)
+        # What stands beside "Authors" may head another column.
+        column = list(beneath(line, page))[:_MOST_LINES]
+        is_heading = line.text.lower().endswith("authors") and not is_column
+        if is_heading and column and people_in(column[0].text, vocabulary):
+            return _listed(column, page, vocabulary, column[0])
     return []
 
 
@@ -146,24 +171,36 @@ def _near_title(title: Sequence[Line], page: Page, vocabulary: Vocabulary) -> li
     below = _after(title[-1], page)
     is_near = any(people_in(line.text, vocabulary) for line in below[:_FIRST_NAME_WITHIN])
     if (is_near or page.is_cover) and (names := _listed(below, page, vocabulary)):
-        return names if not _is_column(names) and _is_borne_out(names, below, page) else []
+        return names if not _is_column(names, page) and _is_borne_out(names, below, page) else []
     # Theses and books may name their author first, in type smaller than the title's.
     first = title[0]
     above = [
         line for line in page.lines if NEXT_ROW < step(line, first) < 5 and line.size < first.size
     ]
-    return _listed(above[-1:], page, vocabulary) if page.is_cover else []
+    if page.is_cover:
+        return _listed(above[-1:], page, vocabulary)
+    # So may a paper, with their employers between the names.
+    head = page.lines[: page.lines.index(first)] if first in page.lines else []
+    signed = [one for one, under in pairwise(head) if is_body(under.text)]
+    return _listed(signed, page, vocabulary) if _ABSTRACT.search(page.text) else []
 
 
 def _is_borne_out(names: list[str], below: list[Line], page: Page) -> bool:
     """On a full page, one capitalised phrase is a name only with some further sign."""
+    own = next((line for line in below if line.text == names[0]), None)
+    bodies = {line.text for line in below if own and same_size(own, line) and is_body(line.text)}
+    if len(names) == 1 and len(bodies) > _MOST_BODIES:
+        return False
     if page.is_cover or names[1:] or "." in names[0] or _SIGNED_WORK.search(page.text):
         return True
     return any(names[0] in line.text and not line.text.isupper() for line in below[:1])
 
 
-def _is_column(names: list[str]) -> bool:
+def _is_column(names: list[str], page: Page) -> bool:
     """ "Upper Lock", "Lower Lock" and "Sample Lock" head the rows of a table."""
+    rows = (beside(line, page) for line in page.lines if line.text in names)
+    if any(_FIGURE.fullmatch(cell.text) for row in rows for cell in row):
+        return True
     ((_, count),) = Counter(name.split()[-1] for name in names).most_common(1)
     return count > 2 and 2 * count > len(names)
 
@@ -247,7 +284,7 @@ def _is_running_text(line: Line) -> bool:
 def _in_other_roles(page: Page) -> set[Line]:
     labels = [line for line in page.lines if len(line.text) < 60 and _OTHER_ROLE.search(line.text)]
     posts = [(line, found) for line in page.lines if (found := _IN_OFFICE.search(line.text))]
-    in_office = (line if found.start() else line_above(line, page, 2) for line, found in posts)
+    in_office = (line if found.start() else line_above(line, page, 2.5) for line, found in posts)
     return set(filter(None, in_office)) | {
         line
         for label in labels

@@ -24,6 +24,7 @@ from accessio.shared.describing.wording import (
     LINKING,
     is_body,
     is_label,
+    is_local_government,
     letters_of,
     word_set,
     words_of,
@@ -71,11 +72,11 @@ _ISSUER = re.compile(
 _SENDER = re.compile(r"(?i)from ?:")
 _ADDRESSEE = re.compile(
     r"(?i)(?:to|cc|applies to|client|customer) ?(?::|$)|(?:submitted|presented) to\b:?"
-    r"|prepared for ?:|the honorable"
+    r"|prepared for ?:|the honorable|available from ?:|for sale by"
 )
 _COPYRIGHT = re.compile(
     r"(?:(?:©|(?<!\S)c(?= (?:19|20)\d\d [A-Z]))(?: ?Copyright)?|Copyright)[ ©\d,–-]*"
-    r"(?:[^;©\n]{3,40}; licensee |by )?([^\d.;©(\n]{3,90})"
+    r"(?:[^;©\n]{3,40}; licensee |by )?((?:[^\d.;©(\n]|(?<=\b[A-Z])\.){3,90})"
 )
 _RIGHTS_RESERVED = re.compile(r"(?i)[, ]*all rights reserved.*")
 _NAME = re.compile(
@@ -92,13 +93,16 @@ _OWNER = re.compile(
 _ABOUT = re.compile(r"About (?=[Tt]he |[A-Z])|ABOUT ")
 _POST = re.compile(r"(?i)^[^,]{0,25}\b(?:chair\w*|chief|director|secretary|president), ")
 _ARTICLE = re.compile(r"(?im)^abstract\b|\b10\.\d{4,9}/")
-_IN_SERIES = re.compile(r"(?im)^.{0,30}(?:(?:working|discussion) paper|technical report).{0,20}$")
+_IN_SERIES = re.compile(
+    r"(?im)^.{0,30}(?:(?:working|discussion|occasional) paper|(?:technical|staff|research) report"
+    r"|(?:policy|issue) brief|(?:publication|bulletin|circular) (?:no\. )?\d).{0,20}$"
+)
 _HOST = re.compile(r"(?:@|www\.|//)([\w.-]+)\.[a-z]{2,}")
 _COMMON_HOSTS = word_set(
     "www com org gov edu net doi github gmail google facebook twitter linkedin youtube instagram"
 )
 _NO_HOLDER = word_set("act author authors copyright crown holder law notice owner statement")
-_PARTS = re.compile(r" [|•·>] ")
+_PARTS = re.compile(r" [|•·>] |  +(?=\d|Page \d)")
 _NO_NAME = re.compile(r"\b(?:19|20)\d\d\b|\w{5}\.(?: |$)")  # a year, or the end of a sentence
 _ABBREVIATION = re.compile(r" \([A-Z][A-Za-z&]*[A-Z]\)$")
 _PLACE = re.compile(r"(?:, [A-Z][\w. ]+)?, [A-Z]{2}(?: \d{5})?$")
@@ -118,8 +122,7 @@ def find_body(
     is_article = any(_is_article(page, authors) for page in front.pages[first : first + 1])
     found: list[_Named] = []
     for at, page in enumerate(front.pages):
-        between = front.pages[min(at, first) : max(at, first)]
-        later = sum(bool(other.lines) for other in between)
+        later = front.pages_between(first, at)
         heading = title.lines if title and at == first else ()
         alone = list(_on_own_lines(page, heading, authors, is_article, hosts))
         if len({name for name, _ in alone}) > _MOST_BODIES and not page.is_cover:
@@ -153,7 +156,11 @@ def find_body(
         return 0 if is_headless and letters in personal else total
 
     best = max(found, key=lambda entry: score(*entry), default=None)
-    return _ABBREVIATION.sub("", best[0]) if best and score(*best) >= ENOUGH else None
+    if not best or score(*best) < ENOUGH:
+        return None
+    # A logo may shorten the name that the imprint gives in full.
+    fuller = (name for name, signs in found if "copyright" in signs and f" {best[0]} " in name)
+    return _ABBREVIATION.sub("", next(fuller, best[0]))
 
 
 def _is_article(page: Page, authors: Sequence[str]) -> bool:
@@ -186,7 +193,9 @@ def _credited(page: Page, is_article: bool, vocabulary: Vocabulary) -> Iterator[
         return is_proper and is_short and not (is_other or is_article or is_label(name))
 
     for label, lines in labelled(_ISSUER, page):
-        name = _tidy(re.split(r", | \(| and the ", _whole_name(lines[0], page))[0])
+        name = _tidy(re.split(r", | \(", _whole_name(lines[0], page))[0])
+        one, _, other = name.partition(" and the ")
+        name = one if is_body(other, ANY_HEAD) else name
         is_publisher = re.match(rf"(?i)(?:{_PUBLISHER})(?::| +\w)", label.text)
         if is_body(name, ANY_HEAD) or (is_publisher and is_name(name)):
             yield name, {"named_as_issuer": 1}
@@ -268,7 +277,7 @@ def _names_in(line: Line, page: Page) -> list[str]:
     return [
         name
         for part in parts
-        if len(part) <= 120 and not _NO_NAME.search(part)
+        if len(part) <= 120 and not (_NO_NAME.search(part) or " Series" in part)
         if (name := _tidy(_PLACE.sub("", _POST.sub("", part))))[:1].isupper()
         if "," not in name or not people_in(name, frozenset())
     ]
@@ -301,7 +310,8 @@ def _whole_name(line: Line, page: Page) -> str:
     is_cut = not LINKING.isdisjoint(parts) or (len(words) > 2 and words[-2] == "and")
     is_cut = is_cut and not (is_body(line.text) and is_body(below.text))
     lacks_head = len(words) < 4 and words_of(below.text) == parts[-1:] and parts[-1] in BODY_HEADS
-    return joined([line, below] if is_cut or lacks_head else [line])
+    is_its_unit = is_local_government(line.text) and is_body(below.text) and parts[-1] in BODY_HEADS
+    return joined([line, below] if is_cut or lacks_head or is_its_unit else [line])
 
 
 def _initials(name: str) -> str:

@@ -50,6 +50,10 @@ class FrontMatter(NamedTuple):
     pages: list[Page]
     properties: dict[str, str]  # Title, Author, CreationDate and so on
 
+    def pages_between(self, one: int, other: int) -> int:
+        """How far apart they are, not counting blank pages."""
+        return sum(bool(page.lines) for page in self.pages[min(one, other) : max(one, other)])
+
 
 def same_size(one: Line, other: Line) -> bool:
     return abs(one.size - other.size) <= _SAME_SIZE * max(one.size, other.size)

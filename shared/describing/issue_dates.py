@@ -15,7 +15,7 @@ from accessio.shared.describing.front_matter import (
 )
 from accessio.shared.describing.titles import Title
 from accessio.shared.text.dates import Date, parse_date
-from accessio.shared.text.months import MONTHS, SEASONS, fold
+from accessio.shared.text.months import ENGLISH, MONTHS, SEASONS, fold
 
 WEIGHTS = {
     "published": 5.0,  # after "Published", "Issued" or "Date:"
@@ -33,7 +33,7 @@ WEIGHTS = {
     "year_of_file": 0.6,  # the file was made in that year
     "month_of_file": 0.4,
     "within_text": -2.5,  # a sentence that happens to wrap there
-    "later_page": -0.9,  # for each page after the title's
+    "later_page": -0.9,  # for each page with text after the title's
     "in_a_table": -6.0,  # one of many, or any but the last in a history of revisions
     "in_title": -2.0,  # more often what the work is about
     "day_of_meeting": 6.0,  # but the day in the title of minutes is theirs
@@ -79,7 +79,7 @@ _SUBMITTED = re.compile(r"(?i)\bsubmitted\b[^\d]{0,12}$")
 _HANDLED_LATER = re.compile(r"(?i)\b(?:accepted|published|deposit)\b")
 _HISTORY = re.compile(r"(?i)(?:document )?(?:revision|version|document|change) ?(?:history|log)\W*")
 _HOW_TO_CITE = re.compile(
-    r"(?im)^\W*(?:(?:\w+ )?citation ?(?::|$)|(?:please |how to |to )cite\b|cite (?:as|this)\b"
+    r"(?im)^\W*(?:(?:\w+ )?citation ?(?:[:.]|$)|(?:please |how to |to )cite\b|cite (?:as|this)\b"
     r"|(?:this \w+ )?(?:should|may) be cited as(?! the)"
     r"|published (?:in|on) (?=[A-Z][a-z]+ [A-Za-z])"
     r"|pour citer|zitiervorschlag|cómo citar|cita sugerida)"
@@ -92,6 +92,9 @@ _SPARE = re.compile(
     r"(?<=[a-z]{3})/[A-Z][a-z]{2,8}(?= \d{4})| (?=,)|(?<=© )\d{4}(?: ?[-–,] ?\d{4})*? ?[-–,] ?"
     r"(?=\d{4}(?! ?[-–,] ?\d))"
 )
+_MONTH = f"(?:{'|'.join(ENGLISH)})"
+_SPELT_OUT = re.compile(rf"\b(\d\d?) {_MONTH} \d{{4}}|{_MONTH} \d\d?, \d{{4}}")
+_CRAMPED = re.compile(rf"\b({_MONTH})(?=\d{{4}}\b)")
 _PARTS = re.compile(r"[|•·]")
 _OPENS_PERIOD = re.compile(r"(?i),? ?(?:[–—-]|to|through) (?:\d\d? )?(\w+)\.? \d")
 _HELD = re.compile(
@@ -119,7 +122,7 @@ def find_date(front: FrontMatter, title: Title | None, language: str | None) -> 
             for date, signs in _dates_in(line, page, made, language)
         ]
         rows = _rows_of_table(page, [(line, date) for line, date, _ in dated])
-        later = abs(at - (title.page if title else 0))
+        later = front.pages_between(title.page if title else 0, at)
         for line, date, signs in dated:
             age = made.year - date.year if made else 0
             signs |= {
@@ -130,7 +133,9 @@ def find_date(front: FrontMatter, title: Title | None, language: str | None) -> 
                 "in_title": (in_title := bool(title and line in title.lines)),
                 "day_of_meeting": in_title and is_meeting and bool(date.day),
             }
-            scored.append((_score(date, made, signs | {"later_page": later}), date))
+            # An imprint has its place behind the title page.
+            distance = later / 4 if signs["copyright"] else later
+            scored.append((_score(date, made, signs | {"later_page": distance}), date))
         if (cited := _HOW_TO_CITE.search(page.text)) and (year := parse_date(cited[1])):
             scored.append((_score(year, made, {"how_to_cite": 1, "later_page": later / 2}), year))
         if (stamp := _STAMP.search(page.text)) and (day := parse_date(stamp[1])):
@@ -170,14 +175,17 @@ def _rows_of_table(page: Page, dated: list[tuple[Line, Date]]) -> list[Line]:
     return [line for line in alone if line not in page.lines[:1]] if alone[_MOST_ALONE:] else []
 
 
-def _order(line: Line, made: Date | None, language: str | None) -> str | None:
+def _order(line: Line, page: Page, made: Date | None, language: str | None) -> str | None:
     """Of day and month: only English puts the month first, and not with dots."""
     if not (found := re.search(r"\b(\d\d?)([./-])(\d\d?)\2\d\d", line.text)):
         return None
     if found[2] == "." or language not in ("eng", None):
         return "dmy"
     orders = {int(found[1]): "mdy", int(found[3]): "dmy"}
-    return orders.get(made.month or 0) if made else None
+    if made and made.month in orders:
+        return orders[made.month]
+    habits = {"dmy" if day else "mdy" for day in _SPELT_OUT.findall(page.text)}
+    return habits.pop() if len(habits) == 1 else None
 
 
 def _dates_in(
@@ -185,7 +193,8 @@ def _dates_in(
 ) -> Iterator[tuple[Date, dict[str, int]]]:
     if not re.search(r"(?:1[89]|20|/)\d\d", line.text) or _NOT_ITS_OWN.search(line.text):
         return
-    text, order = _SPARE.sub("", " ".join(line.text.split())), _order(line, made, language)
+    text, order = _SPARE.sub("", " ".join(line.text.split())), _order(line, page, made, language)
+    text = _CRAMPED.sub(r"\1 ", text)
     above = line_above(line, page, 2) if text.isdigit() else None
     if above and fold(above.text) in MONTHS:
         text = f"{above.text} {text}"

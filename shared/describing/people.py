@@ -15,7 +15,7 @@ from accessio.shared.text.months import fold
 from accessio.shared.text.names import is_corporate, split_names
 
 BYLINE = re.compile(
-    r"(?i)(?:(?:this \w+ was |an? )?"
+    r"(?i)(?:(?:this \w+ (?:was|has been) |an? )?"
     r"(?:prepared|written|authored|submitted|presented|compiled|analysis|report)"
     r" by\b|(?:vorgelegt|eingereicht|verfasst|erstellt|bearbeitet) von\b"
     r"|(?:presentad[oa]|elaborad[oa]|realizad[oa]|preparado) por\b"
@@ -33,7 +33,7 @@ _PARTICLES = word_set(
 # Words of covers that a short document need not also use in lower case.
 _NO_NAMES = word_set(
     "address agenda article building details diagram drive floor judge local meeting minutes only "
-    "projekt projet proyecto schedule "
+    "projekt projet proyecto schedule community consulting contributors prepared reviewers "
     "abstract act acting admin administrator advisor analyst and annual anonymous assistant "
     "associate author avenue branch chair chairman chief city commissioner county data date dear "
     "december deputy director district draft eastern edition editor engineer executive facts "

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from contextlib import closing
 from ctypes import c_double, create_string_buffer
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from statistics import median_high
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ _SAME_ROW = 0.55  # in font sizes: raised marks of footnotes stay in their line
 _WORD_GAP = 0.1  # in font sizes
 _WIDE_GAP = 0.9  # in font sizes: more than a space, less than a gutter
 _RAISED = 0.2  # in font sizes
+_FEWEST_SPACED = 5  # letters
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # PDFium gives a hyphen at the end of a line as one of these.
 _HYPHENS = {0x02: "-", 0xFFFE: "-", 0xAD: "-", 0x2010: "-", 0x2011: "-"}
@@ -122,7 +123,7 @@ class _View:
     def words(self, text: str, start: int, end: int) -> list[_Word]:
         """A row of running text is measured as one word, which spares most calls."""
         spans = [(start + m.start(), start + m.end()) for m in re.finditer(r"\S+", text[start:end])]
-        if len(spans) > 8:
+        if len(spans) > 8 and end - start > 3 * len(spans):
             whole = self._word(text, spans[0][0], spans[-1][1])
             last = self._word(text, *spans[-1])
             if whole and last and (whole.size, whole.baseline) == (last.size, last.baseline):
@@ -255,11 +256,28 @@ def _follows(before: _Word, word: _Word, widest_gap: float) -> bool:
     return is_level and -size < gap < widest_gap * size and word.left > before.left
 
 
+def _closed_up(words: list[_Word]) -> list[_Word]:
+    """Letters that are spaced out come as words. Between real words the gaps are wider."""
+    letters = sum(len(word.text) == 1 and word.text.isalpha() for word in words)
+    if letters < max(_FEWEST_SPACED, len(words) / 2):
+        return words
+    gaps = [(after.left - before.right) / after.size for before, after in pairwise(words)]
+    if (usual := median_high(gaps)) > _WIDE_GAP:
+        return words
+    closed = words[:1]
+    for gap, word in zip(gaps, words[1:], strict=True):
+        if gap < usual + 1.5 * _WORD_GAP:
+            closed[-1] = closed[-1]._replace(text=closed[-1].text + word.text, right=word.right)
+        else:
+            closed.append(word)
+    return closed
+
+
 def _line(words: list[_Word], width: float, height: float) -> Line:
     size = median_high(word.size for word in words for _ in word.text[:20])
     usual = next(word for word in words if word.size == size)
     text, right = "", 0.0
-    for word in words:
+    for word in _closed_up(words):
         gap = (word.left - right) / size
         is_raised = word.size < size and usual.baseline - word.baseline > _RAISED * size
         if is_raised and not re.search(r"[^\W\d]{3}", word.text):

@@ -39,6 +39,8 @@ _SHORT_TITLE = re.compile(
     r"This Act may be cited as the (?:[“‘\"]+(.{5,200}?)(?:[”\"]|’’)(?=[.,]| [a-z])"
     r"|([A-Z][^.]{5,200}?)(?:\.|,? and shall))"
 )
+_INSTRUMENT = re.compile(r"(?i)\b(?:act|decision|decree|directive|law|order|regulation)\b")
+_OF_DAY = re.compile(r"of \d\d? [A-Z][a-z]+ \d{4}")
 _MEETING = re.compile(r"(?i)\b(?:agenda|minutes|meeting|proceedings)\b")
 _SURELY = re.compile(r"(?i)\bmeeting (?:minutes|agenda)\b|^(?:minutes|agenda) (?:of|for) .*meeting")
 # Such a line is a field or a sentence, not a heading.
@@ -56,7 +58,7 @@ _BUSINESS = re.compile(
 
 
 def title_by_form(page: Page) -> Found | None:
-    forms = (_case, _meeting, _subject, _before_agency, _short_title)
+    forms = (_case, _instrument, _meeting, _subject, _before_agency, _short_title)
     return next(filter(None, (form(page) for form in forms)), None)
 
 
@@ -83,6 +85,16 @@ def _before_agency(page: Page) -> Found | None:
 def _short_title(page: Page) -> Found | None:
     found = _SHORT_TITLE.search(" ".join(page.text.split())) if _ENACTED.search(page.text) else None
     return (found[1] or found[2], []) if found else None
+
+
+def _instrument(page: Page) -> Found | None:
+    """Its kind and number, then "of 5 March 2024", then what it is on."""
+    day = next((line for line in page.lines[:_HEAD_LINES] if _OF_DAY.fullmatch(line.text)), None)
+    kind = day and line_above(day, page, _CAPTION_REACH)
+    matter = day and line_beneath(day, page, _CAPTION_REACH)
+    if not (day and kind and matter and _INSTRUMENT.search(kind.text) and matter.text[0].islower()):
+        return None
+    return joined(lines := [kind, day, *paragraph(matter, page, _TIGHT)]), lines
 
 
 def _case(page: Page) -> Found | None:

@@ -93,7 +93,8 @@ _FRAGMENT = re.compile(
 _SECTION = re.compile(r"(?i:part|section|article|chapter|annex|appendix) [\dA-Z]+\b|\w+ \d\. ")
 _JOURNAL = re.compile(r"(?i)(?:the )?(?:\w+ ){0,2}(?:journal|revista|revue|zeitschrift)\b")
 _CREDIT = re.compile(
-    r"(?i)(?:by|a report|before the|on behalf of|in (?:\w+ )?\w+(?:ion|ship) with)(?: |$)"
+    r"(?i)(?:by|a report|before the|on behalf of|(?:prepared|produced|published) (?:by|for|with)"
+    r"|(?:\w+ed )?in (?:\w+ )?\w+(?:ion|ship) with)(?: |$)"
 )
 _OCCASION = re.compile(r"(?i)\b(?:meeting|conference|workshop|symposium), .*\b(?:19|20)\d\d$")
 _YEAR = r"\b(?:19|20)\d\d\b"
@@ -323,7 +324,7 @@ def _subtitle(
         return []
     lines = cut(paragraph(below, page, DISPLAY_SPACED))
     text = joined(lines)
-    if text.endswith(":") or text.split()[-1] in LINKING:
+    if text.endswith(":") or text.split()[-1] in LINKING or text == joined(title):
         return []
     if is_prose(text) or BYLINE.match(text) or _CREDIT.match(text):
         return []
@@ -345,8 +346,11 @@ def _subtitle(
     if after and len(after.text) > _FULL_LINE:
         # Nearer to the text than to the title, it heads a section.
         is_subtitle &= after.baseline - lines[-1].baseline > below.baseline - title[-1].baseline
-    is_needed = len(joined(title).split()) < 5 and is_kind_of_work(text)
-    if is_needed and " " not in text and lines[0].size > title[-1].size:
+    is_short = len(joined(title).split()) < 5
+    is_needed = is_short and is_kind_of_work(text)
+    # The largest words may end a title, and were too few to be taken for one alone.
+    is_stressed = len(text.split()) < 4 and lines[0].size > title[-1].size * SET_OFF
+    if is_short and is_stressed and (is_needed or (page.is_cover and not is_other)):
         return lines
     return lines if is_subtitle and len(text.split()) > (1 if is_needed else 2) else []
 

@@ -51,7 +51,7 @@ ANY_HEAD = BODY_HEADS | word_set(
 )
 _GENERIC = word_set(
     "advisory city distribution executive main parish town product research review steering "
-    "coordinating country historical our public task working your"
+    "coordinating country historical our public russian task working your"
 )
 _FIRMS = word_set("inc llc ltd plc gmbh")
 _POSTS = word_set("chair chairman chief clerk director head member members president secretary")
@@ -124,6 +124,7 @@ _LOCAL_GOVERNMENT = re.compile(
     r"(?i:city|town|village|township|borough|county|state|commonwealth|municipality|ville"
     r"|municipalité) (?i:of|de) (?!(?i:the|our|your)\b)[A-Z][\w.-]+(?: [A-Z][\w-]+)?"
     r"(?:, [A-Z][a-z]+)?|(?:[A-Z][a-z]+ ){1,2}(?:County|Township|Borough)"
+    r"|(?:[A-Z]+ ){1,2}(?:COUNTY|TOWNSHIP|BOROUGH)"
     r"|(?:Statistics|NHS|Public Health) (?:[A-Z][a-z]+land|Canada|Wales"
     r"|Denmark|Norway|Sweden|Netherlands|Austria|Estonia|South Africa|New Zealand)"
 )
@@ -147,7 +148,7 @@ def letters_of(text: str) -> str:
 def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
     """ "Office of Samples" and "Samples Council" are bodies. "Council Budget" is not."""
     name = re.sub(r" \(.*?\)", "", text, count=1) if "(" in text else text
-    if heads is ANY_HEAD and _LOCAL_GOVERNMENT.fullmatch(name):
+    if heads is ANY_HEAD and is_local_government(name):
         return True
     if name.endswith(("t", "en", "um", "ö")) and _COMPOUND.fullmatch(name):
         return True
@@ -165,6 +166,8 @@ def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
     at = next(n for n, word in enumerate(words) if word in heads)
     if any(one in _KINDS_OF_WORK and two in ("of", "on") for one, two in pairwise(words[: at + 1])):
         return False
+    if re.search(r"(?i)\b(?:agreement|convention|guidance|report|statement) on\b", name):
+        return False  # "Council of Utopia Report on Locks"
     if uncapitalised and (at or not {"of", "and", "the", "for", "to"}.isdisjoint(words)):
         return False
     if words[-1] in _KINDS_OF_WORK - {"analysis", "assessment", "review"} or words[0] in LINKING - {
@@ -175,13 +178,18 @@ def is_body(text: str, heads: frozenset[str] = BODY_HEADS) -> bool:
         return False  # "Department and Agency", "Working Group"
     if words[-1] == "government" and not re.search(r"(?:sh|an|federal|states?|^..)$", words[-2]):
         return False  # "Digital Government"
-    leads = at < 5 and not (LINKING - {"at", "to", "with", "by"}).isdisjoint(words[at + 1 : at + 2])
+    after = next((word for word in words[at:] if word not in heads), "")  # "Union Agency for"
+    leads = at < 5 and after in LINKING - {"at", "to", "with", "by"}
     ends = words[-1] in heads and {"of", "for", "to", "in", "on"}.isdisjoint(words[:at])
     ends = (ends or words[-1] in _FIRMS) and words[-2] not in LINKING
     opens = at == 0 and words[0].startswith(("universi", "minist", "bund"))
     is_english = words[0] == "direction" and name.isascii()
     is_foreign = words[0] in _LEADING_HEADS or (at < 4 and words[at] in _UNIVERSITIES)
     return bool(leads or ends or opens or (is_foreign and not is_english))
+
+
+def is_local_government(text: str) -> bool:
+    return bool(_LOCAL_GOVERNMENT.fullmatch(text))
 
 
 def is_label(text: str) -> bool:

@@ -1,0 +1,139 @@
+"""Covers and imprints of agencies' reports, as rows of (points from the top, text, size, left)."""
+
+import pytest
+
+from accessio.shared.describing.proposal import describe_pdf
+from tests.support.pdfs import line, pdf_of, run
+
+TITLE = "Flooding in the Lower Sample Valley"
+HEAD = (200, TITLE, 24)
+PROSE = "The water in the valley rose for a week, and the data on this are in the tables"
+
+
+def described(*pages):
+    def placed(y, text, size=11, x=72):
+        return line(x, 792 - y, run(text, "H", size))
+
+    return describe_pdf(pdf_of(*("".join(placed(*row) for row in rows) for rows in pages)))
+
+
+def stacked(*texts, top=400, apart=14, x=72):
+    return [(top + apart * n, text, 11, x) for n, text in enumerate(texts)]
+
+
+def prose(top=330):
+    return stacked(*[PROSE] * 26, top=top)
+
+
+@pytest.mark.parametrize(
+    ("rows", "title"),
+    [
+        ([(70, "How to Mend", 21), (130, "WEIRS", 48)], "How to Mend WEIRS"),
+        ([HEAD, (235, "Prepared in collaboration with Samplers", 14)], TITLE),
+        ([HEAD, (225, TITLE, 15)], TITLE),
+        ([(200, "Council of Utopia Report on Locks", 20)], "Council of Utopia Report on Locks"),
+    ],
+)
+def test_a_title_ends_where_its_phrase_does(rows, title):
+    assert described(rows).title == title
+
+
+def test_an_instruments_title_runs_through_its_date():
+    parts = ("REGULATION 12/2020 OF THE SENATE", "of 5 March 2020", "on passage through locks")
+    rows = [(120, "REGULATIONS", 18), *stacked(*parts, top=170, apart=24), *prose()]
+    assert described(rows).title == " ".join(parts)
+
+
+def test_letters_that_are_spaced_out_are_read_as_words():
+    spaced = [(600, "S a m p l e", 14), (600, "L o c k", 14, 150), (600, "B o a r d", 14, 205)]
+    assert described([HEAD, *spaced]).publisher == "Sample Lock Board"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(500, "Ann Example", 14), (530, "GOVERNOR", 14)],
+        [(500, "Ann Example", 14), (520, "State Surgeon General", 14)],
+        stacked("Muster Bankverein", *(f"Bank of {c}land" for c in "ABCDE"), apart=24),
+        [(240, "Westby Quay"), (240, "18,430", 11, 400)],
+        stacked("PREPARED BY", "Sample Marketing Service"),
+    ],
+)
+def test_officers_banks_and_rows_of_a_table_are_no_authors(rows):
+    assert described([HEAD, *rows]).names == ()
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        stacked(
+            "This study has been written by Ann Example (Sample Institute), and Bo",
+            "Muster (OSL) at the request of the Panel for Locks.",
+        ),
+        stacked("Principal Authors", "Ann Example", "Bo Muster, Lock Consulting", apart=24)
+        + stacked("Community Reviewers", "Cy Probe", "Di Test", apart=24, x=330),
+    ],
+)
+def test_authors_are_credited_behind_the_title_page(rows):
+    assert described([HEAD], [], [HEAD], rows).names == ("Ann Example", "Bo Muster")
+
+
+def test_a_paper_may_name_its_authors_above_its_title():
+    names = stacked("Ann Example", "Sample University", "Bo Muster", "Utopia College", top=80)
+    found = described([*names, HEAD, (300, "Abstract"), *prose()])
+    assert found.names == ("Ann Example", "Bo Muster")
+
+
+@pytest.mark.parametrize(
+    ("texts", "date"),
+    [
+        (["Published: 05/10/2015", "We visited the locks on 7 July 2015 and found"], "2015-10-05"),
+        (["Published: 05/10/2015", "We visited the locks on May 7, 2015 and found"], "2015-05-10"),
+        (["Published: 05/10/2015"], "2015"),
+        (["July2022"], "2022-07"),
+    ],
+)
+def test_a_date_is_read_as_the_page_writes_dates(texts, date):
+    assert described([HEAD, *stacked(*texts, apart=60)]).date == date
+
+
+@pytest.mark.parametrize(
+    "text", ["© Sample Institute 2024", "Suggested citation. Flooding. Westby: OSL; 2024. Free."]
+)
+def test_an_imprint_behind_the_title_page_gives_the_year(text):
+    assert described([HEAD], [], [HEAD], [(500, text)]).date == "2024"
+
+
+@pytest.mark.parametrize(
+    ("texts", "body"),
+    [
+        (["Published by Ministry of Locks and the Sea"], "Ministry of Locks and the Sea"),
+        (["Published by Ministry of Locks and the Sample Institute"], "Ministry of Locks"),
+        (["© Utopian Union Agency for Locks (UAL), 2022"], "Utopian Union Agency for Locks"),
+        (["© 2004 by The Ann B. Example Institute"], "Ann B. Example Institute"),
+        (["SAMPLE COUNTY", "COMMISSION ON LOCKS"], "SAMPLE COUNTY COMMISSION ON LOCKS"),
+        (["Available from:", "Department of Sample Sales"], None),
+        (["Council of Utopia Treaty Series - No. 225"], None),
+        (["Russian Federation"], None),
+    ],
+)
+def test_the_issuer_is_named_in_full_and_is_no_seller_series_or_country(texts, body):
+    assert described([HEAD, *stacked(*texts)]).publisher == body
+
+
+def test_the_imprint_completes_the_name_in_a_logo():
+    name = "Ann B. Example Institute of Locks"
+    found = described([HEAD, (700, "Example Institute")], [(500, f"© 2004 by The {name}")])
+    assert found.publisher == name
+
+
+@pytest.mark.parametrize("rest", ["Page 1", "12 Quay St., Westby"])
+def test_a_footer_goes_on_after_the_name(rest):
+    footer = [(760, "Bank of Utopia"), (760, rest, 11, 160)]
+    assert described([HEAD, *footer]).publisher == "Bank of Utopia"
+
+
+def test_a_doi_does_not_make_a_numbered_publication_an_article():
+    rows = [(120, "Special Publication 800"), HEAD, (260, "Ann Example and Bo Muster")]
+    rows += [(500, "https://doi.org/10.1234/osl.800"), (700, "Office of Sample Locks")]
+    assert described(rows).publisher == "Office of Sample Locks"
