@@ -72,7 +72,7 @@ _OTHER_EVENT = re.compile(
     r"|downloaded|approved for release|end(?:ed|ing)|through|until|since|born|act of|fiscal year|fy"
     r"|deadline|first (?:version|draft)|supersedes|next \w+|review date|birth|geboren"
     r"|from(?= $)|incident)"
-    r"\b[^\d]{0,12}$|(?:\d{4}|^\W*\d\d?|\d[./]\d\d?),? ?(?:[–—-]|to) $"
+    r"\b[^\d]{0,12}$|(?:\d{4}|^\W*\d\d?|(?<!version )\d[./]\d\d?),? ?(?:[–—-]|to) $"
 )
 # A thesis is dated by its submission. An article or a repository's copy is not.
 _SUBMITTED = re.compile(r"(?i)\bsubmitted\b[^\d]{0,12}$")

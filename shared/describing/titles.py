@@ -93,7 +93,8 @@ _FRAGMENT = re.compile(
 _SECTION = re.compile(r"(?i:part|section|article|chapter|annex|appendix) [\dA-Z]+\b|\w+ \d\. ")
 _JOURNAL = re.compile(r"(?i)(?:the )?(?:\w+ ){0,2}(?:journal|revista|revue|zeitschrift)\b")
 _CREDIT = re.compile(
-    r"(?i)(?:by|a report|before the|on behalf of|(?:prepared|produced|published) (?:by|for|with)"
+    r"(?i)(?:by|a report|before the|on behalf of"
+    r"|(?:an? (?:\w+ ){1,2})?(?:prepared|produced|published) (?:by|for|with)"
     r"|(?:\w+ed )?in (?:\w+ )?\w+(?:ion|ship) with)(?: |$)"
 )
 _OCCASION = re.compile(r"(?i)\b(?:meeting|conference|workshop|symposium), .*\b(?:19|20)\d\d$")
@@ -346,11 +347,10 @@ def _subtitle(
     if after and len(after.text) > _FULL_LINE:
         # Nearer to the text than to the title, it heads a section.
         is_subtitle &= after.baseline - lines[-1].baseline > below.baseline - title[-1].baseline
-    is_short = len(joined(title).split()) < 5
-    is_needed = is_short and is_kind_of_work(text)
+    is_needed = len(joined(title).split()) < 5 and is_kind_of_work(text)
     # The largest words may end a title, and were too few to be taken for one alone.
     is_stressed = len(text.split()) < 4 and lines[0].size > title[-1].size * SET_OFF
-    if is_short and is_stressed and (is_needed or (page.is_cover and not is_other)):
+    if is_stressed and (is_needed or (page.is_cover and not is_other)):
         return lines
     return lines if is_subtitle and len(text.split()) > (1 if is_needed else 2) else []
 

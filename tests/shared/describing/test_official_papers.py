@@ -30,6 +30,8 @@ def prose(top=330):
     [
         ([(70, "How to Mend", 21), (130, "WEIRS", 48)], "How to Mend WEIRS"),
         ([HEAD, (235, "Prepared in collaboration with Samplers", 14)], TITLE),
+        ([HEAD, (235, "An independent report prepared by Samplers", 14)], TITLE),
+        ([HEAD, (250, "General lessons", 30)], f"{TITLE}: General lessons"),
         ([HEAD, (225, TITLE, 15)], TITLE),
         ([(200, "Council of Utopia Report on Locks", 20)], "Council of Utopia Report on Locks"),
     ],
@@ -90,6 +92,7 @@ def test_a_paper_may_name_its_authors_above_its_title():
         (["Published: 05/10/2015", "We visited the locks on 7 July 2015 and found"], "2015-10-05"),
         (["Published: 05/10/2015", "We visited the locks on May 7, 2015 and found"], "2015-05-10"),
         (["Published: 05/10/2015"], "2015"),
+        (["Version 2.3 - September 2016"], "2016-09"),
         (["July2022"], "2022-07"),
     ],
 )
