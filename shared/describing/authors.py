@@ -43,7 +43,8 @@ _MEETING = re.compile(
 _IN_OFFICE = re.compile(
     r"(?i)(?:^|, )(?:acting |deputy |lieutenant |under ?)?(?:secretary|governor|minister|mayor"
     r"|commissioner|administrator|chair(?:man|woman)?|comptroller|premier|treasurer"
-    r"|(?:state )?(?:attorney|auditor|surgeon) general|state auditor)"
+    r"|(?:state )?(?:attorney|auditor|surgeon) general|state auditor"
+    r"|vice mayor|council ?member|city (?:attorney|clerk|manager)|[\w ]+ and under secretary)"
     r"(?:$| (?:of|for) (?!the depart))"
 )
 _END_OF_HEAD = re.compile(
@@ -171,6 +172,8 @@ def _near_title(title: Sequence[Line], page: Page, vocabulary: Vocabulary) -> li
     below = _after(title[-1], page)
     is_near = any(people_in(line.text, vocabulary) for line in below[:_FIRST_NAME_WITHIN])
     if (is_near or page.is_cover) and (names := _listed(below, page, vocabulary)):
+        if names[0].isupper() and names[0].split()[0] in joined(title).split():
+            return []  # an acronym that opens a series' name
         return names if not _is_column(names, page) and _is_borne_out(names, below, page) else []
     # Theses and books may name their author first, in type smaller than the title's.
     first = title[0]

@@ -29,6 +29,7 @@ from accessio.shared.describing.wording import (
     word_set,
     words_of,
 )
+from accessio.shared.text.months import ENGLISH
 
 WEIGHTS = {
     "named_as_issuer": 5.0,  # after "Published by" or "Agency:"
@@ -66,7 +67,8 @@ _PUBLISHER = (
     r"|herausgegeben vo[nm]\b|(?:publié|édité) par\b|(?:publicado|editado) por\b"
 )
 _ISSUER = re.compile(
-    rf"(?i)(?:{_PUBLISHER}|(?:produced|prepared|developed|submitted) by\b|agency ?:)"
+    rf"(?i)(?:{_PUBLISHER}|(?:produced|prepared|developed|submitted) by\b|agency ?:"
+    r"|a publication of\b)"
     r" ?:?(?: ?the$)?"
 )
 _SENDER = re.compile(r"(?i)from ?:")
@@ -78,7 +80,7 @@ _COPYRIGHT = re.compile(
     r"(?:(?:©|(?<!\S)c(?= (?:19|20)\d\d [A-Z]))(?: ?Copyright)?|Copyright)[ ©\d,–-]*"
     r"(?:[^;©\n]{3,40}; licensee |by )?((?:[^\d.;©(\n]|(?<=\b[A-Z])\.){3,90})"
 )
-_RIGHTS_RESERVED = re.compile(r"(?i)[, ]*all rights reserved.*")
+_AFTER_HOLDER = re.compile(rf"(?i)[, ]*(?:all rights reserved.*|\b(?:{'|'.join(ENGLISH)}) $)")
 _NAME = re.compile(
     r"(?:U\.S\. )?[A-Z][\w-]+(?: (?:(?:of|for|on|and|&) (?:the )?)?[A-Z][\w-]+){1,7}"
 )
@@ -103,7 +105,8 @@ _COMMON_HOSTS = word_set(
 )
 _NO_HOLDER = word_set("act author authors copyright crown holder law notice owner statement")
 _PARTS = re.compile(r" [|•·>] |  +(?=\d|Page \d)")
-_NO_NAME = re.compile(r"\b(?:19|20)\d\d\b|\w{5}\.(?: |$)")  # a year, or the end of a sentence
+# A year, the end of a sentence, a list, or an addressee.
+_NO_NAME = re.compile(r"\b(?:19|20)\d\d\b|\w{5}\.(?: |$)|;|^(?i:honou?rable) ")
 _ABBREVIATION = re.compile(r" \([A-Z][A-Za-z&]*[A-Z]\)$")
 _PLACE = re.compile(r"(?:, [A-Z][\w. ]+)?, [A-Z]{2}(?: \d{5})?$")
 
@@ -207,7 +210,7 @@ def _credited(page: Page, is_article: bool, vocabulary: Vocabulary) -> Iterator[
         if (about := _ABOUT.match(line.text)) and is_body(name := _tidy(line.text[about.end() :])):
             yield name, {"sender": 1}
     for found in _COPYRIGHT.finditer(page.text):
-        holder = _tidy(_RIGHTS_RESERVED.sub("", found[1]))
+        holder = _tidy(_AFTER_HOLDER.sub("", found[1]))
         # The credit of a picture has no year.
         notice = page.text[found.start() : found.end() + 4]
         is_dated = "©" in notice and re.search(r"\b(?:19|20)\d\d\b", notice)

@@ -94,7 +94,7 @@ _SPARE = re.compile(
 )
 _MONTH = f"(?:{'|'.join(ENGLISH)})"
 _SPELT_OUT = re.compile(rf"\b(\d\d?) {_MONTH} \d{{4}}|{_MONTH} \d\d?, \d{{4}}")
-_CRAMPED = re.compile(rf"\b({_MONTH})(?=\d{{4}}\b)")
+_CRAMPED = re.compile(rf"(\b{_MONTH}|^[^\W\d]{{4,9}}(?=/))/?(?=\d{{4}}\b)")
 _PARTS = re.compile(r"[|•·]")
 _OPENS_PERIOD = re.compile(r"(?i),? ?(?:[–—-]|to|through) (?:\d\d? )?(\w+)\.? \d")
 _HELD = re.compile(
@@ -212,15 +212,18 @@ def _dates_in(
         if _is_aside(before, after):
             continue
         until = _OPENS_PERIOD.match(after)
-        since = re.search(r"(\w+) ?(?:[–—-]|to) ?$", before)
+        since = re.search(r"(\w+) ?(?:[–—-]|to| [aà]| bis) ?$", before)
         is_period = any(end and fold(end[1]) in MONTHS for end in (until, since))
         is_period = is_period or bool(re.match(r" ?(?:[–—-]|to) ?\d\d?[./]", after))
         is_sentence = bool(re.search(r"\b[a-z]+ [a-z]+ [a-z]+\W*$|^(?!vom $)[a-z]{1,4} ", before))
+        is_sentence |= before[:1].islower() and after == "."
         is_revised = bool(_REVISED.search(label)) and not re.search("(?i)received|page", label)
         is_revised |= after.lower() in (" (revised)", " (updated)")
         is_published = bool(_PUBLISHED.search(label)) and not is_sentence
         is_published &= not re.search("(?i)this edition|revised|updated", after)
-        is_published |= bool(date.day and line.baseline < _HEAD and _HELD.search(before))
+        is_published &= not (before[:1].islower() and is_within_text(line, page))
+        is_held = _HELD.search(before) and "approv" not in before.lower()
+        is_published |= bool(date.day and line.baseline < _HEAD and is_held)
         is_alone = (
             others <= _SHORT_LINE if date.month or date.period else _is_imprint(before, after)
         )

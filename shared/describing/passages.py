@@ -16,6 +16,7 @@ from accessio.shared.describing.wording import (
     LINKING,
     is_body,
     is_furniture,
+    is_label,
     is_legible,
     is_series,
     words_of,
@@ -31,6 +32,7 @@ GOES_ON = re.compile(
     r"(?i)(?:for|of|and)\b(?! (?:immediate|official|release|public|more|the (?:year|period)))"
 )
 _CONTINUES = re.compile(r"BY |\([^()]*\) \w")
+_WORD_AND_NUMBER = re.compile(r"(?i)([^\W\d]{4,}) (?:\(\w+ .*\d\)|(?:of|du|del|vom) \d.*)")
 _STAMP = re.compile(
     r"(?i)draft|confidential|not (?:to be|for) .{5,50}|embargoed.*|entwurf|borrador"
 )
@@ -72,6 +74,8 @@ def cut(lines: list[Line]) -> list[Line]:
         is_tight = step(lines[at - 1], line) < 1.35
         if runs_on(before, line.text) or (is_tight and _CONTINUES.match(line.text)):
             continue
+        if is_tight and _ends_a_title(line.text):
+            continue
         if _SURELY_A_PERSON.search(line.text) and people_in(line.text, frozenset()):
             return lines[:at]
         above = joined(lines[:at])
@@ -81,6 +85,12 @@ def cut(lines: list[Line]) -> list[Line]:
         if line.text.lower() == "by" or (is_body(line.text) and not is_tight):
             return lines[:at]
     return lines
+
+
+def _ends_a_title(text: str) -> bool:
+    """It has a number or a date, but is more than that: "Framework (LF 1.0)"."""
+    found = _WORD_AND_NUMBER.fullmatch(text)
+    return bool(found and not is_label(found[1]) and not found[1].lower().endswith("ed"))
 
 
 def is_byline(text: str) -> bool:

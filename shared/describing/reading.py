@@ -31,6 +31,7 @@ _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0
 # PDFium gives a hyphen at the end of a line as one of these.
 _HYPHENS = {0x02: "-", 0xFFFE: "-", 0xAD: "-", 0x2010: "-", 0x2011: "-"}
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_DOUBLED = re.compile(r"(?:([^\W\d])\1){4,}")  # each letter drawn again as its shadow
 _ORDINAL = re.compile("st|nd|rd|th|e|er|re|ème|o|TM|®", re.IGNORECASE)
 # TeX draws accents apart from their letters, and PDFium may put them anywhere in the row.
 _ACCENTS = dict(zip("´`¨˜ˆˇ¸˚", "\u0301\u0300\u0308\u0303\u0302\u030c\u0327\u030a", strict=True))
@@ -194,6 +195,7 @@ class _View:
             level -= 1
         mark = _as_mark(text[level:stop]) if level < stop else ""
         word = " ".join(_clean(text[start:level] + mark + text[stop:end]).split())
+        word = word[::2] if _DOUBLED.fullmatch(word) else word
         x, right, y = x - self._left, right - self._left, self._top - y
         if word in _ACCENTS:
             return None

@@ -64,6 +64,8 @@ def title_by_form(page: Page) -> Found | None:
 
 def _subject(page: Page) -> Found | None:
     for label, lines in labelled(_SUBJECT, page):
+        if joined(lines).lower() == "see below":
+            continue
         if label.baseline < 0.65 and is_legible(text := joined(lines)) and len(text) < 300:
             return text, lines
     return None

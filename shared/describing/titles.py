@@ -41,6 +41,7 @@ from accessio.shared.describing.wording import (
     is_kind_of_work,
     is_label,
     is_legible,
+    is_local_government,
     is_prose,
     letters_of,
     words_of,
@@ -93,7 +94,7 @@ _FRAGMENT = re.compile(
 _SECTION = re.compile(r"(?i:part|section|article|chapter|annex|appendix) [\dA-Z]+\b|\w+ \d\. ")
 _JOURNAL = re.compile(r"(?i)(?:the )?(?:\w+ ){0,2}(?:journal|revista|revue|zeitschrift)\b")
 _CREDIT = re.compile(
-    r"(?i)(?:by|a report|before the|on behalf of"
+    r"(?i)(?:by|a report|a publication of|before the|on behalf of"
     r"|(?:an? (?:\w+ ){1,2})?(?:prepared|produced|published) (?:by|for|with)"
     r"|(?:\w+ed )?in (?:\w+ )?\w+(?:ion|ship) with)(?: |$)"
 )
@@ -116,9 +117,10 @@ def find_title(front: FrontMatter, vocabulary: Vocabulary) -> Title | None:
         return Title(_tidy(fixed[0]), pages[0][0], tuple(fixed[1]))
     stated, size = front.properties.get("Title", ""), text_size(front.pages)
     at, lines = _most_set_off(pages[:3], size, stated, vocabulary)
+    is_doubtful = pages and (not lines or lines[0].size < _SMALLEST)
+    if is_doubtful and (cited := _CITED.search(" ".join(pages[0][1].text.split()))):
+        return Title(cited[1].rstrip(".,"))
     if not lines:
-        if pages and (cited := _CITED.search(" ".join(pages[0][1].text.split()))):
-            return Title(cited[1].rstrip(".,"))
         is_sound = len(stated.split()) > 2 and is_legible(stated) and not _FILE_NAME.search(stated)
         return Title(stated) if is_sound else None
     lines = _whole_phrase(lines, front.pages[at], size)
@@ -219,6 +221,8 @@ def _heading_above(
         return []
     text, words = joined(upper), joined(lines).split()
     is_stated = letters_of(joined([*upper, *lines])) in letters_of(stated)
+    if text.endswith(":") and above.size > lines[0].size and not is_label(text):
+        return [] if BYLINE.match(text) or is_body(text[:-1]) else upper
     signs = _signs_of_wording(upper, is_stated, known)
     if any(signs[name] for name in ("body", "label", "prose", "journal")):
         return []
@@ -284,7 +288,9 @@ def _signs_of_wording(lines: list[Line], is_stated: bool, known: Vocabulary) -> 
     is_lead_in = bool(BYLINE.match(text)) or (text.endswith(":") and len(text.split()) < 3)
     is_lead_in |= any(len(role.split()) < 4 and people_in(name, known) for role, _, name in fields)
     return {
-        "body": is_body(text) or (len(lines) > 1 and all(is_body(line.text) for line in lines)),
+        "body": is_body(text)
+        or (is_local_government(text) and text.lower().startswith(("city ", "town ", "village ")))
+        or (len(lines) > 1 and all(is_body(line.text) for line in lines)),
         "names_a_body": not is_stated and any(is_body(name, ANY_HEAD) for name in names),
         "label": is_label(text) or is_lead_in or text.count(" | ") > 1,
         "people": not is_stated and bool(people_in(text, known)),

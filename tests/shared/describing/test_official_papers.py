@@ -140,3 +140,62 @@ def test_a_doi_does_not_make_a_numbered_publication_an_article():
     rows = [(120, "Special Publication 800"), HEAD, (260, "Ann Example and Bo Muster")]
     rows += [(500, "https://doi.org/10.1234/osl.800"), (700, "Office of Sample Locks")]
     assert described(rows).publisher == "Office of Sample Locks"
+
+
+@pytest.mark.parametrize(
+    ("rows", "title"),
+    [
+        ([HEAD, (228, "Framework (LF 1.0)", 24)], f"{TITLE} Framework (LF 1.0)"),
+        ([HEAD, (228, "Revised (May 2020)", 24)], TITLE),
+        ([(200, "LLOOCCKKSS AND WWEEIIRRSS TODAY", 24)], "LOCKS AND WEIRS TODAY"),
+        ([(168, "Shifting Waters:", 28), HEAD], f"Shifting Waters: {TITLE}"),
+        ([HEAD, (225, "A publication of Samplers and their friends", 14)], TITLE),
+        ([(60, "City of Westby", 16), (130, "Notice to Boaters", 14)], "Notice to Boaters"),
+        (stacked("SUBJECT: SEE BELOW", f"SUBJECT: {TITLE}", top=200, apart=50), TITLE),
+        (
+            [(80, "FACTS FOR ALL WHO SAIL", 9), (700, f"Suggested citation: “{TITLE}.”", 8)],
+            TITLE,
+        ),
+    ],
+)
+def test_a_title_is_neither_cut_short_nor_taken_from_what_stands_around_it(rows, title):
+    assert described(rows).title == title
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann Example, City Clerk",
+        "Ann Example, OSL Director and Under Secretary of Locks",
+        "OSLA UPLAND",
+    ],
+)
+def test_those_in_office_and_the_name_of_a_series_did_not_write_it(text):
+    assert described([(200, "THE OSLA DEFINITION OF A LOCK", 24), (300, text)]).names == ()
+
+
+@pytest.mark.parametrize(
+    ("texts", "date"),
+    [
+        (["3. To approve the minutes of the meeting held on 8 October 2025"], None),
+        ([PROSE, "dated March 17, 2020. All of the members will take part in it"], None),
+        (["launched on September 28, 2015."], None),
+        (["(janeiro a dezembro de 2012)"], None),
+        (["junho/2013"], "2013-06"),
+    ],
+)
+def test_the_date_of_another_meeting_order_or_period_is_not_its_own(texts, date):
+    assert described([(80, TITLE, 24), *stacked(*texts, top=180)]).date == date
+
+
+@pytest.mark.parametrize(
+    ("text", "body"),
+    [
+        ("A publication of the Board of Sample Locks", "Board of Sample Locks"),
+        ("© Institute for Locks December 2010. All rights reserved.", "Institute for Locks"),
+        ("Bank of Westby; Ann Example", None),
+        ("HONORABLE MAYOR AND WESTBY COUNCIL", None),
+    ],
+)
+def test_a_bodys_name_is_parted_from_the_words_around_it(text, body):
+    assert described([HEAD, (400, text)]).publisher == body
