@@ -17,7 +17,8 @@ _OFFICE = re.compile(r"\.(docx?|pptx?|xlsx?|od[tsp]|rtf|epub|csv)([?#&]|$)", re.
 # What the scripts are called that hand out stored files.
 _HANDED_OUT = re.compile(
     r"/(view|get|show|open)\w{0,9}(file|doc)|(file|doc)\w*/view/|\.ashx|/download\w*\.(php|aspx?)"
-    r"|/(file|document)/d/|[?&](dl=[01]|fileticket=)|=\w*pdf",
+    r"|/(file|document)/d/|[?&](dl=[01]|fileticket=)|=\w*pdf"
+    r"|/do[ck]ument[eo]?\?id=",
     re.IGNORECASE,
 )
 _MEDIA = re.compile(r"\.(mp[34]|wma|m4a|zip|jpe?g|png|ics)([?#]|$)", re.IGNORECASE)
@@ -27,6 +28,7 @@ _STREET_ADDRESS = re.compile(r"\d+ .*\b(street|st|road|rd|ave|avenue|drive|blvd|
 # How the names of cases are made. It is also written into sitemaps, so JavaScript must read it.
 CASE_NAME = (
     r"\S\s+(?:v|vs|VS|Vs|versus)\.?\s+\S|[A-Z.,]{3}\s+V\.?\s+[A-Z]{2}"
+    r"|\S\s+-[Vv][Ss]?-\s+\S|[A-Za-z]\.? c\. [A-Z][A-Za-z]"
     r"|\b(?:I[Nn] [Rr][Ee]\b|E[Xx] [Pp](?:arte|ARTE)|M(?:atter of|ATTER OF) "
     r"|I[Nn] [Tt][Hh][Ee] (?:Interest|INTEREST))"
     r"|^(?:Adoption|Estate|Marriage|Guardianship|Conservatorship) of [A-Z]"
@@ -35,10 +37,12 @@ _CASE_NAME = re.compile(CASE_NAME)
 _NUMBER = re.compile(r"(?:[A-Za-z#.]{1,8} ?)?[A-Z]{0,4}[-/ ]?\d[\w./–-]*")
 # As in "Argued May 1, 2025; decided June 2, 2025".
 DATE_OF_ISSUE = (
-    r"(?<=\b(?:[Aa]rgued|ARGUED|[Ss]ubmitted|SUBMITTED|[Hh]eard|[Rr]eceived)\b[\s\S]{6,80}"
+    r"(?<=\b(?:[Aa]rgued|ARGUED|[Ss]ubmitted|SUBMITTED|[Hh]eard|[Rr]eceived"
+    r"|[Dd]ocketed|[Uu]pdated|[Mm]odified)\b[\s\S]{6,80}"
     r"(?:[Dd]ecided|DECIDED|[Ff]iled|FILED|[Ii]ssued|[Rr]eleased|[Pp]ublished)(?: on)?:?\s*)"
     r"\w[^;)\n]{5,30}"
 )
+_DOTTED_NUMBER = re.compile(r"\d+(?:\.\d+){4,}")  # a docket's, though three parts may fit a date
 _CITATION = re.compile(r"\d{1,4} (?:[A-Z][\w.]{0,6} ?){1,5} \d{1,5}")
 _STOCK_WORDS = words(
     "pdf html download read more view full text details here click learn continue reading "
@@ -54,7 +58,10 @@ MEETING_PAPERS = words(
 )
 _MEETING_WORDS = words("agenda agendas minutes packet meeting meetings")
 POSTING = words("posted uploaded added created modified updated")
-_OWN_STEPS = words("decided decision judgment judgement opinion delivered meeting")
+_OWN_STEPS = words(
+    "decided decision judgment judgement opinion delivered meeting entscheidung urteil sitzung "
+    "julgamento sentencia"
+)
 _OTHER_STEPS = words(
     "argued argument submitted submittal submission received deadline due mandate rehearing "
     "below lower next approved"
@@ -180,7 +187,7 @@ def _words(text: str) -> set[str]:
 @lru_cache(maxsize=20_000)
 def date_in(text: str) -> str:
     """The date in a short text, or at the start of a long one, in W3CDTF; else empty."""
-    text = text if len(text) < 400 else text[:60]
+    text = _DOTTED_NUMBER.sub(" ", text if len(text) < 400 else text[:60])
     found = parse_date(text) if re.search(r"\d\d", text) else None
     return found.iso if found else ""
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from accessio.services.harvester.scraping.cues import date_in, is_file, label_of
+from accessio.services.harvester.scraping.lines import when_in
 from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.scraping.reading_order import Publication
 from accessio.shared.html.parsing import absolute_url
@@ -16,8 +17,12 @@ def within(found: Iterable[Publication], areas: Sequence[Element]) -> list[Publi
     """Menus are left out, unless only they hold dated files."""
     inside = [p for p in found if any(area.holds(p.files[0]) for area in areas)]
     content = without_furniture(inside)
-    in_menus = [p for p in inside if p.files[0].is_furniture and p.dated_by]
+    in_menus = [p for p in inside if p.files[0].is_furniture and _has_day(p)]
     return content if any(p.date for p in content) or not in_menus else in_menus
+
+
+def _has_day(publication: Publication) -> bool:
+    return bool(publication.dated_by) or when_in(publication.files[0].text).has_day
 
 
 def without_furniture(found: Sequence[Publication]) -> list[Publication]:

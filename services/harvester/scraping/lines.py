@@ -29,6 +29,7 @@ LONGEST_NOTICE = 400
 WORDS_OF_A_HEADING = 7
 NO_HEADING = 7  # the rank of plain text, below h6
 
+_STRUCK = ("s", "del", "strike")
 _GAP = "\x1f"  # white space that only a style may put there
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _MONTH = rf"(?<![^\W\d])(?:{'|'.join(sorted(map(re.escape, MONTHS), key=len, reverse=True))})\b\.?"
@@ -222,6 +223,8 @@ def lines_of(body: Element) -> list[Line]:
                 lines[-1].pieces.append(" ")
                 if any(child.tag == "br" for child in part.children):
                     lines.append(Line(block))
+            elif is_superseded(part):
+                continue
             elif day := _day_for_machines(part):
                 write(f" {day} ", block)
             elif part.tag in INLINE or part.tag in ("time", "img"):
@@ -242,6 +245,16 @@ def lines_of(body: Element) -> list[Line]:
     for number, line in enumerate(kept):
         line.number = number
     return kept
+
+
+def is_superseded(element: Element) -> bool:
+    """A day that is struck out, beside the one that took its place."""
+    style = element.attributes.get("style", "")
+    if not element.parent or not (element.tag in _STRUCK or "line-through" in style):
+        return False
+    rest = element.parent.text.replace(element.text, "", 1)
+    has_files = any(map(is_file, element.children))
+    return when_in(element.text).has_day and when_in(rest).has_day and not has_files
 
 
 def _day_for_machines(element: Element) -> str:

@@ -35,9 +35,12 @@ INLINE = {
 _FURNITURE_TAGS = {"nav", "footer", "aside"}
 _FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "menu", "menubar"}
 _FURNITURE_NAMES = {
-    *("nav", "navbar", "navigation", "menu", "submenu", "megamenu", "footer", "sidebar"),
+    *("nav", "navbar", "navigation", "menu", "footer", "sidebar"),
     *("breadcrumb", "breadcrumbs", "pager", "pagination", "social", "share", "related", "facet"),
 }
+_MASTHEAD_NAMES = {"site", "global", "masthead"}
+_COMPOUND_MENU = re.compile(r"[a-z]+(?:nav|navi|navigation|menu)")  # "mainnav", "topmenu"
+_STATE_OF_LAYOUT = re.compile(r"\S*(?<![a-z])(?:has|with|without|no)[-_]\S+")  # "with-sidebar"
 # A script may put a folder before a bare name, so only a whole path is believed.
 _PLAIN_PDF = re.compile(r"(?:https?:/|\.\.)?/.*\.pdf", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -55,6 +58,7 @@ class Element:
         self.content: list[Element | str] = []
         self.children: list[Element] = []
         self.following: Element | None = None
+        self.choices: list[str] = []  # what its drop-down lists are set to
 
     def holds(self, other: "Element") -> bool:
         return self.number <= other.number <= self.last
@@ -124,19 +128,26 @@ class Element:
             return False
         if self.tag in _FURNITURE_TAGS or self.attributes.get("role") in _FURNITURE_ROLES:
             return True
-        # A wrapper of the whole page is often named after its layout, as in "has-sidebar".
+        # A wrapper of the whole page is often named after its layout, as in "sidebar-left".
         *_, root = self.ancestors()
-        is_named = self.names & _FURNITURE_NAMES or self._is_masthead
+        is_named = self._is_called_furniture or self._is_masthead
         if is_named and len(self.text) < len(root.text) / 2 and not self._is_in_data_table:
             return True
         return self.parent.is_furniture
+
+    @property
+    def _is_called_furniture(self) -> bool:
+        states = words(" ".join(_STATE_OF_LAYOUT.findall(self.attributes.get("class", ""))))
+        names = self.names - states
+        return bool(names & _FURNITURE_NAMES) or any(map(_COMPOUND_MENU.fullmatch, names))
 
     @property
     def _is_masthead(self) -> bool:
         if self.tag != "header":
             return False
         holders = [holder.tag for holder in self.ancestors()]
-        return len(holders) <= MASTHEAD_DEPTH and not {"article", "section", "main"} & {*holders}
+        is_the_sites = len(holders) <= MASTHEAD_DEPTH or bool(self.names & _MASTHEAD_NAMES)
+        return is_the_sites and not {"article", "section", "main"} & {*holders}
 
     @property
     def _is_in_data_table(self) -> bool:
@@ -198,6 +209,8 @@ def outline(body: LexborNode) -> list[Element]:
                     element.children[-1].following = child
                 element.children.append(child)
                 element.content.append(child)
+            elif part.tag == "select":
+                element.choices += [option.text().strip() for option in part.css("[selected]")]
         element.last = len(elements) - 1
         return element
 

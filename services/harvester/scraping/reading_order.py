@@ -119,7 +119,7 @@ def _belongs_to(last: Publication, new: Publication, shares_line: bool) -> bool:
 
 class _Page:
     def __init__(self, body: Element, url: str) -> None:
-        self.url, self.lines = url, lines_of(body)
+        self.body, self.url, self.lines = body, url, lines_of(body)
         self.within: dict[Element, list[Line]] = defaultdict(list)
         for line in self.lines:
             for holder in (line.block, *line.block.ancestors()):
@@ -152,10 +152,10 @@ class _Page:
 
     @cached_property
     def only_year(self) -> str:
-        """That of the page's headings, if they name just one."""
+        """That of the page's headings, if they name just one, or else the one that it is set to."""
         headings = (line for line in self.lines if line.rank < NO_HEADING)
         named = {line.when.year for line in headings if not line.block.is_furniture} - {""}
-        return named.pop() if len(named) == 1 else ""
+        return named.pop() if len(named) == 1 else years.chosen_year(self.body)
 
     @cached_property
     def scheduled(self) -> dict[str, str]:
@@ -221,7 +221,8 @@ class _Page:
             return self.date_of(mate, line)
         # A date in a title is often what it is about. In a label, it is the file's own.
         is_meetings = beside and (
-            (is_rows and _standing(beside)[1]) or self._has_agenda(beside, line)
+            (is_rows and _standing(beside)[1] and not _is_day_of_ruling(link, beside))
+            or self._has_agenda(beside, line)
         )
         if own.has_day and (not beside or (cues.is_label(link.text) and not is_meetings)):
             beside = None
@@ -249,7 +250,8 @@ class _Page:
         """Where no line gives a day: from the file's name, or from a month and a year."""
         own, name = when_in(link.text), _name_of(link)
         year = own.year or self._year_of(line) or _only_year(link.text, name, self._path())
-        for day in (day_in_name(link.text, year), day_in_name(name, year)):
+        tips = (when_in(link.attributes.get(tip, "")).day for tip in ("aria-label", "title"))
+        for day in (day_in_name(link.text, year), day_in_name(name, year), *tips):
             if day and cues.date_in(day).startswith(year):
                 return day, None
         row = self.row_of(line)
@@ -416,6 +418,11 @@ def _branch(line: Line, other: Line) -> Element | None:
     return next((e for e in reversed(holders) if not e.holds(other.block)), None)
 
 
+def _is_day_of_ruling(link: Element, beside: Line) -> bool:
+    """In the column "Opinion", a link may be called after its day, beside those of other steps."""
+    return cues.is_ruling(link) and not cues.wording(link.text) and _standing(beside)[0] < 1
+
+
 def _name_of(link: Element) -> str:
     return unquote(link.href).rpartition("/")[2]
 
@@ -507,5 +514,6 @@ def day_in_name(name: str, year: str) -> str:
     if run and cues.names_a_meeting(name) and cues.date_in(day := f"{year}-{run[1]}-{run[2]}")[7:]:
         return day
     spelt = re.sub(r"[-_+ ]+|\.\w+$|(?<=[a-z])(?=[A-Z\d])", " ", name)
+    spelt = re.sub(r"(?<=[a-z] )([0-3]?\d)(20\d\d)\b", r"\1 \2", spelt)
     is_whole = re.search(r"[A-Za-z]{3} \d\d?,? \d{4}|\d [A-Za-z]{3,9} \d{4}", spelt)
     return when_in(spelt).day if is_whole else ""

@@ -16,6 +16,8 @@ _LEAP_YEAR = 2000  # in which every day exists
 _TAB_NAMES = ("href", "aria-controls", "data-target", "data-bs-target", "data-tab", "id")
 _PANEL_NAMES = ("id", "aria-labelledby", "data-tab")
 _PANEL_OF_YEAR = re.compile(r"(?:year|y|tab|panel|collapse|minutes|meetings)[-_]?(20\d\d)", re.I)
+_YEAR = re.compile(r"20\d\d")
+_CHOSEN = {"active", "current", "selected"}
 _SPAN = re.compile(r"\b(20\d\d) ?[-–/] ?(?:20)?(\d\d)\b|\b(?:FY|Fiscal Year) ?(20\d\d)\b", re.I)
 _FOLDER = re.compile(r"/(20\d\d)(?:/([01]\d))?/")
 
@@ -39,6 +41,23 @@ def years_of_panels(body: Element) -> dict[Element, str]:
     return years
 
 
+def chosen_year(body: Element) -> str:
+    """Where each year has a page, a drop-down list or a row of tabs shows which this is."""
+    chosen: set[str] = set()
+    for element in _all(body):
+        chosen.update(filter(_YEAR.fullmatch, element.choices))
+        tabs = [tab for tab in element.children if _YEAR.fullmatch(tab.text)]
+        if len(tabs) > 1 and any(part.href for tab in tabs for part in _all(tab)):
+            chosen.update(tab.text for tab in tabs if _is_chosen(tab))
+    return chosen.pop() if len(chosen) == 1 else ""
+
+
+def _is_chosen(tab: Element) -> bool:
+    parts = list(_all(tab))
+    is_marked = any(part.names & _CHOSEN or "aria-current" in part.attributes for part in parts)
+    return is_marked or not any(part.href for part in parts)
+
+
 def _all(element: Element) -> Iterator[Element]:
     waiting = [element]
     while waiting:
@@ -49,7 +68,7 @@ def _all(element: Element) -> Iterator[Element]:
 def _by_place(strip: Element) -> dict[Element, str]:
     """Tabs that only a script ties to their panels: a row of years, and then as many blocks."""
     tabs = strip.children
-    if len(tabs) < 2 or not all(re.fullmatch(r"20\d\d", tab.text) for tab in tabs):
+    if len(tabs) < 2 or not all(_YEAR.fullmatch(tab.text) for tab in tabs):
         return {}
     if any(part.href for part in _all(strip)) or not (after := strip.following):
         return {}  # these lead to other years' pages

@@ -26,6 +26,10 @@ class Heading:
     def gives_only_years(self) -> bool:
         return all(len(cues.date_in(date.text)) == 4 for date in self.dates) and not self.day
 
+    @property
+    def gives_no_days(self) -> bool:
+        return all(len(cues.date_in(date.text)) <= len("2025-01") for date in self.dates)
+
 
 def find_heading(
     paths: Paths, group: Group, sample: Sequence[Element], pointed: Element | None

@@ -1,12 +1,13 @@
 """What the rules cannot know of a proposal, said as warnings for the person who checks it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from urllib.parse import unquote
 
 from accessio.services.harvester.scraping import cues
 from accessio.services.harvester.scraping.doubts import addresses_in
-from accessio.services.harvester.scraping.lines import days_in, lines_of, without_dates
+from accessio.services.harvester.scraping.lines import Line, days_in, lines_of, without_dates
 from accessio.services.harvester.scraping.nearby_titles import are_serial
 from accessio.services.harvester.scraping.outline import Element, words
 from accessio.services.harvester.scraping.reading_order import Publication, day_in_name
@@ -40,11 +41,35 @@ def misgivings_of_list(
             f"The page has {len(content):,} other dated documents, such as “{name[:80]}”. "
             "If you want those, point at one."
         )
+    elif plan and (entries := _dated_entries(plan, rows, is_taken)):
+        yield (
+            f"The page has {len(entries):,} dated entries that are not taken, such as "
+            f"“{entries[0].text[:80]}”. If you want those, point at one."
+        )
     elif plan and plan.rival:
         yield (
             f"The page has another list, with “{plan.rival.text[:80]}”. "
             "If you want that one, point at one of its titles."
         )
+
+
+def _dated_entries(
+    plan: Plan, rows: Sequence[Row], is_taken: Callable[[Element], bool]
+) -> list[Line]:
+    """Days with links to pages, where a list without days was taken: that may be a menu."""
+    if len({date for date in map(date_of_row, rows) if len(date) > 4}) > 1:
+        return []
+    *_, body = plan.sample[0].ancestors()
+    items: dict[object, list[Line]] = defaultdict(list)
+    for line in lines_of(body):
+        if not line.block.is_furniture:
+            items[line.block.parent if line.block.tag == "td" else line].append(line)
+    entries = []
+    for lines in items.values():
+        links = [link for line in lines for link in (*line.links, *line.files)]
+        if links and not any(map(is_taken, links)):
+            entries += [line for line in lines if line.when.has_day][:1]
+    return entries if len(entries) >= Warn.FEWEST else []
 
 
 def misgivings_of_dates(

@@ -144,12 +144,15 @@ def _date_from_above(paths: Paths, plan: Plan, pointed: Element | None) -> None:
     heading = plan.heading = find_heading(paths, plan.group, plan.sample, pointed)
     if heading is None:
         return
-    if heading.gives_only_years:
+    if heading.gives_no_days:
         columns = paths.columns(plan.sample)
         day = max(columns, key=lambda c: roles.as_day(c) - c.path.cost * Cost.BREAKS_A_TIE)
-        heading.day = day.path if roles.as_day(day) > Date.DAY_OF_YEAR else None
+        least = Date.DAY_OF_YEAR if heading.gives_only_years else Date.DAY_OF_MONTH
+        heading.day = day.path if roles.as_day(day) > least else None
     is_each_items = heading.section or heading.is_sibling or heading.day
     gain = List.DAY_ABOVE if is_each_items else List.ONE_DATE
+    if heading.gives_no_days and not heading.day:
+        gain = min(gain, List.MONTH_ABOVE)
     plan.merit *= List.YEAR_ABOVE if heading.gives_only_years else gain
     plan.merit *= List.POINTED if pointed else 1
 
@@ -340,14 +343,14 @@ def _plan(paths: Paths, group: Group, picks: Picks, pointed: Mapping[Role, Eleme
 
 
 def _heads_several(paths: Paths, item: Element, starts: set[Element]) -> bool:
-    """Whether it is a bare date, followed by like elements that each have a link."""
+    """Whether it is a bare date or the only item, and like elements with links follow it."""
     first = item.following
     second = first.following if first else None
     if not first or not second or {first, second} & starts or first.tag != second.tag:
         return False
     own, *others = (paths.elements[e.number : e.last + 1] for e in (item, first, second))
     is_linked = [any(element.href for element in parts) for parts in (own, *others)]
-    return is_linked == [False, True, True] and roles.is_dated_heading(item)
+    return is_linked == [False, True, True] and (len(starts) == 1 or roles.is_dated_heading(item))
 
 
 def _alike(paths: Paths, item: Element, link: Element | None, starts: set[Element]) -> int:

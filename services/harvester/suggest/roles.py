@@ -118,6 +118,7 @@ def as_title(
         score *= Title.PARTY if _is_party(cell, _PARTY_HEADINGS) and not are_cases else 1
         score *= Title.LABELLED if are_labelled else 1
         score *= Title.ONLY_DATES if _says_only_when(text) else 1
+        score *= Title.PROSE if not is_link and _is_prose(text) else 1
         score *= Title.NUMBER if is_number(text) else 1
         score *= Title.ONLY_LABELS if _says_only_which_file(cell) else 1
         score *= Title.PLACE if is_street_address(text) or hints & _PLACE_HINTS else 1
@@ -287,6 +288,11 @@ def _says_only_which_file(cell: Element) -> bool:
         " ", ""
     )
     return is_all_links and is_label(cell.text) and not date_in(cell.text)
+
+
+def _is_prose(text: str) -> bool:
+    is_in_sentences = text.endswith(".") and re.search(r"\b[a-z]{4,}\. [A-Z]", text)
+    return bool(is_in_sentences) and not is_case_name(text)
 
 
 def _says_only_when(text: str) -> bool:

@@ -9,6 +9,7 @@ from accessio.services.harvester.scraping.cues import (
     date_in,
     is_case_name,
 )
+from accessio.services.harvester.scraping.lines import is_superseded
 from accessio.services.harvester.scraping.outline import Element
 from accessio.shared.text.js_regex import first_match
 
@@ -27,6 +28,12 @@ _BEFORE_NOTE = r"^[\s\S]+?(?=\s+\([^()]{8,}|$)"
 _FIRST_LINE = r"^[^\n]*[^\s:]"
 # The line with a case's name, or else all.
 _CASES_LINE = rf"(?<=^|\n)[^\n]*?(?:{CASE_NAME})[^\n]*|^(?![\s\S]*(?:{CASE_NAME}))[\s\S]+"
+_DAY = (
+    r"(?:(?<!\d)\d\d?(?:[./-]\d\d?[./-]|\.? [^\s\d]{3,10} )|[A-Z][a-z.]{2,9} \d\d?,? )\d{4}"
+    r"|\d{4}-\d\d-\d\d"
+)
+# The last whole date, or else all.
+LAST_DAY = rf"(?:{_DAY})(?![\s\S]*(?:{_DAY}))|^(?![\s\S]*(?:{_DAY}))[\s\S]+"
 _LABEL = re.compile(r"[^\W\d_][\w /()]{1,24}:")
 _TITLE_LABELS = ("title", "titel", "titre", "subject", "case", "case name", "case title", "name")
 _NUMBER = r"[0-9IVXL][\w/–-]*"
@@ -83,6 +90,14 @@ def date_regex(texts: Iterable[str]) -> str | None:
     if any(first_match(DATE_OF_ISSUE, text[:600]) for text in texts):
         return rf"{DATE_OF_ISSUE}|^(?![\s\S]*{DATE_OF_ISSUE})[\s\S]+"
     return None
+
+
+def is_dated_last(date: Element, title: Element | None) -> bool:
+    """Whether its one day follows the title, or takes the place of one that is struck out."""
+    struck = (child for child in date.children if is_superseded(child))
+    before = next(struck, title if title and date.holds(title) else None)
+    rest = date.text.partition(before.text)[2] if before and before.text else ""
+    return len(re.findall(_DAY, rest)) == 1
 
 
 def has_other_label(text: str) -> bool:

@@ -6,12 +6,18 @@ from collections.abc import Sequence
 from accessio.services.harvester.scraping import cues
 from accessio.services.harvester.scraping.cues import is_file
 from accessio.services.harvester.scraping.file_lists import files_in
+from accessio.services.harvester.scraping.lines import days_in
 from accessio.services.harvester.scraping.outline import Element
 from accessio.services.harvester.suggest.part_rules import Rule, part_rule, rule
 from accessio.services.harvester.suggest.paths import ITSELF, Paths
 from accessio.services.harvester.suggest.plan import ROLES, Plan, Role
 from accessio.services.harvester.suggest.roles import other_party
-from accessio.services.harvester.suggest.shared_cells import date_regex
+from accessio.services.harvester.suggest.shared_cells import (
+    LAST_DAY,
+    MOST_CELLS,
+    date_regex,
+    is_dated_last,
+)
 from accessio.shared.sources.web_scraper import ROOT
 
 _DATED_PATH = r"(?:19|20)\d\d([-/_]?)[01]\d\1[0-3]\d(?!\d)"
@@ -52,6 +58,8 @@ def selectors_of(paths: Paths, plan: Plan) -> list[Rule]:
     if all(link.opens_by_script for link in plan.cells("document") if link and link.href):
         rules[-1]["linkType"] = "linkFromInlineScript"
     rules += [_rule_for(role, plan) for role in ROLES if role in plan.columns.keys() - {"document"}]
+    if _is_first_day_wrong(paths, plan):
+        next(entry for entry in rules if entry["id"] == "date")["regex"] = LAST_DAY
     if all(parties := [other_party(title) for title in plan.cells("title") if title]) and parties:
         cell = f"> td:nth-of-type({next(filter(None, parties)).position})"
         rules.append(rule("other_party", "Text", cell, ["item"]))
@@ -70,6 +78,20 @@ def selectors_of(paths: Paths, plan: Plan) -> list[Rule]:
     if area := _area_of_files(paths, plan):
         rules.append(rule("files", "Files", area, ["item"]))
     return rules
+
+
+def _is_first_day_wrong(paths: Paths, plan: Plan) -> bool:
+    """Whether dates that share their element with another day come after it."""
+    if "date" not in plan.columns or plan.date_attribute:
+        return False
+
+    def cells(role: Role) -> list[Element | None]:
+        column = plan.columns.get(role)
+        return [column and paths.find(item, column.path.selector) for item in plan.group.members]
+
+    pairs = zip(cells("date"), cells("title"), strict=True)
+    twice = [is_dated_last(d, title) for d, title in pairs if d and len(days_in(d.text)) > 1]
+    return sum(twice) > len(twice) * MOST_CELLS
 
 
 def _area_of_files(paths: Paths, plan: Plan) -> str | None:

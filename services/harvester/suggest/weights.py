@@ -29,6 +29,7 @@ class Title:
     LABELLED = 0.2  # "Citation: …" says that it is something else
     WRAPS_A_TITLE = 0.7  # the link inside it says the same with less
     WRAPS_A_PART = 0.6  # it would bring the date or the link's words with it
+    PROSE = 0.5  # sentences with their full stops are a summary, though nothing calls them so
     SEVERAL_LINES = 0.5
     ONLY_DATES = 0.1  # "May 5, 2025, posted May 1" names nothing
     ONLY_LABELS = 0.2  # nor does "Agenda Minutes"
@@ -56,6 +57,7 @@ class Date:
     OF_SOMETHING_ELSE = 0.7  # called updated, argued or the like
     LEAST = 0.25
     DAY_OF_YEAR = 2  # characters of a date that a column must add to a year, on average
+    DAY_OF_MONTH = 4  # the same, below a month: more than that month again
 
 
 class Authors:
@@ -88,6 +90,7 @@ class List:
     POINTED = 10  # for each part that a person pointed at: more than any sign
     # For a date that stands above the items.
     DAY_ABOVE = 2.8  # nearly as good as a date in each item
+    MONTH_ABOVE = 2.6  # a little less, so that items which add their day win
     ONE_DATE = 1.6  # for the whole page: it may be the day on which the page was made
     YEAR_ABOVE = 1.3  # true, but it says little
     STRAY = -3  # against 1 for each true item, in widening a list: a wrong record costs more

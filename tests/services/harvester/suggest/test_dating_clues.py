@@ -114,6 +114,37 @@ CALENDAR_YEAR = {
     ),
     "own day in a row of postings": "<table><tr><th>Posted<th>File"
     + run("<tr><td>12/2{n}/2019<td>{a}Minutes {m} {d}, 2019</a>"),
+    "struck day before the new one": "<table>"
+    + run("<tr><td><s>{m} 2, 2019</s> {m} {d}, 2019<td>{a}Agenda</a>"),
+    "struck day on a loose line": run("<del>{m} 2</del> {m} {d}, 2019 {a}Agenda</a><br>"),
+    "year of the open tab": '<ul><li><a href="?y=20">2020</a><li class="active">'
+    f'<a href="?y=19">2019</a><li><a href="?y=18">2018</a></ul>{BARE}',
+    "year of a drop-down list": f"<select><option>2020<option selected>2019</select>{BARE}",
+    "name without spaces": run("<p>{a}Minutes{m}{d}2019.pdf</a>"),
+    "day in a tooltip": run('<p><a href="/f{n}.pdf" title="Of {m} {d}, 2019">Minutes</a></p>'),
+    "day as the opinion's link": "<table><tr><th>Case<th>Filed<th>Argued<th>Opinion"
+    + run("<tr><td>{m} v. State<td>01/1{n}/2018<td>06/1{n}/2018<td>{a}{mm}/{d}/2019</a>"),
+    "updated before published": run(
+        "<div><h4>{a}Harbour works of {m}</a></h4><p>Updated: 06/1{n}/2020 | "
+        "Published: {mm}/{d}/2019</p></div>"
+    ),
+    "another day in one title": run(
+        "<li>{a}Statement on {m} storms and floods</a> ({m} {d}, 2019)"
+    ).replace("on March", "on June 1, 2017"),
+    "docket's number in dotted figures": run(
+        "<div><h4>{a}Appeal {n}</a></h4><p>77-04.2016.8.1{n}.0407<p>Given at last on "
+        "{m} {d}, 2019 in open court</div>"
+    ),
+    "day in the item, month above": run(
+        "<h3>{m} 2019</h3><ul><li><span>{m} {d}</span> {a}Report on harbour works {n}</a>"
+        '<li><span>{m} {d}</span> <a href="/g{n}.pdf">Report on ferry fares {n}</a></ul>'
+    ),
+    "bare links below the page's heading": run(
+        '<p>{m} {d}, 2019 <a href="/f{n}.html">Link</a></p>'
+    ),
+    "files handed out by number": run(
+        '{m} {d}, 2019 <a href="/f{n}.d/Dokument?Id={n}">Paper 16/{n}</a><br>'
+    ),
 }
 SCHOOL_YEAR = {
     "two years in the heading": f"<h2>2018–19 meetings</h2>{BARE}",
@@ -151,6 +182,10 @@ def test_papers_called_by_their_day_are_preferred_to_the_news_beside_them():
     papers = run("<p>{a}{m} {d}, 2019</a>")
     drafts = drafts_of(f"<h1>Board meetings</h1>{papers}<section>{NEWS * 3}</section>")
     assert [draft.date for draft in drafts] == IN_2019
+
+
+def test_dated_papers_are_taken_from_a_sidebar_where_the_page_has_no_others():
+    assert dates_of(f"<aside>{run('<p>{a}Minutes {m} {d}, 2019</a>')}</aside>") == IN_2019
 
 
 def test_earlier_issues_in_a_menu_are_taken_with_the_newest():

@@ -48,6 +48,17 @@ def test_parties_in_two_columns_name_the_case():
     assert titles_of(html) == [f"{p} Holdings v. County of {p}" for p in PARTIES]
 
 
+@pytest.mark.parametrize("versus", ["-v-", "c."])
+def test_a_case_is_known_however_its_parties_are_set_against_each_other(versus):
+    row = f"<tr><td>{{a}}21-{{n}}</a><td>{{p}} {versus} Elm<td>Appeal from {{p}} County<td>{{d}}"
+    assert titles_of(f"<table>{run(row)}") == [f"{p} {versus} Elm" for p in PARTIES]
+
+
+def test_sentences_are_a_summary_beside_a_short_name():
+    row = "<tr><td>{a}21-{n}</a><td>{p} Holdings<td>{t} stay as they were. Costs follow.<td>{d}"
+    assert titles_of(f"<table>{run(row)}") == [f"{p} Holdings" for p in PARTIES]
+
+
 def test_a_tooltip_may_name_the_case():
     html = run('{d} <a href="/f{n}.pdf" title="{p} v. State">Opinion</a><br>')
     assert titles_of(html) == [f"{p} v. State" for p in PARTIES]
@@ -73,7 +84,25 @@ def test_two_cases_of_one_day_stay_apart():
     assert len(titles_of(f"<table>{run(item)}</table>")) == 8
 
 
+TOPICS = "".join(f'<li><a href="/s/{c}">Office of harbours, desk {c * 3}</a>' for c in "abcdefghij")
+ITEMS = run('<div><h3><a href="/p/{n}">{t}</a></h3></div>')
+SET_APART = {
+    "menu called in one word": f'<ul id="mainnav">{TOPICS}</ul>{ITEMS}',
+    "deep masthead": f'<div><div><header class="site-header">{TOPICS}</header></div></div>{ITEMS}',
+    "content beside a sidebar": f'<div class="with-sidebar">{ITEMS}</div>',
+}
+
+
+@pytest.mark.parametrize("design", SET_APART)
+def test_the_list_is_told_from_the_sites_furniture(design):
+    html = f"{SET_APART[design]}<p>{'Our offices are open on weekdays. ' * 30}</p>"
+    assert [draft.title for draft in drafts_of(html)] == TITLES
+
+
 DOUBTFUL = {
+    "4 dated entries": "<h2>2021</h2><table>"
+    + run('<tr><td>May 1{n}<td><a href="/m/{n}">Details</a>')
+    + f"</table><ul>{TOPICS}</ul>",
     "two dates each": "<table>" + run("<tr><td>{a}{t}</a><td>{d}<td>June 2{n}, 2021"),
     "may have another date": "<ul>" + run('<li><a href="/2020-01-2{n}.pdf">{t}</a> <i>{d}</i>'),
     "No date was found for 4": "<ul>"
