@@ -42,7 +42,7 @@ DATE_OF_ISSUE = (
     r"(?:[Dd]ecided|DECIDED|[Ff]iled|FILED|[Ii]ssued|[Rr]eleased|[Pp]ublished)(?: on)?:?\s*)"
     r"\w[^;)\n]{5,30}"
 )
-_DOTTED_NUMBER = re.compile(r"\d+(?:\.\d+){4,}")  # a docket's, though three parts may fit a date
+DOTTED_NUMBER = re.compile(r"\d+(?:\.\d+){4,}")  # a docket's, though three parts may fit a date
 _CITATION = re.compile(r"\d{1,4} (?:[A-Z][\w.]{0,6} ?){1,5} \d{1,5}")
 _STOCK_WORDS = words(
     "pdf html download read more view full text details here click learn continue reading "
@@ -187,7 +187,7 @@ def _words(text: str) -> set[str]:
 @lru_cache(maxsize=20_000)
 def date_in(text: str) -> str:
     """The date in a short text, or at the start of a long one, in W3CDTF; else empty."""
-    text = _DOTTED_NUMBER.sub(" ", text if len(text) < 400 else text[:60])
+    text = DOTTED_NUMBER.sub(" ", text if len(text) < 400 else text[:60])
     found = parse_date(text) if re.search(r"\d\d", text) else None
     return found.iso if found else ""
 

@@ -17,12 +17,13 @@ def within(found: Iterable[Publication], areas: Sequence[Element]) -> list[Publi
     """Menus are left out, unless only they hold dated files."""
     inside = [p for p in found if any(area.holds(p.files[0]) for area in areas)]
     content = without_furniture(inside)
-    in_menus = [p for p in inside if p.files[0].is_furniture and _has_day(p)]
+    in_menus = [p for p in inside if p.files[0].is_furniture and _shows_date(p)]
     return content if any(p.date for p in content) or not in_menus else in_menus
 
 
-def _has_day(publication: Publication) -> bool:
-    return bool(publication.dated_by) or when_in(publication.files[0].text).has_day
+def _shows_date(publication: Publication) -> bool:
+    when = when_in(publication.files[0].text)
+    return bool(publication.dated_by or when.has_day or when.month)
 
 
 def without_furniture(found: Sequence[Publication]) -> list[Publication]:

@@ -39,6 +39,7 @@ _DATE_IN_NAME = re.compile(
     r"(?<!\d)(?:(?:19|20)\d\d([-_.]?)[01]\d\1[0-3]\d|\d\d?([-_. ])\d\d?\2(?:20)?\d\d)(?!\d)"
 )
 _RUN_TOGETHER = re.compile(r"(?<!\d)([0-3]\d)([0-3]\d)((?:19|20)\d\d)(?!\d)")
+_GUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)  # its figures date nothing
 _DAY_ALONE = re.compile(r"(?:[A-Za-z]+day,? (?:the )?)?(\d\d?)(?:st|nd|rd|th)\b")
 _BARE_DAY = re.compile(r"(?:[A-Za-z]+day,? )?([12]?\d|3[01])(?:st|nd|rd|th)?[\s:|–-]*")
 
@@ -57,6 +58,7 @@ def publications_of(body: Element, url: str) -> list[Publication]:
     found: list[Publication] = []
     previous: Line | None = None
     starts: list[Line] = []
+    stated: set[str] = set()
     for line in page.lines:
         for link in line.files:
             date, dated_by = page.date_of(link, line)
@@ -64,6 +66,10 @@ def publications_of(body: Element, url: str) -> list[Publication]:
                 date = page.scheduled.get(cues.date_in(date), date)
             if not (cues.has_file_address(link) or cues.is_pdf(link) or dated_by or date[4:]):
                 continue  # "Agendas and minutes" in a menu
+            if dated_by and dated_by.when.day:
+                stated.add(link.href)
+            elif dated_by and link.href in stated:
+                continue  # listed once more, as in a calendar, and less surely dated
             new = Publication([link], page.title_of(link, line, dated_by), date, dated_by, None)
             new.row = page.row_of(line)
             if found and _belongs_to(found[-1], new, line is previous):
@@ -424,7 +430,7 @@ def _is_day_of_ruling(link: Element, beside: Line) -> bool:
 
 
 def _name_of(link: Element) -> str:
-    return unquote(link.href).rpartition("/")[2]
+    return _GUID.sub("", unquote(link.href).rpartition("/")[2])
 
 
 def _day_alone(link: Element, lines: Sequence[Line]) -> str:

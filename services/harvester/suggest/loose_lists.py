@@ -163,7 +163,7 @@ def _names_it(title: str) -> bool:
 
 
 def date_of_row(row: Row) -> str:
-    return cues.date_in(f"{row.get('day') or ''} {row.get('date') or ''}".strip())
+    return cues.date_in(" ".join(f"{row.get('day') or ''} {row.get('date') or ''}".split()))
 
 
 def _worth_of_files(

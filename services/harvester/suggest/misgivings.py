@@ -7,7 +7,13 @@ from urllib.parse import unquote
 
 from accessio.services.harvester.scraping import cues
 from accessio.services.harvester.scraping.doubts import addresses_in
-from accessio.services.harvester.scraping.lines import Line, days_in, lines_of, without_dates
+from accessio.services.harvester.scraping.lines import (
+    Line,
+    days_in,
+    lines_of,
+    when_in,
+    without_dates,
+)
 from accessio.services.harvester.scraping.nearby_titles import are_serial
 from accessio.services.harvester.scraping.outline import Element, words
 from accessio.services.harvester.scraping.reading_order import Publication, day_in_name
@@ -18,6 +24,7 @@ from accessio.shared.html.parsing import absolute_url
 from accessio.shared.records.drafts import Row
 
 _DAY = len("2025-01-31")
+_POSTED = re.compile(r"(?is)\b(?:posted|uploaded|amended|updated)\b.*")
 
 
 def misgivings_of_list(
@@ -111,7 +118,7 @@ def _other_day(row: Row, date: str, read: dict[str | None, str]) -> str:
     address = str(row.get("document-href") or "")
     named = day_in_name(unquote(address).rpartition("/")[2], date[:4])
     # Several days in the place of one may each be a file's.
-    written = days_in(str(row.get("date"))) if row.get("files-href") else []
+    written = days_in(_POSTED.sub("", str(row.get("date")))) if row.get("files-href") else []
     further = (read.get(file, "") for file in row.get("files-href") or ())
     for other in (read.get(address, ""), named, *further, *written):
         iso = cues.date_in(other)
@@ -144,7 +151,7 @@ def misgivings_of_titles(items: Sequence[Element], rows: Sequence[Row]) -> Itera
 def _is_nameless(row: Row) -> bool:
     """A meeting's paper, or an issue, is rightly called after its page and its date."""
     label = str(row.get("document") or "")
-    return not (row.get("title") or words(label) & cues.MEETING_PAPERS or cues.date_in(label))
+    return not (row.get("title") or words(label) & cues.MEETING_PAPERS or any(when_in(label)))
 
 
 def _has_more_words(items: Sequence[Element], titles: Sequence[str]) -> bool:

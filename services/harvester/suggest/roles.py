@@ -150,7 +150,7 @@ def as_date(column: Column, attribute: str | None = None) -> float:
     def merit(cell: Element) -> float:
         text = cell.attributes.get(attribute, "") if attribute else cell.text
         precision = _precision(text)
-        if not precision or (not attribute and date_in(cell.run_on_text.strip()) != date_in(text)):
+        if not precision or (not attribute and date_in(_as_selected(cell)) != date_in(text)):
             return 0
         hints = _hints(cell) | words(text[:40])
         score = precision * _between(Date.AMONG_WORDS, min(1, Date.SHORT / len(text)))
@@ -262,6 +262,10 @@ def as_byline(column: Column) -> float:
     cells = [cell for cell in column.cells if cell and len(cell.text) < 300]
     is_byline = len(cells) > len(column.cells) / 2 and has_byline(cells)
     return 1 / fmean(len(cell.text) for cell in cells) if is_byline else 0
+
+
+def _as_selected(cell: Element) -> str:
+    return " ".join(cell.run_on_text.split())
 
 
 def _precision(text: str) -> float:

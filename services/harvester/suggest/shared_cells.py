@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from accessio.services.harvester.scraping.cues import (
     CASE_NAME,
     DATE_OF_ISSUE,
+    DOTTED_NUMBER,
     date_in,
     is_case_name,
 )
@@ -29,8 +30,8 @@ _FIRST_LINE = r"^[^\n]*[^\s:]"
 # The line with a case's name, or else all.
 _CASES_LINE = rf"(?<=^|\n)[^\n]*?(?:{CASE_NAME})[^\n]*|^(?![\s\S]*(?:{CASE_NAME}))[\s\S]+"
 _DAY = (
-    r"(?:(?<!\d)\d\d?(?:[./-]\d\d?[./-]|\.? [^\s\d]{3,10} )|[A-Z][a-z.]{2,9} \d\d?,? )\d{4}"
-    r"|\d{4}-\d\d-\d\d"
+    r"(?:(?<!\d)(?<!\d\.)\d\d?(?:[./-]\d\d?[./-]|\.? [^\s\d]{3,10} )|[A-Z][a-z.]{2,9} \d\d?,? )"
+    r"\d{4}|\d{4}-\d\d-\d\d"
 )
 # The last whole date, or else all.
 LAST_DAY = rf"(?:{_DAY})(?![\s\S]*(?:{_DAY}))|^(?![\s\S]*(?:{_DAY}))[\s\S]+"
@@ -86,10 +87,15 @@ def has_byline(cells: Sequence[Element]) -> bool:
 
 
 def date_regex(texts: Iterable[str]) -> str | None:
-    """Where the day of a hearing or a submission stands before that of issue."""
+    """Where the day of a hearing or a submission, or a docket's number, stands before the date."""
+    texts = list(texts)
     if any(first_match(DATE_OF_ISSUE, text[:600]) for text in texts):
         return rf"{DATE_OF_ISSUE}|^(?![\s\S]*{DATE_OF_ISSUE})[\s\S]+"
-    return None
+    return (
+        _DAY
+        if any(DOTTED_NUMBER.search(text) and re.search(_DAY, text) for text in texts)
+        else None
+    )
 
 
 def is_dated_last(date: Element, title: Element | None) -> bool:

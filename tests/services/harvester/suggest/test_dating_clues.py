@@ -145,6 +145,14 @@ CALENDAR_YEAR = {
     "files handed out by number": run(
         '{m} {d}, 2019 <a href="/f{n}.d/Dokument?Id={n}">Paper 16/{n}</a><br>'
     ),
+    "docket's number in the date's indented cell": "<table>"
+    + run("<tr><td>{a}Appeal {n}</a><td>77-04.2016.8.1{n}.0407<br>" + " " * 400 + "{mm}/{d}/2019"),
+    "listed again in a calendar": run("<p>{m} {d}, 2019 {a}Agenda</a></p>")
+    + f"<h2>2019</h2><p>1 June</p>{run('<p>{a}Agenda</a></p>')}",
+    "year among an identifier's figures": "<h2>Meetings</h2>"
+    + run(
+        '<p>{m} {d} <a href="/2019/12/f{n}.pdf?id=1ab2096f-1111-2222-3333-aaaabbbbcccc">Agenda</a>'
+    ),
 }
 SCHOOL_YEAR = {
     "two years in the heading": f"<h2>2018–19 meetings</h2>{BARE}",
@@ -186,6 +194,11 @@ def test_papers_called_by_their_day_are_preferred_to_the_news_beside_them():
 
 def test_dated_papers_are_taken_from_a_sidebar_where_the_page_has_no_others():
     assert dates_of(f"<aside>{run('<p>{a}Minutes {m} {d}, 2019</a>')}</aside>") == IN_2019
+
+
+def test_months_are_taken_from_a_sidebar_where_the_page_has_no_others():
+    html = f"<aside>{run('<p>{a}{m} 2019</a>')}</aside>"
+    assert dates_of(html) == [day[:7] for day in IN_2019]
 
 
 def test_earlier_issues_in_a_menu_are_taken_with_the_newest():

@@ -119,5 +119,20 @@ def test_a_proposal_says_what_it_cannot_know(doubt):
     assert doubt in doubts_of(DOUBTFUL[doubt])
 
 
+def test_the_day_of_posting_after_a_meetings_own_raises_no_doubt():
+    files = '<td>{a}Agenda</a> <a href="/m{n}.pdf">Minutes</a>'
+    assert (
+        doubts_of("<table>" + run("<tr><td><h4>{d}, posted May 2, 2021</h4><td>{t}" + files)) == ""
+    )
+
+
+def test_issues_called_after_their_month_lack_no_title():
+    months = "".join(f'<li><a href="/{m}.pdf">{m}</a>' for m in ("March", "April", "June"))
+    assert (
+        doubts_of(f'<h2>2021</h2><ul>{months}<li><a href="/x.pdf">Harbour report for July 2021</a>')
+        == ""
+    )
+
+
 def test_a_plain_list_raises_no_doubt():
     assert doubts_of("<ul>" + run("<li>{a}{t}</a> <time>{d}</time>")) == ""
