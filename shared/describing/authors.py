@@ -63,6 +63,7 @@ _FIGURE = re.compile(r"\$?\d{1,3}(?:[.,]\d+)+%?")
 _MOST_BODIES = 4  # set like a lone name; with more, it is one of them
 _MOST_LINES = 40  # beneath the title
 _FIRST_NAME_WITHIN = 8  # lines, on a full page
+_LIST_REACH = 12  # in heights of the type: names further down are thanked or cited
 _ROLE_REACH = 3  # in heights of the type: a name this close beneath "Edited by" is the editor's
 
 
@@ -218,6 +219,8 @@ def _listed(
     others = _in_other_roles(page) - {credited}
     for line in lines:
         if _END_OF_HEAD.match(line.text) or (last and _OTHER_ROLE.match(line.text)):
+            break
+        if last and step(last, line) > _LIST_REACH:
             break
         is_alike = last is None or (same_size(last, line) and last.bold == line.bold)
         if last and is_alike and goes_on and NEXT_ROW < step(last, line) < 2:

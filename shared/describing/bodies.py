@@ -74,7 +74,7 @@ _ISSUER = re.compile(
 _SENDER = re.compile(r"(?i)from ?:")
 _ADDRESSEE = re.compile(
     r"(?i)(?:to|cc|applies to|client|customer) ?(?::|$)|(?:submitted|presented) to\b:?"
-    r"|prepared for ?:|the honorable|available from ?:|for sale by"
+    r"|prepared for\b ?:?|the honorable|available from ?:|for sale by"
 )
 _COPYRIGHT = re.compile(
     r"(?:(?:©|(?<!\S)c(?= (?:19|20)\d\d [A-Z]))(?: ?Copyright)?|Copyright)[ ©\d,–-]*"
@@ -99,6 +99,7 @@ _IN_SERIES = re.compile(
     r"(?im)^.{0,30}(?:(?:working|discussion|occasional) paper|(?:technical|staff|research) report"
     r"|(?:policy|issue) brief|(?:publication|bulletin|circular) (?:no\. )?\d).{0,20}$"
 )
+_SERIES = re.compile(r"(?i)(.{5,80}?) (?:working|discussion|occasional|staff) papers?\b.{0,30}$")
 _HOST = re.compile(r"(?:@|www\.|//)([\w.-]+)\.[a-z]{2,}")
 _COMMON_HOSTS = word_set(
     "www com org gov edu net doi github gmail google facebook twitter linkedin youtube instagram"
@@ -274,6 +275,8 @@ def _addressed(page: Page) -> set[Line]:
 
 def _names_in(line: Line, page: Page) -> list[str]:
     """A footer may hold a name, an address and a date, with bullets between them."""
+    if (series := _SERIES.match(line.text)) and is_body(series[1]):
+        return [_tidy(series[1])]
     parts = _PARTS.split(line.text)
     if len(parts) == 1 and len(line.text) <= 90:
         parts = [_whole_name(line, page)]

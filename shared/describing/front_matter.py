@@ -116,7 +116,9 @@ def paragraph(first: Line, page: Page, widest_step: float) -> list[Line]:
         limit = min(widest_step, step(*lines[:2]) * _UNEVEN) if lines[1:] else widest_step
         if not _is_lower(lines[-1], line):
             continue
-        if distance > limit or not same_size(first, line) or line.bold != lines[-1].bold:
+        # A word or two may have slipped out of the bold type.
+        is_alike = same_size(first, line) and (line.bold == first.bold or len(line.text) < 3)
+        if distance > limit or not is_alike:
             break
         lines.append(line)
     return lines

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from accessio.shared.describing.front_matter import (
+    NEXT_ROW,
     Line,
     Page,
     joined,
@@ -24,13 +26,17 @@ from accessio.shared.describing.wording import (
 
 _DOUBLE_SPACED = 2.7  # in heights of the type, as is the next
 DISPLAY_SPACED = 2.1
+_APART = 1.7  # in heights of the type
+_UNEVEN = 1.4  # times the step between the other lines
 _SPARSE = 10  # lines on a cover that has room to spare
+_FEW_ENTRIES = 4
 SET_OFF = 1.12  # times the size of the running text
 MEETING_PAPER = re.compile(r"(?i)agenda|minutes|procès-verbal|protokoll|niederschrift")
 _PERIODICAL = re.compile(r"(?i)\b(?:budget|newsletter|update|\w+bericht)\b(?!:)")
 GOES_ON = re.compile(
     r"(?i)(?:for|of|and)\b(?! (?:immediate|official|release|public|more|the (?:year|period)))"
 )
+_LEADER = re.compile(r"(?:\. ?){5}\d+$")
 _CONTINUES = re.compile(r"BY |\([^()]*\) \w")
 _WORD_AND_NUMBER = re.compile(r"(?i)([^\W\d]{4,}) (?:\(\w+ .*\d\)|(?:of|du|del|vom) \d.*)")
 _STAMP = re.compile(
@@ -44,6 +50,7 @@ _SURELY_A_PERSON = re.compile(
 def passages(page: Page, size: float) -> Iterator[list[Line]]:
     """Lines that are set alike and read as one, parted from what stands around a title."""
     taken: set[Line] = set()
+    entries = contents_of(page)
     for number, first in enumerate(page.lines):
         is_marked = first.bold or first.size > size * SET_OFF
         if first in taken or not (is_marked or number < 12) or not may_open(first.text):
@@ -52,8 +59,24 @@ def passages(page: Page, size: float) -> Iterator[list[Line]]:
         widest = _DOUBLE_SPACED if is_typescript or len(page.lines) < _SPARSE else DISPLAY_SPACED
         lines = cut(paragraph(first, page, widest))
         taken.update(lines)
-        if is_legible(joined(lines)):
+        if is_legible(joined(lines)) and lines[-1] not in entries:
             yield lines
+
+
+def is_contents(page: Page) -> bool:
+    """A newsletter's front page has its contents in a corner only."""
+    return 4 * len(contents_of(page)) > len(page.lines)
+
+
+def contents_of(page: Page) -> set[Line]:
+    """The entries of its table of contents: several lines that lead to page numbers."""
+    entries = {line for line in page.lines if _LEADER.search(line.text)}
+    in_rows = sorted(page.lines, key=lambda line: (round(line.baseline, 2), line.left))
+    for line, number in pairwise(in_rows):
+        is_number = number.text.isdigit() and len(number.text) < 4
+        if is_number and abs(step(line, number)) < NEXT_ROW and words_of(line.text):
+            entries.add(line)
+    return entries if len(entries) > _FEW_ENTRIES else set()
 
 
 def may_open(text: str) -> bool:
@@ -67,6 +90,8 @@ def may_open(text: str) -> bool:
 
 
 def cut(lines: list[Line]) -> list[Line]:
+    if _stands_apart(lines):
+        return lines[:1]
     for at, line in enumerate(lines[1:], 1):
         before = lines[at - 1].text
         if is_byline(line.text):
@@ -80,11 +105,29 @@ def cut(lines: list[Line]) -> list[Line]:
             return lines[:at]
         above = joined(lines[:at])
         is_heading = (is_body(above) or is_series(above)) and len(joined(lines[at:]).split()) > 2
-        if is_heading or (is_furniture(line.text) and not (is_tight and len(line.text) < 10)):
+        is_number = is_tight and (len(line.text) < 10 or not words_of(line.text))
+        if is_heading or (is_furniture(line.text) and not is_number):
             return lines[:at]
-        if line.text.lower() == "by" or (is_body(line.text) and not is_tight):
+        is_wrapped = is_tight and not _is_broken_off(lines[at - 1], line)
+        if line.text.lower() == "by" or (is_body(line.text) and not is_wrapped):
+            return lines[:at]
+        if is_label(line.text) and step(lines[at - 1], line) > _APART:
             return lines[:at]
     return lines
+
+
+def _stands_apart(lines: list[Line]) -> bool:
+    """Whether the first line is further from the second than the rest are from each other."""
+    if len(lines) < 3 or runs_on(lines[0].text, lines[1].text):
+        return False
+    return step(lines[0], lines[1]) > step(lines[1], lines[2]) * _UNEVEN
+
+
+def _is_broken_off(line: Line, below: Line) -> bool:
+    """Whether the next word had room on the line, so that the break was meant."""
+    width = below.right - below.left
+    word = width * (len(below.text.split()[0]) + 1) / len(below.text)
+    return line.right - line.left + word < width * 1.05
 
 
 def _ends_a_title(text: str) -> bool:

@@ -96,7 +96,7 @@ def people_in(text: str, vocabulary: Vocabulary) -> list[str]:
     people: list[str] = []
     text = _ADDRESS.sub("  ", text) if "@" in text else text
     text = _GRADE.sub("", text)
-    text = re.split(r" (?:on behalf of|for the|[–—-]) ", text)[0]
+    text = re.split(r" (?:on behalf of|for the|[–—-]|[A-Z][a-z]+day,(?= \w+ \d)) ", text)[0]
     text = re.sub(r"(?<=\b[A-Z]\.)(?=[A-Z][a-z])", " ", re.sub(r"(?<=\w) -(?=\w)", "-", text))
     if not _TWO_CAPITALS.match(text) or _PLACE.fullmatch(text):
         return []

@@ -5,6 +5,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from accessio.shared.describing.echoes import cited_title, echoed_around, echoes_of
 from accessio.shared.describing.front_matter import (
     FrontMatter,
     Line,
@@ -23,8 +24,10 @@ from accessio.shared.describing.passages import (
     GOES_ON,
     MEETING_PAPER,
     SET_OFF,
+    contents_of,
     cut,
     is_byline,
+    is_contents,
     may_open,
     passages,
     runs_on,
@@ -37,6 +40,7 @@ from accessio.shared.describing.wording import (
     LONGEST_BODY,
     is_address,
     is_body,
+    is_date,
     is_furniture,
     is_kind_of_work,
     is_label,
@@ -49,6 +53,7 @@ from accessio.shared.describing.wording import (
 
 WEIGHTS = {
     "twice_the_text": 3.0,  # size is the commonest sign; it counts by ratio, up to LARGEST_RATIO
+    "largest": 1.0,  # nothing on its cover is set as large
     "bold": 0.9,
     "centred": 0.4,
     "capitals": 0.5,  # how a typescript sets off a title
@@ -101,7 +106,6 @@ _CREDIT = re.compile(
 _OCCASION = re.compile(r"(?i)\b(?:meeting|conference|workshop|symposium), .*\b(?:19|20)\d\d$")
 _YEAR = r"\b(?:19|20)\d\d\b"
 _YEARS = re.compile(rf"{_YEAR}(?: ?[-–/] ?\d{{2,4}})?")
-_CITED = re.compile(r"(?i)(?:recommended|suggested) citation[^“]{0,200}“([^”]{10,250})”")
 _FILE_NAME = re.compile(r"(?i)\.[a-z]{3,4}$|^microsoft |_|untitled|template|powerpoint|^slide ")
 
 
@@ -117,24 +121,41 @@ def find_title(front: FrontMatter, vocabulary: Vocabulary) -> Title | None:
         return Title(_tidy(fixed[0]), pages[0][0], tuple(fixed[1]))
     stated, size = front.properties.get("Title", ""), text_size(front.pages)
     at, lines = _most_set_off(pages[:3], size, stated, vocabulary)
-    is_doubtful = pages and (not lines or lines[0].size < _SMALLEST)
-    if is_doubtful and (cited := _CITED.search(" ".join(pages[0][1].text.split()))):
-        return Title(cited[1].rstrip(".,"))
+    is_doubtful = pages and (not lines or lines[0].size < _SMALLEST or at > pages[0][0])
+    if is_doubtful and (cited := cited_title(pages[0][1])):
+        return Title(cited)
     if not lines:
-        is_sound = len(stated.split()) > 2 and is_legible(stated) and not _FILE_NAME.search(stated)
-        return Title(stated) if is_sound else None
+        is_sound = len(stated.split()) > 2 and is_legible(stated) and not is_prose(stated)
+        return Title(stated) if is_sound and not _FILE_NAME.search(stated) else None
     lines = _whole_phrase(lines, front.pages[at], size)
     text = _tidy(joined(lines))
     if len(text.split()) < 4 and _completes(stated, text, front.pages[at]):
         return Title(stated, at, tuple(lines))
-    if upper := _heading_above(lines, front.pages[at], size, stated, vocabulary):
+    upper, lower = _repeated_with(lines, front.pages[at], echoes_of(front, at), vocabulary)
+    if upper := upper or _heading_above(lines, front.pages[at], size, vocabulary):
         text, lines = _run_together(_tidy(joined(upper)), text), [*upper, *lines]
-    if subtitle := _subtitle(lines, front.pages[at], size, stated, vocabulary):
+    if subtitle := lower or _subtitle(lines, front.pages[at], size, vocabulary):
         text = _run_together(text, _tidy(joined(subtitle)))
     elif year := _year_with(lines, front.pages[at]):
         is_first = year.baseline < lines[0].baseline
         text = f"{year.text} {text}" if is_first else f"{text} {year.text}"
     return Title(text, at, (*lines, *subtitle))
+
+
+def _repeated_with(
+    lines: list[Line], page: Page, echoes: set[str], known: Vocabulary
+) -> tuple[list[Line], list[Line]]:
+    """A running head may repeat an author, a body, a series or a date too, and those stay out."""
+
+    def belongs(part: list[Line]) -> bool:
+        text = joined(part)
+        is_other = is_label(text) or is_date(text) or any(is_body(o.text, ANY_HEAD) for o in part)
+        is_other = is_other or bool(_SECTION.match(text) or is_byline(text))
+        is_other = is_other or bool(people_in(text, known))
+        return not part or (bool(letters_of(text)) and not is_other)
+
+    found = echoed_around(lines, page, echoes)
+    return next((parts for parts in found if all(map(belongs, parts))), ([], []))
 
 
 def _year_with(lines: list[Line], page: Page) -> Line | None:
@@ -164,19 +185,27 @@ def _most_set_off(
             is_stated = _is_stated(joined(lines), stated)
             signs = _signs_of_setting(lines, page, size)
             signs["section"] = not page.is_cover and lines[0].size < on_cover
+            is_largest = signs["largest"]
             score = _weighed(signs | {"in_properties": is_stated, "later_page": before})
             # The other signs cost more to judge.
             if score + WEIGHTS["stands_again"] + WEIGHTS["before_names"] <= enough:
                 continue
             signs = _signs_of_wording(lines, is_stated, known)
             if signs["label"] or signs["body"] or signs["journal"]:
-                score -= is_stated * WEIGHTS["in_properties"]
+                score -= _weighed({"in_properties": is_stated, "largest": is_largest})
             else:
                 signs |= _signs_around(lines, page, heads[before + 1 :], known)
             score += _weighed(signs)
             if score > enough:
                 best, enough = (at, lines), score
+        if is_contents(page):
+            break  # what follows heads a section
     return best
+
+
+def _is_largest(lines: list[Line], page: Page) -> bool:
+    others = (line for line in page.lines if line not in lines and len(line.text) > 3)
+    return all(line.size < lines[0].size and not same_size(line, lines[0]) for line in others)
 
 
 def _weighed(signs: dict[str, float]) -> float:
@@ -209,9 +238,7 @@ def _whole_phrase(lines: list[Line], page: Page, size: float) -> list[Line]:
     return lines
 
 
-def _heading_above(
-    lines: list[Line], page: Page, size: float, stated: str, known: Vocabulary
-) -> list[Line]:
+def _heading_above(lines: list[Line], page: Page, size: float, known: Vocabulary) -> list[Line]:
     """The passage above it, if the two are equals or it says little alone, as "User Guide"."""
     above = line_above(lines[0], page, _SUBTITLE_REACH)
     if not above or above.size < max(min(size * SET_OFF, lines[0].size), lines[0].size / 2.5):
@@ -220,16 +247,15 @@ def _heading_above(
     if not upper:
         return []
     text, words = joined(upper), joined(lines).split()
-    is_stated = letters_of(joined([*upper, *lines])) in letters_of(stated)
     if text.endswith(":") and above.size > lines[0].size and not is_label(text):
         return [] if BYLINE.match(text) or is_body(text[:-1]) else upper
-    signs = _signs_of_wording(upper, is_stated, known)
+    signs = _signs_of_wording(upper, False, known)
     if any(signs[name] for name in ("body", "label", "prose", "journal")):
         return []
     is_equal = text[-1] in ":?" or (same_size(above, lines[0]) and above.size > size * _DISPLAY)
     says_little = len(words) < 3 or (len(words) == 3 and is_kind_of_work(words[-1]))
     is_other = signs["names_a_body"] or (signs["people"] and not text.isupper())
-    return upper if is_stated or says_little or (is_equal and not is_other) else []
+    return upper if says_little or (is_equal and not is_other) else []
 
 
 def _is_one_phrase(before: str, after: str) -> bool:
@@ -258,6 +284,7 @@ def _signs_of_setting(lines: list[Line], page: Page, size: float) -> dict[str, f
     is_larger = first.size > size * SET_OFF
     return {
         "twice_the_text": math.log2(min(first.size / size, LARGEST_RATIO)),
+        "largest": page.is_cover and words > 1 and _is_largest(lines, page),
         "bold": first.bold,
         "centred": is_centred,
         "capitals": text.isupper() and not is_larger,
@@ -323,11 +350,13 @@ def _ideographs(text: str) -> int:
     return len(re.findall("[\u3040-\u9fff]", text))
 
 
-def _subtitle(
-    title: list[Line], page: Page, size: float, stated: str, known: Vocabulary
-) -> list[Line]:
-    below = line_beneath(title[-1], page, _SUBTITLE_REACH)
-    if not below or not may_open(below.text) or below.size < min(_SMALLEST, title[-1].size * 0.8):
+def _subtitle(title: list[Line], page: Page, size: float, known: Vocabulary) -> list[Line]:
+    # A word or two on a cover seldom stand alone, so the rest may be smaller or further off.
+    is_bare = page.is_cover and len(joined(title).split()) < 3
+    below = line_beneath(title[-1], page, _SUBTITLE_REACH * (1 + is_bare / 2))
+    if not below or not may_open(below.text) or below in contents_of(page):
+        return []
+    if below.size < min(_SMALLEST, title[-1].size * 0.8) and not is_bare:
         return []
     lines = cut(paragraph(below, page, DISPLAY_SPACED))
     text = joined(lines)
@@ -344,10 +373,8 @@ def _subtitle(
     is_other = is_other or bool(people_in(lines[0].text, known) or _SECTION.match(text))
     is_list = sum(bool(people_in(line.text, known)) for line in lines) > 1
     is_no_phrase = re.search(r"[*¹²³⁰-⁹@]|[a-z]\.(?: |$)|\b[A-Z]\. |\b(?:19|20)\d\d\b", text)
-    is_set_off = size * SET_OFF < lines[0].size <= title[-1].size
+    is_set_off = (is_bare or size * SET_OFF < lines[0].size) and lines[0].size <= title[-1].size
     is_set_off &= page.is_cover or lines[0].size < title[-1].size
-    if letters_of(stated).endswith(letters_of(joined([*title, *lines]))) and not is_other:
-        return lines
     is_subtitle = is_set_off and not (is_other or is_list or is_no_phrase)
     after = None if page.is_cover else line_beneath(lines[-1], page, _SUBTITLE_REACH)
     if after and len(after.text) > _FULL_LINE:

@@ -67,11 +67,12 @@ _LABEL_WORDS = word_set(
     "diplomarbeit discussion dissertation doctoral doctorat document draft editorial executive "
     "fact factsheet final foreword immediate information inhalt inhaltsverzeichnis introduction "
     "investigation issue job keywords letter market master masterarbeit masters memo memorandum "
-    "contenido índice matières media "
+    "contenido content índice joint matières media reporting "
     "mémoire news note notes notice open original overview page paper papers phd policy preface "
     "preprint press release report reports research resumen review résumé s series sheet sommaire "
     "special staff summary table technical tesis thesis thèse unclassified white working"
 )
+_FILLERS = LINKING | MONTHS.keys() | {"no", "nr"}
 _FURNITURE = re.compile(
     r"(?i)https?:|www\.|\S@\S|©|\b(?:doi|is[sb]n)\b.{0,12}\d|"
     r"^(?:page|p\.) \d|intentionally (?:left )?blank"
@@ -93,6 +94,7 @@ _SERIES = re.compile(
     r"(?:submitted |prepared )?to (?!.* on [A-Z]).{1,80}"
     r"|.{0,30}one hundred [\w-]+ congress.{0,40}|house of representatives|(?:first|second) session"
 )
+_FRONT_MATTER = re.compile(r"(?i)(?:table of contents|(?:revision|version) history)$")
 # What kind of work it is, on a line above or beneath the title.
 _GENRE = re.compile(
     r"(?i)(?:(?:technical|staff|research|statistical|news|press|issue|policy|data|briefing"
@@ -113,6 +115,7 @@ _GENRE = re.compile(
 _IN_SERIES = re.compile(
     r"(?i)(?:[^\W\d][\w.-]* ){1,5}(?:report|publication|paper|note|bulletin|memorandum|circular"
     r"|brief)(?: no\.?| number)? #?(?!(?:19|20)\d\d(?:[-–/](?:20)?\d\d)?$)[A-Z-]*\d[\w–/-]*"
+    r"|(?:[^\W\d]+ ){1,3}\d{4}(?:/\d+)?:\d+|(?:chapter|part|annex|appendix) (?:\d+|[A-Z]|[IVX]+)"
 )
 # Where a body's name is one compound word, it ends in its head.
 _COMPOUND = re.compile(
@@ -194,9 +197,9 @@ def is_local_government(text: str) -> bool:
 
 def is_label(text: str) -> bool:
     """A kind of document or a section's heading, such as "Working Paper 12" or "Contents"."""
-    words = [word for word in words_of(text) if word not in LINKING and word not in ("no", "nr")]
+    words = [word for word in words_of(text) if word not in _FILLERS]
     is_only_label = 0 < len(set(words)) <= 4 and _LABEL_WORDS.issuperset(words)
-    return is_only_label or is_series(text) or text.lower().endswith("table of contents")
+    return is_only_label or is_series(text) or bool(_FRONT_MATTER.search(text))
 
 
 def is_series(text: str) -> bool:
@@ -246,6 +249,8 @@ def is_legible(text: str) -> bool:
 def is_prose(text: str) -> bool:
     words = text.split()
     sentences = len(re.findall(r"[a-z]{3}\.(?: [A-Z]|$)", text))
+    if sum(word.islower() and word not in LINKING for word in words) < 2:
+        return len(words) > 40  # a title in capitals may end in a full stop
     return (
         len(words) > 40
         or (sentences > 0 and len(words) > 8 and text.rstrip("”")[-1] == ".")
