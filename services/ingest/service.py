@@ -70,7 +70,7 @@ SERVICE = Service(
         Handler(pipeline.RecheckDocuments, in_transaction(rechecks.start_rechecks), batch=200),
         Handler(pipeline.DocumentCaptured, in_transaction(captured.record_captures), batch=500),
         Handler(pipeline.JudgeRun, in_transaction(judging.judge_runs), batch=200),
-        Handler(pipeline.WriteManifest, manifests.write_manifests, batch=200, concurrency=2),
+        Handler(pipeline.WriteManifest, manifests.write_manifests, batch=1000),
         Handler(pipeline.WriteSourceManifests, manifests.write_source_manifests, batch=1000),
         list_manifests.MANIFESTS.handler,
         Handler(DeliverRecord, delivery.deliver, batch=32, concurrency=2),
