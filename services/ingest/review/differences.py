@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from difflib import SequenceMatcher
+from enum import StrEnum, auto
 from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from accessio.services.ingest.review.shapes import FileChange
 from accessio.shared.files.formats import BY_MEDIA_TYPE, UNKNOWN
 from accessio.shared.files.text import comparable_lines
 from accessio.shared.pdf.reading import page_texts
@@ -20,6 +20,13 @@ CONTEXT_WORDS = 10
 MOST_PASSAGES = 200
 _TABLES = {"csv", "tsv", "xlsx", "xlsm", "xls", "ods"}
 _CELL = re.compile(r"((?:[^:]*?!)?[A-Z]+\d+)( \(.*?\))?: (.*)")
+
+
+class FileChange(StrEnum):
+    ADDED = auto()
+    REMOVED = auto()
+    REPLACED = auto()
+    RENAMED = auto()
 
 
 class _Cell(NamedTuple):

@@ -1,10 +1,10 @@
 """What the routes for records take, and what they give besides `accessio.answers`."""
 
-from enum import StrEnum, auto
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from accessio.services.ingest.review.differences import FileChange
 from accessio.shared.api.web import LARGEST_ID, StrictModel
 
 MOST_IN_BULK = 1000
@@ -84,13 +84,6 @@ class Passage(BaseModel):
     removed: str
     added: str
     trailing: str
-
-
-class FileChange(StrEnum):
-    ADDED = auto()
-    REMOVED = auto()
-    REPLACED = auto()
-    RENAMED = auto()
 
 
 class ChangedFile(BaseModel):
