@@ -96,8 +96,8 @@ def cluster(scratch, servers, rows, documents, renderers=1):
     replicas = [
         Replica(installation, name) for name in (*PIPELINE, *["renderer"] * (renderers - 1))
     ]
-    webhook, ingest = (replicas[PIPELINE.index(name)] for name in ("webhook", "ingest"))
-    with ExitStack() as stack, httpx.Client(base_url=ingest.origin, headers=bearer) as client:
+    webhook, runs = (replicas[PIPELINE.index(name)] for name in ("webhook", "harvester"))
+    with ExitStack() as stack, httpx.Client(base_url=runs.origin, headers=bearer) as client:
         start_all(stack, replicas)
         began = time.perf_counter()
         finished_run(
