@@ -18,3 +18,14 @@ def test_no_command_relies_on_what_another_has_imported():
     """The other tests' commands start with every module loaded, which would hide a cycle."""
     done = subprocess.run([sys.executable, "-P", "-c", EACH_ALONE, *COMMANDS], capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
+
+
+def test_a_run_does_not_wait_for_the_web_framework():
+    code = """
+import sys, accessio.cli.commands.run
+from accessio.assembly import handlers
+handlers(["harvester", "transformer", "renderer", "ingest"])
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split()
+    assert "accessio.services.ingest.service" in loaded and "fastapi" not in loaded
