@@ -150,10 +150,10 @@ def run_all(installation, outcome):
 
 def observe(installation, more_rounds=0):
     with installation.serve() as client:
-        seen = {"round": run_all(installation, "unchanged")}
+        seen = {"round": run_all(installation, "not_compared")}
         seen["memory"] = [resident_mb(client.server.pid)]
         for _ in range(more_rounds):
-            run_all(installation, "unchanged")
+            run_all(installation, "not_compared")
             seen["memory"].append(resident_mb(client.server.pid))
         client.cookies["accessio_session"] = add_account(client, "head", "administrator")
         seen["pages"] = {
