@@ -128,10 +128,13 @@ def subject_fields(mods: Element) -> Iterator[Field]:
             uri = subject.get("valueURI")
             yield field(tag, " 7" if source else " 0", *parts, ("2", source), ("0", uri))
             continue
-        for kind, part in terms:
-            if kind not in ("cartographics", "geographicCode"):
-                words = name_text(part) if kind == "name" else " ".join(part.itertext())
-                yield field("653", "  ", ("a", words))
+        words = (
+            one_line(name_text(part) if kind == "name" else " ".join(part.itertext()))
+            for kind, part in terms
+            if kind not in ("cartographics", "geographicCode")
+        )
+        if keyword := "--".join(filter(None, words)):
+            yield field("653", "  ", ("a", keyword))
     for genre in mods.iterchildren(NS + "genre"):
         if (term := text_of(genre)) and not term.startswith("info:"):
             source = genre.get("authority")

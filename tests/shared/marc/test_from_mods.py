@@ -102,6 +102,13 @@ def test_a_report_field_by_field(written):
     ]
 
 
+def test_a_subdivided_subject_without_a_vocabulary_stays_one(written):
+    subject = "<subject><topic>Harbors</topic><geographic>Ireland</geographic></subject>"
+    [fields], faults = written(titled("Dues", subject))
+    assert [f for f in fields if f.startswith("653")] == ["653 ## $aHarbors--Ireland"]
+    assert faults == ""
+
+
 def test_the_judges_object_to_a_wrong_record(tmp_path):
     sound = as_iso2709(marc_of(mods(REPORT), HOLDING))
     (path := tmp_path / "wrong.mrc").write_bytes(
