@@ -102,7 +102,8 @@ FILES = (
         "filename",
         "File name",
         "filenames/pdf",
-        "Such as report_{yyyy}{mm}{dd}.pdf. Empty keeps the publisher’s name.",
+        "Such as report_{yyyy}{mm}{dd}.pdf. Empty keeps the publisher’s name."
+        " Further files are named after this one.",
     ),
     Slot("folder", "Folder", "s3_path", "Such as /docs/reports/. Empty uses the short name."),
 )
