@@ -209,7 +209,14 @@ def picture_page(picture: Part) -> Part:
     return Part(picture.url, "text/html", page.encode())
 
 
-def banner(url: str, taken: str, needs_scripts: bool = False, ways: Mapping[str, str] = {}) -> str:
+def banner(
+    url: str,
+    taken: str,
+    needs_scripts: bool = False,
+    ways: Mapping[str, str] = {},
+    *,
+    is_cut: bool = False,
+) -> str:
     """`ways` maps the words of further links to their addresses."""
     style = (
         "all:initial;position:fixed;left:0;right:0;bottom:0;z-index:2147483647;padding:6px 12px;"
@@ -218,6 +225,7 @@ def banner(url: str, taken: str, needs_scripts: bool = False, ways: Mapping[str,
     )
     link = '<a style="all:unset;cursor:pointer;text-decoration:underline" href="{}">{}</a>'.format
     about = "".join(f"{link(escape(to), escape(words))} · " for words, to in ways.items())
+    about += "Too large to show whole: some pictures or styles are left out · " * is_cut
     about += f"Snapshot taken {taken} of {link(escape(url), escape(url))}"
     return f'<div role="note" style="{style}">{_SCRIPTS_WARNING * needs_scripts}{about}</div>'
 

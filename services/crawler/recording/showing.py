@@ -76,12 +76,12 @@ async def _standing_alone(
                     parts[url] = part = inert_pages.as_part(response)
                     room -= len(part.content)
 
-    while len(parts) < MOST_PARTS:
-        wanted = await context.pool.call(inert_pages.wanted_parts, page, parts)
-        if not wanted:
+    while wanted := await context.pool.call(inert_pages.wanted_parts, page, parts):
+        if len(parts) >= MOST_PARTS:
             break
         await asyncio.gather(*map(load, wanted[: MOST_PARTS - len(parts)]))
     inliner = inert_pages.Inliner(parts.get, link_into_crawl)
     lacking = await context.pool.call(needs_scripts, page.content, page.content_type)
-    banner = inert_pages.banner(page.url, write_time(taken), lacking, ways)
+    is_cut = bool(wanted) or (room <= 0 and None in parts.values())
+    banner = inert_pages.banner(page.url, write_time(taken), lacking, ways, is_cut=is_cut)
     return (await context.pool.call(inliner.page, page, banner)).encode(errors="replace")

@@ -314,6 +314,7 @@ def test_a_capture_in_the_dashboard(n, outcome, size, pictures, client, site):
         crawl = f"{API}/crawls/{client.post(f'{plan}/crawls').json()['id']}"
         eventually(lambda: client.get(crawl).json()["status"] == "finished")
         raise_refusal(shown := client.get(f"{crawl}/capture", params={"url": site.url()}))
+        raise_reported(b"are left out" in shown.content and shown.text)
         assert shown.content.count(b"data:image/png") == count
 
 
