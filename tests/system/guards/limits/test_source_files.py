@@ -10,8 +10,10 @@ from accessio.services.transformer.handlers import drafts_of
 from accessio.shared.files import paths
 from accessio.shared.sources.source import parse_source
 from accessio.shared.tabular import read_columns, read_table
+from accessio.shared.tabular.table import MAX_BYTES
 from accessio.shared.text import js_regex
 from accessio.shared.text.dates import parse_date
+from accessio.shared.text.decoding import read_bytes
 from tests.system.guards.limits.trials import (
     between,
     heavy,
@@ -106,7 +108,7 @@ def test_size_of_a_file_of_rows(n, outcome, tmp_path):
     with outcome:
         with (path := tmp_path / "rows.csv").open("wb") as file:
             file.writelines(padding(n, b"a,b\n", unit=b"c," + b"d" * 997 + b"\n"))
-        assert len(read_table(path.read_bytes(), path.name).rows) == 255_999
+        assert len(read_table(read_bytes(path, MAX_BYTES), path.name).rows) == 255_999
 
 
 @heavy
