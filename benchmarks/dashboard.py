@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 
 import sqlalchemy as sa
 
+from accessio.assembly import SERVICES
 from accessio.shared.db.database import Database
 from accessio.shared.db.tables.records import history, records, versions
 from accessio.shared.search import journal
@@ -23,6 +24,8 @@ from tests.support.staff import add_account
 SIZES = (10_000, 1_000_000)
 SOURCES = 50
 REQUESTS_A_ROUND = 7
+# These pages ask ingest's own index. `search` would be indexing the copies all the while.
+SERVED = [name for name in SERVICES if name != "search"]
 
 # A title has one word of each vocabulary, so some words are in many titles and some in few.
 VOCABULARIES = {"common": 7, "usual": 97, "rare": 9973}
@@ -64,7 +67,7 @@ def measure(scratch, rounds):
                 for size in SIZES:
                     installation = Installation(scratch / f"{name}-{size}", database_url=new_url())
                     session = fill(installation, size)
-                    clients[size] = running.enter_context(installation.serve())
+                    clients[size] = running.enter_context(installation.serve(*SERVED))
                     clients[size].cookies["accessio_session"] = session
                 yield from compare(name, clients, rounds)
 
