@@ -47,7 +47,8 @@ createServer(async (request, response) => {
 @contextmanager
 def identity_provider(people, return_to):
     """Yields its issuer, on another site than 127.0.0.1. `people` is a file of claims by id."""
-    modules, port = node_tool("oidc", "oidc-provider@9.16.1"), free_port()
+    # Version 9 does not start on Debian 12's Node 18.
+    modules, port = node_tool("oidc", "oidc-provider@8.8.1"), free_port()
     client = {"client_id": "accessio", "client_secret": SECRET, "redirect_uris": [return_to]}
     given = json.dumps({"port": port, "people": str(people), "client": client})
     command = ["node", "--input-type=module", "-e", PROGRAM, given]
