@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import AsyncExitStack, ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,11 +32,15 @@ from accessio.shared.storage.store import Store
 MOST_PARTS = 500
 PARTS_AT_ONCE = 4
 
+Describe = Callable[[Document, Path], Awaitable[Document]]
+
 
 @dataclass
 class Capturer:
     maker: PieceMaker
     context: Context
+    # Only new content is described, so that proposals revise no held record.
+    describe: Describe | None = None
 
     @property
     def store(self) -> Store:
@@ -64,6 +68,8 @@ class Capturer:
             document = piece.document
             if document.sha256 in library_copies and not piece.is_known:
                 return Outcome(result="held")
+            if self.describe and not piece.is_known:
+                document = await self.describe(document, path)
             if not piece.is_known or piece.has_stored_bytes:
                 await keep_document(self.context, document.sha256, path)
             if draft.refill is not None and document.first_page_text is None:

@@ -4,16 +4,17 @@ import logging
 import time
 from collections.abc import Awaitable, Collection
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from accessio.services.renderer.absences import absence_in_answer
-from accessio.services.renderer.documents import PARTS_AT_ONCE, Capturer
+from accessio.services.renderer.documents import PARTS_AT_ONCE, Capturer, Describe
 from accessio.services.renderer.finding import TurnedAway
 from accessio.services.renderer.pieces import PieceMaker
-from accessio.services.renderer.proposals import add_proposals
+from accessio.services.renderer.proposals import Proposer
 from accessio.services.renderer.visits import Visit
 from accessio.services.renderer.warc_copies import WarcPieceMaker
 from accessio.shared.context import Context
@@ -41,21 +42,27 @@ LONGEST_WAIT_SECONDS = 600
 
 
 async def capture_documents(context: Context, batch: list[CaptureDocument]) -> Commit:
-    credentials = {}
+    sources = {}
     visits = {order.source_id: Visit() for order in batch}
     for source_id in visits:
         with suppress(NotFound):  # deleted meanwhile
-            credentials[source_id] = (await saved_source(context, source_id)).document_credentials
+            sources[source_id] = await saved_source(context, source_id)
+    credentials = {source_id: source.document_credentials for source_id, source in sources.items()}
+    proposer = Proposer(context, sources)
     known = with_parts(old for order in batch for old in order.known)
     damaged = await known_damaged(context, {old.sha256 for old in known})
     results = await each_at_once(
         lambda order: answer(
-            context, order, credentials.get(order.source_id), damaged, visits[order.source_id]
+            context,
+            order,
+            credentials.get(order.source_id),
+            damaged,
+            visits[order.source_id],
+            describe=partial(proposer.described, order),
         ),
         batch,
         len(batch),
     )
-    await add_proposals(context, results)
 
     def commit(tx: Connection) -> None:
         outbox.send(tx, [result for result in results if isinstance(result, Message)])
@@ -72,6 +79,8 @@ async def answer(
     credentials: Credentials | None,
     damaged: Collection[str] = (),
     visit: Visit | None = None,
+    *,
+    describe: Describe | None = None,
 ) -> Message | HostBusy:
     fetched_at, draft = time.time(), order.draft
     visitor, visit = (order.source_id, order.run_id), visit or Visit()
@@ -80,7 +89,7 @@ async def answer(
         maker = PieceMaker(context, selectors, visitor, credentials, visit)
         if one is draft and draft.brought and (copy := draft.brought.copy):
             maker = WarcPieceMaker(context, selectors, visitor, context=context, copy=copy)
-        capturer = Capturer(maker, context)
+        capturer = Capturer(maker, context, describe if one is draft else None)
         known = _known_for(one, order)
         return await _outcome(capturer.capture(one, known, library_copies, damaged), order)
 

@@ -1,8 +1,9 @@
-"""Decides whether a draft needs proposals, and has them made from its stored file."""
+"""Decides whether a draft needs proposals, and has them made from its file."""
 
 import logging
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -39,14 +40,16 @@ def wants_proposals(source: Source, draft: Draft) -> bool:
     return bool(draft.brought or not draft.date or lacks_title or lacks_names or lacks_required)
 
 
-async def described(context: Context, source: Source, draft: Draft, document: Document) -> Document:
-    """The stored document, with its way of arrival and its proposals."""
+async def described(
+    context: Context, source: Source, draft: Draft, document: Document, spooled: Path | None = None
+) -> Document:
+    """The document with its way of arrival and its proposals. `spooled` spares the store."""
     brought = draft.brought
     if brought:
         document = replace(document, arrival=brought.arrival)
     if not wants_proposals(source, draft):
         return document
-    proposed, url = await _read(context, document, bool(brought)), _address(draft)
+    proposed, url = await _read(context, document, bool(brought), spooled), _address(draft)
     around = brought or Brought(arrival="", link_text=draft.link_text)
     proposed = with_surroundings(proposed, around, url)
     if is_stand_in(draft.title, url) or draft.title == around.stand_in:
@@ -54,10 +57,12 @@ async def described(context: Context, source: Source, draft: Draft, document: Do
     return replace(document, proposed=proposed)
 
 
-async def _read(context: Context, document: Document, waits_for_ocr: bool) -> Proposed:
+async def _read(
+    context: Context, document: Document, waits_for_ocr: bool, spooled: Path | None = None
+) -> Proposed:
     """A file that cannot be described is kept all the same. A listed one never waits for OCR."""
     try:
-        async with context.store.local(document.key) as path:
+        async with nullcontext(spooled) if spooled else context.store.local(document.key) as path:
             name = f"file.{document.extension}"
             found = await context.pool.call(describe_file, path, name, seconds=SECONDS)
             if waits_for_ocr and document.pages and not found.has_text:
