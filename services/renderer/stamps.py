@@ -31,8 +31,9 @@ _TOKEN = re.compile(
     r"|(?P<word>[A-Za-z0-9_]+(?:[.,:][0-9]+)*|\S)"
 )
 _CLOCK = re.compile(r"(?<![\d+])(\d{1,2}):(\d\d)(?::(\d\d))?")
+# For text in lower case: with (?i), the search takes several times as long.
 _VISITED = re.compile(
-    r"(?i)downloaded|download (?:date|time)|date of download|accessed|retrieved|printed|generated"
+    r"downloaded|download (?:date|time)|date of download|accessed|retrieved|printed|generated"
     r"|heruntergeladen|abgerufen|gedruckt|téléchargé|consulté|imprimé|descargado|impreso"
     r"|scaricato|baixado|gedownload|下载|下載|ダウンロード"
 )
@@ -59,7 +60,7 @@ def own_visit(text: str, tokens: Sequence[Token], fetched_at: float) -> set[int]
     moments, since = {}, 0
     for place, token in enumerate(tokens):
         if token.kind == "moment":
-            lead = text[max(since, token.start - REACH) : token.start]
+            lead = text[max(since, token.start - REACH) : token.start].lower()
             if _states_fetch(token.text, fetched_at, is_announced=bool(_VISITED.search(lead))):
                 moments[place] = token.start
             since = token.end
@@ -76,7 +77,7 @@ def own_visit(text: str, tokens: Sequence[Token], fetched_at: float) -> set[int]
 
 
 def without_stamps(text: str, fetched_at: float) -> str:
-    if not (_VISITED.search(text) or _CLOCK.search(text)):
+    if not (_VISITED.search(text.lower()) or _CLOCK.search(text)):
         return text
     tokens = tokens_of(text)
     for place in sorted(own_visit(text, tokens, fetched_at), reverse=True):
