@@ -15,6 +15,8 @@ LONGEST_AROUND_VIEWER = 1200
 FEWEST_TOOLS = 3
 
 _OFFERS_FILE = re.compile(r"(?i)\bpdf\b|^\W*(?:download|herunterladen|télécharger|descargar)\b")
+_ACCESSORY_FORMATS = ("ris", "bib", "enw", "nbib", "ics", "vcf")
+_OFFERS_CITATION = re.compile(r"(?i)(?!.*\bpdf\b).*\b(?:citations?|cite|ris|bibtex|endnote)\b")
 _TOOL = re.compile(
     r"(?i)\b(?:zoom|rotate|download|print|full ?screen|thumbnails|sidebar|presentation mode"
     r"|open with|fit to|page \d* ?(?:of|/) ?\d+)\b"
@@ -55,12 +57,18 @@ def _linked_files(links: list[Link]) -> list[str]:
     """PDFs before other formats, which are mostly the same text again."""
     kinds = {link: extension_of(urlsplit(link.url).path.partition(";")[0]) for link in links}
     documents = {name for name, one in BINARY.items() if not one.media_type.startswith("image/")}
+    # A citation or a calendar entry only tells of the page.
+    others = [
+        link
+        for link in links
+        if kinds[link] not in _ACCESSORY_FORMATS and not _OFFERS_CITATION.match(link.text)
+    ]
     return (
         [link.url for link in links if kinds[link] == "pdf"]
         or [link.url for link in links if kinds[link] in documents]
         or [
             link.url
-            for link in links
+            for link in others
             if link.downloads
             or (_OFFERS_FILE.search(link.text) and "reader" not in link.text.lower())
         ]

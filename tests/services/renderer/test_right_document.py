@@ -26,8 +26,12 @@ We and our partners use cookies to personalise content. You can change your mind
         ("/report", "<div id=viewerContainer>1</div><script>fetch('/download/12')</script>"),
         ("/s/abc", f'{TOOLBAR} <a href="/download/12">Download</a>'),
         ("/report", '<h1>Report</h1><p>It is out. <a href="/download/12">Read it (PDF)</a>'),
+        (
+            "/report",
+            '<a href="/c">Download citation</a> <a href="/download/12">Citations (PDF)</a>',
+        ),
     ],
-    ids=["viewer", "framed viewer", "frame", "script", "file sharing", "few words"],
+    ids=["viewer", "framed viewer", "frame", "script", "file sharing", "few words", "citation"],
 )
 async def test_a_page_that_wraps_a_file_leads_to_it(renderer, site, path, markup):
     site["/pdfjs/web/viewer.html"] = TOOLBAR
@@ -87,6 +91,20 @@ async def test_a_barrier_in_any_language_is_known_by_the_answer_for_a_missing_pa
 async def test_a_release_with_an_attachment_is_printed(renderer, site):
     site["/news"], site["/a.pdf"] = page(f"<p>{PROSE}<a href=a.pdf>Tables</a>"), PDF
     assert (await renderer.capture(site.url("/news"))).document.printed
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "<a href=/c>Download as RIS</a>",
+        "<a href=/c?as=tex download>BibTeX</a>",
+        "<a href=/c.enw download>Save</a>",
+        "<a href=/meeting.ics>Download</a>",
+    ],
+)
+async def test_a_citation_or_calendar_entry_is_not_the_file_of_its_page(renderer, site, link):
+    site["/news"] = f"<h1>Rates</h1><p>The rate stays at 4.2 percent. {link}"
+    assert "4.2 percent" in await renderer.text(await renderer.capture(site.url("/news")))
 
 
 @pytest.mark.parametrize("refused", [Reply("", 403), page()], ids=["403", "page"])
