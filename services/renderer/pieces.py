@@ -165,6 +165,8 @@ class PieceMaker:
                 return Moved(file, await tab.cookie_for(file), is_link=True)
             if held and not held.printed:
                 raise await finder.page_instead(found, held.extension)
+            if self.capture.files_only:
+                raise await finder.page_instead(found, "pdf")
             check_page(found.url, content, self.capture, held)
             pdf = await tab.print(content)
         await self._check_against_missing_page(found, content)

@@ -31,6 +31,7 @@ class Capture(Struct, frozen=True, omit_defaults=True):
     follow: str | None = None  # selector of the link from a landing page to its PDF
     content: str | None = None  # selector of what to print; also what revisions are judged on
     hide: tuple[str, ...] = ()
+    files_only: bool = False  # a page may lead to a file, but is never printed in its place
 
     @property
     def digest(self) -> str:

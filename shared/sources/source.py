@@ -96,7 +96,9 @@ class Source(Listing):
     @property
     def capture(self) -> Capture:
         hide = tuple(filter(None, self.hide))
-        return Capture(follow=self.follow, content=self.content, hide=hide)
+        # A repository's pages only describe its works.
+        files_only = self.harvest is not None and not self.content
+        return Capture(follow=self.follow, content=self.content, hide=hide, files_only=files_only)
 
     @property
     def start_urls(self) -> list[str]:

@@ -11,6 +11,7 @@ from accessio.shared.records.mods.reading import parse_mods
 from accessio.shared.sources.source import parse_source
 from tests.services.harvester.repositories.schemas import assert_valid
 from tests.services.harvester.repositories.test_parsing import drafted
+from tests.support.documents import page
 from tests.support.installation import eventually
 from tests.support.repositories import NAMESPACES, Repository, url, urlset
 from tests.support.repository_platforms import (
@@ -63,6 +64,12 @@ def test_files_and_fields_arrive_and_what_does_not_is_said(installation, site, c
         site["/items/5f0c"] = landing_page()
         view, record = harvested("late")
         assert record["status"] == "approved" and "tried again" not in str(record["flags"])
+        down_once = iter([Reply(status=404)])
+        site["/items/5f0c"] = lambda _: next(down_once, page())
+        view, record = harvested("fitful", {"url": dspace, "format": "mods"})
+        assert (view["failed"], record["sha256"]) == (1, None)
+        view, record = harvested("fitful")
+        assert not record["sha256"] and "offers no PDF" in str(record["flags"])
         view, record = harvested("marc", {"url": dspace, "format": "marc"})
         assert (view["failed"], record) == (1, []) and "gave no record" in view["failures"][0]
 
